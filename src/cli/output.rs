@@ -1,0 +1,67 @@
+//! Where results and errors go.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anstream::{AutoStream, ColorChoice};
+use anyhow::{Context, Result};
+
+use super::Exit;
+use crate::files::{Diagnostic, Diagnostics, write};
+use crate::report::Palette;
+use crate::text::escape;
+
+/// Writes a result to a file, or to standard output.
+///
+/// A reader that stops early, as `head` does, is no error and does not change the exit status.
+pub fn deliver(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    if let Some(file) = file {
+        return write::atomically(file, write).with_context(|| format!("cannot write {}", file.display()));
+    }
+    let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        _ => Ok(()),
+    }
+}
+
+/// Colour is for a terminal only, and honours `NO_COLOR`.
+pub fn palette(file: Option<&Path>) -> Palette {
+    let colour = file.is_none() && AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi;
+    if colour { Palette::COLOUR } else { Palette::default() }
+}
+
+pub fn complain(message: &dyn std::fmt::Display) {
+    let _ = writeln!(anstream::stderr(), "{0}error:{0:#} {message}", Palette::COLOUR.bad);
+}
+
+pub fn fail(error: &anyhow::Error) -> Exit {
+    match (error.downcast_ref::<Diagnostics>(), error.downcast_ref::<Diagnostic>()) {
+        (Some(Diagnostics(all)), _) => all.iter().for_each(|diagnostic| complain(diagnostic)),
+        (_, Some(diagnostic)) => complain(diagnostic),
+        _ => complain(&escape(&format!("{error:#}"))),
+    }
+    Exit::BadInput
+}
+
+/// Shows the first few invalid lines in full, and counts the rest.
+#[derive(Default)]
+pub struct InvalidLines(usize);
+
+impl InvalidLines {
+    const SHOWN: usize = 10;
+
+    pub fn add(&mut self, problem: &Diagnostic) {
+        self.0 += 1;
+        if self.0 <= Self::SHOWN {
+            complain(problem);
+        }
+    }
+
+    pub fn finish(self) -> Exit {
+        if self.0 > Self::SHOWN {
+            complain(&format!("{} more are invalid too", crate::text::grouped(self.0 - Self::SHOWN)));
+        }
+        if self.0 > 0 { Exit::BadInput } else { Exit::Fine }
+    }
+}

@@ -1,0 +1,6 @@
+use super::*;
+#[derive(clap::Args)]
+pub struct Args {}
+pub fn run(_: Args) -> anyhow::Result<Exit> {
+    Ok(Exit::Fine)
+}

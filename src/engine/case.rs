@@ -1,0 +1,56 @@
+//! A request as one policy sees it.
+
+use super::{Agent, Boundary, Environment, Fact, Facts, Policy, Trust};
+
+/// A request with its gaps filled and its profiles looked up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Case<'a> {
+    pub facts: Facts<'a>,
+    pub caller: Option<(u32, &'a Agent)>,
+    pub target: Option<(u32, &'a Agent)>,
+    pub environment: Option<(u32, &'a Environment)>,
+    pub environment_is_known: bool,
+    pub boundary: Option<(u32, &'a Boundary)>,
+}
+
+impl<'a> Case<'a> {
+    #[inline]
+    pub fn new(policy: &'a Policy, mut facts: Facts<'a>) -> Self {
+        let assume = &policy.assume;
+        let caller = policy.agents.get(facts.name(Fact::Caller));
+        facts.trust = Some(policy.trust_of(facts.trust, caller.and_then(|(_, agent)| agent.trust_level)));
+        facts.classification = facts.classification.or(assume.classification);
+        for (fact, assumed) in [
+            (Fact::SchemaVersion, &assume.schema_version),
+            (Fact::Risk, &assume.risk),
+            (Fact::CredentialScope, &assume.credential_scope),
+        ] {
+            if let Some(slot) = fact.slot() {
+                facts.names[slot] = facts.names[slot].or(assumed.as_ref());
+            }
+        }
+        let environment = policy.environments.get(facts.name(Fact::Environment));
+        let known_in_place = policy.environments.keys().is_empty() && facts.extras.environment.is_some();
+        Self {
+            caller,
+            target: policy.agents.get(facts.name(Fact::Target)),
+            environment,
+            environment_is_known: environment.is_some() || known_in_place,
+            boundary: policy.environment.as_ref().and_then(|gate| gate.boundaries.get(facts.name(Fact::Effect))),
+            facts,
+        }
+    }
+}
+
+impl Policy {
+    /// The facts as the stages see them: trust lowered to the caller's profile, and gaps filled.
+    pub fn fill<'a>(&'a self, facts: Facts<'a>) -> Facts<'a> {
+        Case::new(self, facts).facts
+    }
+
+    /// The level that counts, given the request's and that of the caller's profile.
+    #[inline]
+    pub(crate) fn trust_of(&self, stated: Option<Trust>, profile: Option<Trust>) -> Trust {
+        stated.into_iter().chain(profile).min().or(self.assume.trust).unwrap_or(Trust::Unverified)
+    }
+}

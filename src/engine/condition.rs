@@ -1,0 +1,193 @@
+//! Three-valued conditions over a request's facts.
+
+use std::fmt;
+
+use super::{Attribute, Classification, Fact, Facts, Name, NameList, Number, Trust, Value, Word, words};
+
+/// The answer to a test. The order makes all-of the minimum and any-of the maximum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Truth {
+    /// It does not hold.
+    No,
+    /// The fact is missing, or of another type.
+    Unknown,
+    /// It holds.
+    Yes,
+}
+
+/// Holds if all the tests of any one clause do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Condition {
+    /// The alternatives.
+    pub clauses: Vec<Vec<Test>>,
+}
+
+/// One question about one fact or attribute.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Test {
+    /// What is tested.
+    pub subject: Subject,
+    /// How.
+    pub kind: TestKind,
+}
+
+/// A fact or an attribute.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// A fact.
+    Fact(Fact),
+    /// `attributes.NAME`.
+    Attribute(Name),
+}
+
+/// The kinds of test.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TestKind {
+    /// The value is one of these.
+    Is(Values),
+    /// The value is none of these.
+    Not(Values),
+    /// The number or level is on one side of a limit.
+    Compare(Bound, Number),
+    /// The fact is given, or is not.
+    Present(bool),
+}
+
+/// Values of one type.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values {
+    /// Names and patterns.
+    Names(NameList),
+    /// Numbers, or the ranks of levels.
+    Numbers(Vec<Number>),
+    /// True, false or both.
+    Flags(Vec<bool>),
+}
+
+words! {
+    /// Which side of a limit a test asks for.
+    pub enum Bound {
+        /// This or more.
+        AtLeast = "atLeast",
+        /// This or less.
+        AtMost = "atMost",
+        /// More than this.
+        Above = "above",
+        /// Less than this.
+        Below = "below",
+    }
+}
+
+impl Bound {
+    /// Whether `value` is on this side of `limit`.
+    pub fn holds<T: Ord>(self, value: T, limit: T) -> bool {
+        match self {
+            Self::AtLeast => value >= limit,
+            Self::AtMost => value <= limit,
+            Self::Above => value > limit,
+            Self::Below => value < limit,
+        }
+    }
+}
+
+impl Condition {
+    /// The answer for a request whose gaps have been filled.
+    pub fn truth(&self, facts: &Facts) -> Truth {
+        self.clauses.iter().map(|clause| Self::clause_truth(clause, facts)).max().unwrap_or(Truth::No)
+    }
+
+    /// Whether the answer is `floor` or better, reading no more tests than it must.
+    #[inline]
+    pub fn reaches(&self, floor: Truth, facts: &Facts) -> bool {
+        self.clauses.iter().any(|clause| clause.iter().all(|test| test.truth(facts) >= floor))
+    }
+
+    pub(super) fn clause_truth(clause: &[Test], facts: &Facts) -> Truth {
+        clause.iter().map(|test| test.truth(facts)).min().unwrap_or(Truth::Yes)
+    }
+
+    /// Every test, of every clause.
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        self.clauses.iter().flatten()
+    }
+}
+
+impl Test {
+    /// The answer for a request whose gaps have been filled.
+    #[inline]
+    pub fn truth(&self, facts: &Facts) -> Truth {
+        self.kind.truth(self.subject.value(facts))
+    }
+}
+
+impl TestKind {
+    /// The answer for a value, or for a missing one.
+    #[inline]
+    pub fn truth(&self, value: Option<Value>) -> Truth {
+        let holds = match (self, value) {
+            (Self::Present(wanted), _) => Some(value.is_some() == *wanted),
+            (Self::Is(values), Some(value)) => values.contain(value),
+            (Self::Not(values), Some(value)) => values.contain(value).map(|found| !found),
+            (Self::Compare(bound, limit), Some(Value::Number(number))) => Some(bound.holds(number, *limit)),
+            _ => None,
+        };
+        holds.map_or(Truth::Unknown, |holds| if holds { Truth::Yes } else { Truth::No })
+    }
+}
+
+impl Values {
+    /// `None` if the value is of another type.
+    #[inline]
+    fn contain(&self, value: Value) -> Option<bool> {
+        match (self, value) {
+            (Self::Names(names), Value::Text(name)) => Some(names.admits(Some(name))),
+            (Self::Numbers(numbers), Value::Number(number)) => Some(numbers.contains(&number)),
+            (Self::Flags(flags), Value::Flag(flag)) => Some(flags.contains(&flag)),
+            _ => None,
+        }
+    }
+}
+
+impl Subject {
+    /// Reads `trust` or `attributes.amount`.
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.split_once('.') {
+            None => Fact::parse(text).map(Self::Fact),
+            Some((head, name)) => (Fact::parse(head) == Some(Fact::Attributes) && !name.is_empty())
+                .then(|| Self::Attribute(Name::new(name))),
+        }
+    }
+
+    /// The subject's value in a request.
+    #[inline]
+    pub fn value<'a>(&self, facts: &Facts<'a>) -> Option<Value<'a>> {
+        match self {
+            Self::Fact(fact) => facts.value(*fact),
+            Self::Attribute(name) => facts.attribute(name).map(Attribute::value),
+        }
+    }
+
+    /// The names of the subject's levels, if it has levels.
+    pub fn levels(&self) -> Option<Vec<&'static str>> {
+        match self {
+            Self::Fact(Fact::Trust) => Some(Trust::texts().collect()),
+            Self::Fact(Fact::Classification) => Some(Classification::texts().collect()),
+            _ => None,
+        }
+    }
+
+    /// A number as this subject's values are written: a rank becomes its level.
+    pub fn show(&self, number: Number) -> String {
+        let level = self.levels().and_then(|levels| levels.get(number.as_f64() as usize).copied());
+        level.map_or_else(|| number.to_string(), String::from)
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fact(fact) => fact.fmt(f),
+            Self::Attribute(name) => write!(f, "attributes.{name}"),
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! A verdict together with every check behind it.
+
+use serde::Serialize;
+
+use super::pipeline::in_force;
+use super::verdict::evaluate;
+use super::{
+    Case, Check, Code, Condition, Decision, Facts, Gate, Mode, Need, Outcome, Policy, Setting, Stage, Status, Truth,
+    Verdict, Word, reason,
+};
+use crate::text::counted;
+
+/// Everything that the pipeline found about one request. Words are built only when asked for.
+#[derive(Debug)]
+pub struct Explanation<'a> {
+    /// The same verdict that [`Policy::judge`] gives.
+    pub verdict: Verdict,
+    policy: &'a Policy,
+    case: Case<'a>,
+    as_if: Option<Mode>,
+    checks: Vec<(Check<'a>, Status)>,
+}
+
+/// One stage's entry in the trace.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Step {
+    /// The stage.
+    pub stage: Stage,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// The code, if it failed.
+    pub code: Option<String>,
+    /// What it saw and needed, or why it is off.
+    pub reason: String,
+    /// The part of the policy that it went by.
+    #[serde(skip)]
+    pub setting: Option<Setting>,
+}
+
+/// One failed check.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// The status it calls for.
+    pub status: Status,
+    /// Its code, or the rule's id.
+    pub code: String,
+    /// The value seen and the value needed.
+    pub reason: String,
+    /// The part of the policy that asks for it.
+    pub setting: Setting,
+}
+
+impl Policy {
+    /// Decides a request as [`Policy::judge`] does, and keeps the checks.
+    pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
+        let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
+        let verdict = evaluate(self, &case, as_if, |check, status| checks.push((check, status)));
+        Explanation { verdict, policy: self, case, as_if, checks }
+    }
+}
+
+impl<'a> Explanation<'a> {
+    /// The request's facts after the policy lowered its trust and filled its gaps.
+    pub fn facts(&self) -> Facts<'a> {
+        self.case.facts
+    }
+
+    /// The decision, for the request with this `id`.
+    pub fn decision(&self, id: Option<&str>) -> Decision {
+        let verdict = &self.verdict;
+        Decision {
+            status: verdict.status,
+            admitted: verdict.status.admitted(),
+            code: Some(verdict.code_text(self.policy).into()),
+            stage: verdict.stage(),
+            boundary: verdict.boundary(),
+            reason: self.reason(),
+            dry_run: verdict.dry_run,
+            task_id: id.map(String::from),
+            line: None,
+        }
+    }
+
+    /// Why the request got its status, in one line.
+    pub fn reason(&self) -> String {
+        match self.checks.iter().find(|(_, status)| *status == self.verdict.status) {
+            Some((check, status)) if *status != Status::Allowed => self.finding(check, *status).reason,
+            Some(_) => "every stage passed".into(),
+            None => "no stage checks this request".into(),
+        }
+    }
+
+    /// All fourteen stages, in order.
+    pub fn trace(&self) -> Vec<Step> {
+        Stage::ALL.iter().map(|stage| self.step(*stage)).collect()
+    }
+
+    /// The failed checks of a stage, gravest first.
+    pub fn findings(&self, stage: Stage) -> Vec<Finding> {
+        let failed = self.checks_of(stage).filter(|(_, status)| *status != Status::Allowed);
+        let mut findings: Vec<_> = failed.map(|(check, status)| self.finding(check, *status)).collect();
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.status));
+        findings
+    }
+
+    /// One stage's entry in the trace.
+    pub fn step(&self, stage: Stage) -> Step {
+        let outcome = self.verdict.outcome(stage);
+        if let Some(Finding { code, reason, setting, .. }) = self.findings(stage).into_iter().next() {
+            return Step { stage, outcome, code: Some(code), reason, setting: Some(setting) };
+        }
+        let checks: Vec<_> = self.checks_of(stage).map(|(check, _)| check).collect();
+        let reason = match (outcome, stage) {
+            (Outcome::Off, _) => self.why_off(stage),
+            (_, Stage::Rules) => format!("no objection from {}", counted(checks.len(), "rule")),
+            _ => {
+                let mut met: Vec<_> = checks.iter().filter_map(|c| reason::met(c, self.policy, &self.case)).collect();
+                met.dedup();
+                met.join("; ")
+            }
+        };
+        Step { stage, outcome, code: None, reason, setting: checks.last().map(|check| check.setting) }
+    }
+
+    fn checks_of(&self, stage: Stage) -> impl Iterator<Item = &(Check<'a>, Status)> {
+        self.checks.iter().filter(move |(check, _)| check.code.stage() == Some(stage))
+    }
+
+    fn finding(&self, check: &Check, status: Status) -> Finding {
+        let mut reason = reason::unmet(check, self.policy, &self.case);
+        let gate = check.code.stage().and_then(Stage::gate).and_then(|gate| self.gate(gate));
+        if let Some((_, Some(when))) = gate
+            && when.truth(&self.case.facts) == Truth::Unknown
+        {
+            reason = format!("{reason}; the gate ran because {}", reason::why_not_no(when, &self.case.facts, "gate"));
+        }
+        let code = match (check.code, check.need) {
+            (Code::Rule, Need::Spared(rule)) => rule.id.as_str(),
+            (code, _) => code.text(),
+        };
+        Finding { status, code: code.into(), reason, setting: check.setting }
+    }
+
+    fn gate(&self, gate: Gate) -> Option<(Mode, Option<&'a Condition>)> {
+        match gate {
+            Gate::Trust => self.policy.trust.as_ref().map(|gate| (gate.effective_mode(), gate.when.as_ref())),
+            Gate::Environment => {
+                self.policy.environment.as_ref().map(|gate| (gate.effective_mode(), gate.when.as_ref()))
+            }
+        }
+    }
+
+    /// Why a whole gate did not run, if it did not.
+    pub fn why_skipped(&self, gate: Gate) -> Option<String> {
+        match self.gate(gate) {
+            None => Some(format!("the policy has no {gate} gate")),
+            Some((mode, _)) if in_force(mode, self.as_if).is_none() => Some(format!("the {gate} gate is Disabled")),
+            Some((_, Some(when))) if when.truth(&self.case.facts) == Truth::No => {
+                Some(format!("the {gate} gate's `when` says no"))
+            }
+            Some(_) => None,
+        }
+    }
+
+    fn why_off(&self, stage: Stage) -> String {
+        stage.gate().and_then(|gate| self.why_skipped(gate)).unwrap_or_else(|| stage.why_idle().into())
+    }
+}

@@ -1,0 +1,53 @@
+//! The decision: a pure function of a [`Policy`] and a request's [`Facts`].
+//!
+//! [`Policy::judge`] gives a [`Verdict`] of a few bytes and allocates nothing. [`Policy::explain`] runs
+//! the same stages and keeps what it needs to put them into words.
+//!
+//! ```
+//! use gatelab::engine::{Fact, Mode, Policy, Request, Stage, Status, Trust, TrustGate};
+//!
+//! let gate = TrustGate { mode: Some(Mode::Enforce), trust_levels: vec![Trust::Trusted], ..Default::default() };
+//! let policy = Policy { trust: Some(gate), ..Default::default() };
+//! let request = Request::default().with(Fact::Caller, "agent/intern");
+//!
+//! let verdict = policy.judge(request.facts(), None);
+//! assert_eq!((verdict.status, verdict.stage()), (Status::Blocked, Some(Stage::Trust)));
+//! assert_eq!(policy.decide(&request).reason, "trust is Unverified; needs Trusted");
+//! ```
+
+mod case;
+mod condition;
+mod decision;
+mod explain;
+mod fact;
+mod name;
+mod need;
+mod number;
+pub(crate) mod pipeline;
+mod policy;
+mod reason;
+mod request;
+mod setting;
+mod stage;
+mod verdict;
+mod version;
+mod word;
+
+pub(crate) use case::Case;
+pub use condition::{Bound, Condition, Subject, Test, TestKind, Truth, Values};
+pub use decision::{Decision, Status};
+pub use explain::{Explanation, Finding, Step};
+pub use fact::{ApprovalStatus, Classification, Fact, Trust, Value};
+pub use name::{Name, NameList, Pattern, Profiles};
+pub(crate) use need::{Check, Need};
+pub use number::Number;
+pub use policy::{
+    Action, Agent, Agents, Assumptions, Boundary, Environment, EnvironmentGate, Mode, Policy, Rule, TargetLimits,
+    TrustGate,
+};
+pub use request::{Approval, Attribute, Extras, Facts, Request};
+pub use setting::{AgentKey, EnvironmentGateKey, EnvironmentKey, PolicyKey, RuleKey, Setting, Side, TrustKey};
+pub use stage::{Code, Gate, Outcome, Stage};
+pub use verdict::Verdict;
+pub use word::Word;
+pub(crate) use word::{same_word, words};

@@ -1,0 +1,277 @@
+//! Names, the lists and patterns that match them, and tables keyed by them.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use compact_str::CompactString;
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
+use serde::{Serialize, Serializer};
+
+use crate::text;
+
+/// A name, hashed and case-folded once so that looking it up again is cheap.
+#[derive(Clone)]
+pub struct Name {
+    text: CompactString,
+    hash: u64,
+    folded: Option<Box<Name>>,
+}
+
+impl Name {
+    /// Any text can be a name.
+    pub fn new(text: &str) -> Self {
+        let plain = |text: &str| Self { text: text.into(), hash: FixedState::default().hash_one(text), folded: None };
+        let mut name = plain(text);
+        if text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase() | !byte.is_ascii()) {
+            let folded =
+                if text.is_ascii() { text.to_ascii_lowercase() } else { caseless::default_case_fold_str(text) };
+            name.folded = (folded != text).then(|| Box::new(plain(&folded)));
+        }
+        name
+    }
+
+    /// The name as written.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The name after Unicode case folding.
+    pub fn folded(&self) -> &Name {
+        self.folded.as_deref().unwrap_or(self)
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.hash == other.hash && self.text == other.text
+    }
+}
+
+impl Eq for Name {}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.hash);
+    }
+}
+
+/// Shows the name escaped and shortened, as it stands in a sentence.
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&text::brief(&self.text))
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.text.fmt(f)
+    }
+}
+
+impl Serialize for Name {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
+
+/// A list entry with `*` at its start, its end or both.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Pattern {
+    /// What stands between the stars.
+    pub core: CompactString,
+    /// Anything may come before the core.
+    pub open_start: bool,
+    /// Anything may come after the core.
+    pub open_end: bool,
+}
+
+impl Pattern {
+    /// The pattern that `entry` is, or `None` for a plain name.
+    pub fn parse(entry: &str) -> Option<Self> {
+        let rest = entry.strip_prefix('*');
+        let core = rest.unwrap_or(entry).strip_suffix('*');
+        let (open_start, open_end) = (rest.is_some(), core.is_some());
+        core.or(rest).map(|core| Self { core: core.into(), open_start, open_end })
+    }
+
+    /// Whether `entry` has a `*` only where one may stand.
+    pub fn is_well_formed(entry: &str) -> bool {
+        !Self::parse(entry).as_ref().map_or(entry, |pattern| &pattern.core).contains('*')
+    }
+
+    /// Whether the pattern covers `name`.
+    pub fn matches(&self, name: &str) -> bool {
+        match (self.open_start, self.open_end) {
+            (true, true) => name.contains(&*self.core),
+            (true, false) => name.ends_with(&*self.core),
+            (false, _) => name.starts_with(&*self.core),
+        }
+    }
+}
+
+/// Names and patterns in the order written, indexed for matching.
+#[derive(Clone, Debug, Default)]
+pub struct NameList {
+    entries: Vec<Name>,
+    caseless: bool,
+    exact: HashTable<u32>,
+    /// Longest first, then in the order written.
+    patterns: Vec<(Pattern, u32)>,
+}
+
+impl NameList {
+    /// A list that compares exactly or, if `caseless`, after case folding.
+    pub fn new(entries: Vec<Name>, caseless: bool) -> Self {
+        Self::index(entries, caseless, Pattern::parse)
+    }
+
+    fn index(entries: Vec<Name>, caseless: bool, pattern: fn(&str) -> Option<Pattern>) -> Self {
+        let key = |at: u32| if caseless { entries[at as usize].folded() } else { &entries[at as usize] };
+        let (mut exact, mut patterns) = (HashTable::with_capacity(entries.len()), Vec::new());
+        for at in 0..entries.len() as u32 {
+            match pattern(key(at).as_str()) {
+                Some(pattern) => patterns.push((pattern, at)),
+                None => drop(exact.entry(key(at).hash, |&i| key(i) == key(at), |&i| key(i).hash).or_insert(at)),
+            }
+        }
+        patterns.sort_by_cached_key(|&(_, at)| std::cmp::Reverse(key(at).as_str().chars().count()));
+        Self { entries, caseless, exact, patterns }
+    }
+
+    /// The entries as written.
+    pub fn entries(&self) -> &[Name] {
+        &self.entries
+    }
+
+    /// Whether the list has no entry.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The place of the entry that is `name`, else of the longest pattern that matches it.
+    #[inline]
+    pub fn position(&self, name: &Name) -> Option<u32> {
+        let name = if self.caseless { name.folded() } else { name };
+        let is_name = |&at: &u32| {
+            let entry = &self.entries[at as usize];
+            name == if self.caseless { entry.folded() } else { entry }
+        };
+        let by_pattern = || self.patterns.iter().find(|(pattern, _)| pattern.matches(name.as_str())).map(|(_, at)| *at);
+        self.exact.find(name.hash, is_name).copied().or_else(by_pattern)
+    }
+
+    /// The entry that matches `name`.
+    #[inline]
+    pub fn find(&self, name: &Name) -> Option<&Name> {
+        self.position(name).map(|at| &self.entries[at as usize])
+    }
+
+    /// Whether the name is given and in the list.
+    #[inline]
+    pub fn admits(&self, name: Option<&Name>) -> bool {
+        name.is_some_and(|name| self.position(name).is_some())
+    }
+}
+
+impl PartialEq for NameList {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
+}
+
+impl Eq for NameList {}
+
+impl Hash for NameList {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.entries.hash(state);
+    }
+}
+
+/// Shows the first few entries as `a, b or c`.
+impl fmt::Display for NameList {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&text::either(self.entries.iter(), 5))
+    }
+}
+
+impl Serialize for NameList {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.entries.serialize(serializer)
+    }
+}
+
+/// Profiles by name, in the order written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Profiles<P> {
+    keys: NameList,
+    profiles: Vec<P>,
+}
+
+impl<P> Profiles<P> {
+    /// A table whose keys are plain names.
+    pub fn new(entries: Vec<(Name, P)>) -> Self {
+        let (keys, profiles) = entries.into_iter().unzip();
+        Self { keys: NameList::index(keys, false, |_| None), profiles }
+    }
+
+    /// A table whose keys may be patterns.
+    pub fn with_patterns(entries: Vec<(Name, P)>) -> Self {
+        let (keys, profiles) = entries.into_iter().unzip();
+        Self { keys: NameList::new(keys, false), profiles }
+    }
+
+    /// The keys, in order.
+    pub fn keys(&self) -> &NameList {
+        &self.keys
+    }
+
+    /// The key at a place in the table.
+    pub fn key(&self, at: u32) -> Option<&Name> {
+        self.keys.entries.get(at as usize)
+    }
+
+    /// The profile for a name, with its place in the table.
+    #[inline]
+    pub fn get(&self, name: Option<&Name>) -> Option<(u32, &P)> {
+        self.keys.position(name?).map(|at| (at, &self.profiles[at as usize]))
+    }
+
+    /// Every profile with its place and key.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Name, &P)> {
+        (0..).zip(&self.keys.entries).zip(&self.profiles).map(|((at, key), profile)| (at, key, profile))
+    }
+}
+
+impl<P> Default for Profiles<P> {
+    fn default() -> Self {
+        Self::new(Vec::new())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(entries: &[&str], caseless: bool, name: &str) -> Option<u32> {
+        NameList::new(entries.iter().map(|entry| Name::new(entry)).collect(), caseless).position(&Name::new(name))
+    }
+
+    #[test]
+    fn the_exact_name_wins_then_the_longest_pattern_then_the_first_written() {
+        let entries = ["*", "*-1", "ci*", "ci-1*", "ci-1"];
+        assert_eq!(["ci-1", "ci-12", "cid-1", "x"].map(|name| find(&entries, false, name)), [4, 3, 1, 0].map(Some));
+    }
+
+    #[test]
+    fn folding_is_unicode_and_only_where_asked() {
+        assert_eq!(find(&["STRASSE-*"], true, "Straße-1"), Some(0));
+        assert_eq!(find(&["обзор"], true, "ОБЗОР"), Some(0));
+        assert_eq!(find(&["deploy"], false, "Deploy"), None);
+    }
+
+    #[test]
+    fn a_star_may_stand_only_at_the_ends() {
+        assert_eq!(["*", "**", "*a*", "a*b", "***"].map(Pattern::is_well_formed), [true, true, true, false, false]);
+    }
+}

@@ -1,0 +1,212 @@
+//! The words for a check: the value seen and the value needed.
+
+use std::fmt::Display;
+
+use super::{
+    Action, AgentKey, ApprovalStatus, Bound, Case, Check, Condition, Fact, Facts, Name, Need, Policy, Rule, Setting,
+    Subject, Test, TestKind, Truth, Value, Values,
+};
+use crate::text::{either, one_line};
+
+/// Why a request fails a check.
+pub(super) fn unmet(check: &Check, policy: &Policy, case: &Case) -> String {
+    let facts = &case.facts;
+    let seen = |fact: Fact| seen(&Subject::Fact(fact), facts);
+    let effect = or_missing(facts.name(Fact::Effect));
+    match check.need {
+        Need::Naming(fact) => format!("{fact} is missing; needs one, since {} limits it", key(check.setting)),
+        Need::Listed(fact, list) => format!("{}; {} {list}", seen(fact), demand(check.setting, policy, facts)),
+        Need::TrustAtLeast(floor) => format!("{}; needs {floor}", seen(Fact::Trust)),
+        Need::ClassificationAtMost(ceiling) => format!("{}; needs {ceiling} or lower", seen(Fact::Classification)),
+        Need::VersionAtLeast(minimum) => format!("{}; needs {minimum} or newer", seen(Fact::SchemaVersion)),
+        Need::TokensAtMost(limit) => format!("{}; the limit is {limit}", seen(Fact::Tokens)),
+        Need::SecondsAtMost(limit) => format!("{}; the limit is {limit}", seen(Fact::Seconds)),
+        Need::KnownEnvironment => match policy.environments.keys() {
+            known if known.is_empty() => {
+                format!("{}; needs a profile, and the policy has none", seen(Fact::Environment))
+            }
+            known => format!("{}; needs {known}", seen(Fact::Environment)),
+        },
+        Need::KnownBoundary => {
+            let known = policy.environment.as_ref().map(|gate| gate.boundaries.keys());
+            format!("{}; requiredBoundaryByEffect covers {}", seen(Fact::Effect), or_missing(known))
+        }
+        Need::Boundary { side, found, required } => {
+            format!("{side} is {}; {effect} needs {required}", or_missing(found))
+        }
+        Need::Approval => format!("approval is missing; {} needs one", task(facts)),
+        Need::ApprovalNot(status) => format!("approval is {status}; needs active"),
+        Need::ApprovalInScope => approval_scope(facts, true).unwrap_or_default(),
+        Need::Spared(rule) => fired(rule, facts),
+        Need::Missing(_) | Need::Possibly(_) => String::new(),
+    }
+}
+
+/// Why a request meets a check, where that is worth saying.
+pub(super) fn met(check: &Check, policy: &Policy, case: &Case) -> Option<String> {
+    let facts = &case.facts;
+    Some(match check.need {
+        Need::Listed(fact, list) => {
+            let name = facts.name(fact)?;
+            let pattern = list.find(name).filter(|entry| entry.folded() != name.folded());
+            let by = pattern.map(|pattern| format!(" ({pattern})")).unwrap_or_default();
+            match check.setting {
+                Setting::Trust(_) => format!("{name} is listed{by}"),
+                setting => format!("{} {name}{by}", demand(setting, policy, facts)),
+            }
+        }
+        Need::TrustAtLeast(floor) => format!("{}; needs {floor}", facts.trust?),
+        Need::ClassificationAtMost(ceiling) => format!("{}; needs {ceiling} or lower", facts.classification?),
+        Need::VersionAtLeast(minimum) => format!("{}; needs {minimum} or newer", facts.name(Fact::SchemaVersion)?),
+        Need::TokensAtMost(limit) => format!("{} of {limit} tokens", facts.tokens?),
+        Need::SecondsAtMost(limit) => match facts.seconds {
+            Some(seconds) => format!("{seconds} of {limit} seconds"),
+            None => "no deadline given".into(),
+        },
+        Need::Boundary { side, found, .. } => format!("{side} is {}", found?),
+        Need::ApprovalInScope => format!("active for {}", task(facts)),
+        _ => return None,
+    })
+}
+
+fn or_missing(value: Option<impl Display>) -> String {
+    value.map_or_else(|| "missing".into(), |value| value.to_string())
+}
+
+fn key(setting: Setting) -> &'static str {
+    match setting {
+        Setting::Agent(_, AgentKey::MayRequest) => "an agent's mayRequest",
+        Setting::Agent(_, AgentKey::Capabilities) => "an agent's list of capabilities",
+        Setting::Agent(_, AgentKey::MinSchemaVersion) => "an agent's minSchemaVersion",
+        _ => "an agent's budget",
+    }
+}
+
+/// Who asks for a list, as the start of a sentence that the list ends.
+fn demand(setting: Setting, policy: &Policy, facts: &Facts) -> String {
+    match setting {
+        Setting::Agent(_, AgentKey::MayRequest) => format!("{} may request", or_missing(facts.name(Fact::Caller))),
+        Setting::Agent(..) => format!("{} offers", or_missing(facts.name(Fact::Target))),
+        Setting::Environment(at, _) => format!("{} allows", or_missing(policy.environments.key(at))),
+        Setting::InPlace => "the request's own profile allows".into(),
+        _ => "the policy allows".into(),
+    }
+}
+
+fn task(facts: &Facts) -> String {
+    let place = facts.name(Fact::Environment).map(|environment| format!(" in {environment}"));
+    format!("{}{}", or_missing(facts.name(Fact::Effect)), place.unwrap_or_default())
+}
+
+/// How the approval's scope differs from the request's. A rule's approval need not `state` its scope.
+fn approval_scope(facts: &Facts, state: bool) -> Option<String> {
+    facts.approval_scope().into_iter().find_map(|(fact, approved, requested)| match (approved, requested) {
+        (Some(approved), Some(requested)) if approved != requested => {
+            Some(format!("approval is for {approved}; needs {fact} {requested}"))
+        }
+        (Some(approved), None) => Some(format!("approval is for {approved}; the request names no {fact}")),
+        (None, Some(requested)) if state => Some(format!("approval names no {fact}; needs {requested}")),
+        (None, None) if state => Some(format!("approval names no {fact}, nor does the request")),
+        _ => None,
+    })
+}
+
+/// `trust is Trusted`. A text attribute may be a command, so its value is left out.
+fn seen(subject: &Subject, facts: &Facts) -> String {
+    match (subject, subject.value(facts)) {
+        (_, None) => format!("{subject} is missing"),
+        (Subject::Attribute(_), Some(Value::Text(_))) => format!("{subject} is text"),
+        (_, Some(Value::Text(name))) => format!("{subject} is {name}"),
+        (_, Some(Value::Number(number))) => format!("{subject} is {}", subject.show(number)),
+        (_, Some(Value::Flag(flag))) => format!("{subject} is {flag}"),
+    }
+}
+
+fn fired(rule: &Rule, facts: &Facts) -> String {
+    let mut causes: Vec<String> = rule.when.iter().map(|when| why_not_no(when, facts, "rule")).collect();
+    causes.extend(rule.unless.iter().map(|unless| why_not_yes(unless, facts)));
+    if rule.then == Action::RequireApproval {
+        causes.push(match facts.extras.approval.as_deref() {
+            Some(given) if given.status != ApprovalStatus::Active => {
+                format!("approval is {}; needs active", given.status)
+            }
+            Some(given) if given.rules.contains(&rule.id) => approval_scope(facts, false).unwrap_or_default(),
+            _ => format!("needs an approval that lists {}", rule.id),
+        });
+    }
+    match &rule.reason {
+        Some(reason) => format!("{}: {}", one_line(reason).trim_end_matches('.'), causes.join("; ")),
+        None => causes.join("; "),
+    }
+}
+
+/// The clause that came nearest to holding.
+fn best_clause<'a>(condition: &'a Condition, facts: &Facts) -> &'a [Test] {
+    let rank = |clause: &&Vec<Test>| {
+        let misses = clause.iter().filter(|test| test.truth(facts) != Truth::Yes).count();
+        (std::cmp::Reverse(Condition::clause_truth(clause, facts)), misses)
+    };
+    condition.clauses.iter().min_by_key(rank).map_or(&[], Vec::as_slice)
+}
+
+/// Why the `when` of a gate or rule did not rule the request out.
+pub(super) fn why_not_no(when: &Condition, facts: &Facts, owner: &str) -> String {
+    let clause = best_clause(when, facts);
+    let Some(Test { subject, .. }) = clause.iter().find(|test| test.truth(facts) == Truth::Unknown) else {
+        return clause.iter().map(|test| held(test, facts)).collect::<Vec<_>>().join(" and ");
+    };
+    match subject.value(facts) {
+        None => format!("{subject} is missing (`present: true` limits a {owner} to requests that give it)"),
+        Some(_) => format!("{}, which is not the type that the {owner} tests", seen(subject, facts)),
+    }
+}
+
+fn why_not_yes(unless: &Condition, facts: &Facts) -> String {
+    let missed = best_clause(unless, facts).iter().filter(|test| test.truth(facts) != Truth::Yes);
+    let causes = missed.map(|test| match (&test.subject, test.subject.value(facts)) {
+        (Subject::Attribute(_), Some(Value::Text(_))) => format!("{} needs to be {}", test.subject, test.wanted()),
+        (_, None) if test.truth(facts) == Truth::Unknown => {
+            let hint = "`present: true` in `when` limits a rule to requests that give it";
+            format!("{} is missing; needs {} ({hint})", test.subject, test.wanted())
+        }
+        _ => format!("{}; needs {}", seen(&test.subject, facts), test.wanted()),
+    });
+    causes.collect::<Vec<_>>().join(" and ")
+}
+
+/// A test that holds, with the value that makes it hold.
+fn held(test: &Test, facts: &Facts) -> String {
+    let Test { subject, kind } = test;
+    let pattern = |name: &Name| match kind {
+        TestKind::Is(Values::Names(names)) => names.find(name),
+        _ => None,
+    };
+    match (subject, subject.value(facts), kind) {
+        (Subject::Attribute(_), Some(Value::Text(text)), _) => match pattern(text) {
+            Some(pattern) => format!("{subject} matches {pattern}"),
+            None => format!("{subject} is {}", test.wanted()),
+        },
+        (_, _, TestKind::Is(_) | TestKind::Present(_)) => seen(subject, facts),
+        _ => format!("{}, {}", seen(subject, facts), test.wanted()),
+    }
+}
+
+impl Test {
+    /// What the test asks of its subject: `above 500`, `not a or b`.
+    pub fn wanted(&self) -> String {
+        let list = |values: &Values| match values {
+            Values::Names(names) => names.to_string(),
+            Values::Numbers(numbers) => either(numbers.iter().map(|number| self.subject.show(*number)), 5),
+            Values::Flags(flags) => either(flags.iter(), 5),
+        };
+        match &self.kind {
+            TestKind::Is(values) => list(values),
+            TestKind::Not(values) => format!("not {}", list(values)),
+            TestKind::Compare(Bound::AtLeast, limit) => format!("at least {}", self.subject.show(*limit)),
+            TestKind::Compare(Bound::AtMost, limit) => format!("at most {}", self.subject.show(*limit)),
+            TestKind::Compare(bound, limit) => format!("{bound} {}", self.subject.show(*limit)),
+            TestKind::Present(true) => "given".into(),
+            TestKind::Present(false) => "left out".into(),
+        }
+    }
+}

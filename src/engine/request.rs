@@ -1,0 +1,302 @@
+//! A request, and the borrowed view of it that the stages read.
+
+use compact_str::CompactString;
+use jiff::Timestamp;
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{ApprovalStatus, Classification, Environment, Fact, Name, Number, TargetLimits, Trust, Value, Word};
+
+/// A set of facts, all optional. It serializes to the flat form, and has no place for a payload.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    /// See [`Fact::Id`].
+    pub id: Option<CompactString>,
+    /// See [`Fact::TraceId`].
+    pub trace_id: Option<CompactString>,
+    /// See [`Fact::Time`].
+    pub time: Option<Timestamp>,
+    /// The facts of [`Fact::NAMED`], in that order.
+    pub names: [Option<Name>; 9],
+    /// See [`Fact::Trust`].
+    pub trust: Option<Trust>,
+    /// See [`Fact::Classification`].
+    pub classification: Option<Classification>,
+    /// See [`Fact::Tokens`].
+    pub tokens: Option<u64>,
+    /// See [`Fact::Seconds`].
+    pub seconds: Option<f64>,
+    /// The parts that most requests lack.
+    pub extras: Extras,
+}
+
+/// A request's approval, attributes and profiles in place.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Extras {
+    /// See [`Fact::Approval`].
+    pub approval: Option<Box<Approval>>,
+    /// See [`Fact::Attributes`].
+    pub attributes: Vec<(Name, Attribute)>,
+    /// Limits that apply as well as those of the policy's profile for the target.
+    pub target: Option<Box<TargetLimits>>,
+    /// A profile that applies as well as the policy's profile for the environment.
+    pub environment: Option<Box<Environment>>,
+}
+
+impl Extras {
+    /// What a request without extras has.
+    pub const NONE: &Self = &Self { approval: None, attributes: Vec::new(), target: None, environment: None };
+}
+
+/// A sign-off for an effect in an environment, or for some rules.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Approval {
+    /// Where it stands.
+    pub status: ApprovalStatus,
+    /// The environment it was given for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub environment_id: Option<Name>,
+    /// The effect it was given for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<Name>,
+    /// The ids of the rules it answers.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rules: Vec<Name>,
+    /// Its own name, for audit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<CompactString>,
+}
+
+/// An attribute's value, typed as it was written.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(untagged)]
+pub enum Attribute {
+    /// Text, which a reason never repeats.
+    Text(Name),
+    /// A number.
+    Number(Number),
+    /// True or false.
+    Flag(bool),
+}
+
+impl Attribute {
+    /// The attribute as a condition sees it.
+    pub fn value(&self) -> Value<'_> {
+        match self {
+            Self::Text(text) => Value::Text(text),
+            Self::Number(number) => Value::Number(*number),
+            Self::Flag(flag) => Value::Flag(*flag),
+        }
+    }
+}
+
+/// All that a decision depends on. It borrows, so rows can be stored more tightly than a [`Request`] is.
+#[derive(Clone, Copy, Debug)]
+pub struct Facts<'a> {
+    /// The facts of [`Fact::NAMED`], in that order.
+    pub names: [Option<&'a Name>; 9],
+    /// See [`Fact::Trust`].
+    pub trust: Option<Trust>,
+    /// See [`Fact::Classification`].
+    pub classification: Option<Classification>,
+    /// See [`Fact::Tokens`].
+    pub tokens: Option<u64>,
+    /// See [`Fact::Seconds`].
+    pub seconds: Option<f64>,
+    /// The approval, attributes and profiles in place.
+    pub extras: &'a Extras,
+}
+
+impl<'a> Facts<'a> {
+    /// The value of a fact of [`Fact::NAMED`].
+    #[inline]
+    pub fn name(&self, fact: Fact) -> Option<&'a Name> {
+        self.names[fact.slot()?]
+    }
+
+    /// The value of an attribute.
+    pub fn attribute(&self, name: &Name) -> Option<&'a Attribute> {
+        self.extras.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
+    /// A fact as a condition sees it. `approval` is whether the approval stage would accept the request's.
+    #[inline]
+    pub fn value(&self, fact: Fact) -> Option<Value<'a>> {
+        let rank = |index: usize| Value::Number((index as u64).into());
+        match fact {
+            Fact::Trust => self.trust.map(|level| rank(level.index())),
+            Fact::Classification => self.classification.map(|level| rank(level.index())),
+            Fact::Tokens => self.tokens.map(|tokens| Value::Number(tokens.into())),
+            Fact::Seconds => self.seconds.and_then(Number::from_f64).map(Value::Number),
+            Fact::Approval => Some(Value::Flag(self.active_approval().is_some() && self.approval_is_in_scope())),
+            _ => self.name(fact).map(Value::Text),
+        }
+    }
+
+    fn active_approval(&self) -> Option<&'a Approval> {
+        self.extras.approval.as_deref().filter(|approval| approval.status == ApprovalStatus::Active)
+    }
+
+    /// What the approval says it is for, beside what the request is for.
+    pub(crate) fn approval_scope(&self) -> [(Fact, Option<&'a Name>, Option<&'a Name>); 2] {
+        let approval = self.extras.approval.as_deref();
+        [
+            (Fact::Environment, approval.and_then(|a| a.environment_id.as_ref()), self.name(Fact::Environment)),
+            (Fact::Effect, approval.and_then(|a| a.effect.as_ref()), self.name(Fact::Effect)),
+        ]
+    }
+
+    pub(crate) fn approval_is_in_scope(&self) -> bool {
+        self.approval_scope().iter().all(|(_, approved, requested)| approved.is_some() && approved == requested)
+    }
+
+    pub(crate) fn approval_answers(&self, rule: &Name) -> bool {
+        self.active_approval().is_some_and(|approval| approval.rules.contains(rule))
+            && self.approval_scope().iter().all(|(_, approved, requested)| approved.is_none() || approved == requested)
+    }
+
+    /// A request that states these facts and no id or time.
+    pub fn to_request(&self) -> Request {
+        let Self { names, trust, classification, tokens, seconds, extras } = *self;
+        let (names, extras) = (names.map(Option::<&Name>::cloned), extras.clone());
+        Request { names, trust, classification, tokens, seconds, extras, ..Request::default() }
+    }
+}
+
+impl Request {
+    /// The view that [`Policy::judge`](super::Policy::judge) takes.
+    pub fn facts(&self) -> Facts<'_> {
+        let Self { trust, classification, tokens, seconds, ref extras, .. } = *self;
+        Facts { names: self.names.each_ref().map(Option::as_ref), trust, classification, tokens, seconds, extras }
+    }
+
+    /// The value of a fact of [`Fact::NAMED`].
+    pub fn name(&self, fact: Fact) -> Option<&Name> {
+        self.names[fact.slot()?].as_ref()
+    }
+
+    /// Sets or removes a fact of [`Fact::NAMED`].
+    pub fn set_name(&mut self, fact: Fact, name: Option<Name>) {
+        if let Some(slot) = fact.slot() {
+            self.names[slot] = name;
+        }
+    }
+
+    /// The request with a fact of [`Fact::NAMED`] set.
+    #[must_use]
+    pub fn with(mut self, fact: Fact, name: &str) -> Self {
+        self.set_name(fact, Some(Name::new(name)));
+        self
+    }
+
+    /// Sets or removes an attribute.
+    pub fn set_attribute(&mut self, name: &Name, value: Option<Attribute>) {
+        let attributes = &mut self.extras.attributes;
+        match (attributes.iter().position(|(key, _)| key == name), value) {
+            (Some(at), Some(value)) => attributes[at].1 = value,
+            (Some(at), None) => drop(attributes.remove(at)),
+            (None, value) => attributes.extend(value.map(|value| (name.clone(), value))),
+        }
+    }
+
+    /// Makes one fact what it is in `other`. A target or environment comes with its profile in place.
+    pub fn copy_fact(&mut self, fact: Fact, other: &Self) {
+        match fact {
+            Fact::Id => self.id.clone_from(&other.id),
+            Fact::TraceId => self.trace_id.clone_from(&other.trace_id),
+            Fact::Time => self.time = other.time,
+            Fact::Trust => self.trust = other.trust,
+            Fact::Classification => self.classification = other.classification,
+            Fact::Tokens => self.tokens = other.tokens,
+            Fact::Seconds => self.seconds = other.seconds,
+            Fact::Approval => self.extras.approval.clone_from(&other.extras.approval),
+            Fact::Attributes => self.extras.attributes.clone_from(&other.extras.attributes),
+            Fact::Target => self.extras.target.clone_from(&other.extras.target),
+            Fact::Environment => self.extras.environment.clone_from(&other.extras.environment),
+            _ => {}
+        }
+        self.set_name(fact, other.name(fact).cloned());
+    }
+
+    /// One fact in words, if the request states it. Attributes are read one by one instead.
+    pub fn shown(&self, fact: Fact) -> Option<String> {
+        match fact {
+            Fact::Id => self.id.as_ref().map(ToString::to_string),
+            Fact::TraceId => self.trace_id.as_ref().map(ToString::to_string),
+            Fact::Time => self.time.map(|time| time.to_string()),
+            Fact::Trust => self.trust.map(|level| level.to_string()),
+            Fact::Classification => self.classification.map(|level| level.to_string()),
+            Fact::Tokens => self.tokens.map(|tokens| tokens.to_string()),
+            Fact::Seconds => self.seconds.map(|seconds| seconds.to_string()),
+            Fact::Approval => self.extras.approval.as_ref().map(ToString::to_string),
+            _ => self.name(fact).map(|name| name.as_str().into()),
+        }
+    }
+}
+
+impl std::fmt::Display for Approval {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}", self.status)?;
+        self.effect.iter().try_for_each(|effect| write!(f, " for {effect}"))?;
+        self.environment_id.iter().try_for_each(|environment| write!(f, " in {environment}"))?;
+        self.rules.iter().try_for_each(|rule| write!(f, ", rule {rule}"))
+    }
+}
+
+impl std::fmt::Display for Attribute {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Text(text) => f.write_str(text.as_str()),
+            Self::Number(number) => number.fmt(f),
+            Self::Flag(flag) => flag.fmt(f),
+        }
+    }
+}
+
+impl Serialize for Request {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(serde::Serialize)]
+        struct InPlace<'a, P> {
+            id: &'a Name,
+            #[serde(flatten)]
+            profile: &'a P,
+        }
+        struct Attributes<'a>(&'a [(Name, Attribute)]);
+        impl Serialize for Attributes<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+            }
+        }
+        fn put<M: SerializeMap>(map: &mut M, key: &str, value: Option<impl Serialize>) -> Result<(), M::Error> {
+            value.map_or(Ok(()), |value| map.serialize_entry(key, &value))
+        }
+
+        let mut map = serializer.serialize_map(None)?;
+        let Extras { approval, attributes, target, environment } = &self.extras;
+        for &fact in Fact::ALL {
+            let (map, key, id) = (&mut map, fact.text(), self.name(fact));
+            match (fact, target, environment) {
+                (Fact::Id, ..) => put(map, key, self.id.as_deref()),
+                (Fact::TraceId, ..) => put(map, key, self.trace_id.as_deref()),
+                (Fact::Time, ..) => put(map, key, self.time),
+                (Fact::Trust, ..) => put(map, key, self.trust),
+                (Fact::Classification, ..) => put(map, key, self.classification),
+                (Fact::Tokens, ..) => put(map, key, self.tokens),
+                (Fact::Seconds, ..) => put(map, key, self.seconds.and_then(Number::from_f64)),
+                (Fact::Approval, ..) => put(map, key, approval.as_ref()),
+                (Fact::Attributes, ..) => put(map, key, (!attributes.is_empty()).then_some(Attributes(attributes))),
+                // A profile under `target` needs an id, so one without a target goes in the keys beside it.
+                (Fact::Target, Some(profile), _) if id.is_none() => {
+                    let budget = TargetLimits { capabilities: None, min_schema_version: None, ..**profile };
+                    put(map, "targetCapabilities", profile.capabilities.as_ref())?;
+                    put(map, "targetMinSchemaVersion", profile.min_schema_version.as_ref())?;
+                    put(map, "targetResourceLimits", budget.has_budget().then_some(budget))
+                }
+                (Fact::Target, Some(profile), _) => put(map, key, id.map(|id| InPlace { id, profile })),
+                (Fact::Environment, _, Some(profile)) => put(map, key, id.map(|id| InPlace { id, profile })),
+                _ => put(map, key, id),
+            }?;
+        }
+        map.end()
+    }
+}

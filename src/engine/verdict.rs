@@ -1,0 +1,158 @@
+//! Deciding one request.
+
+use super::pipeline::{self, Judge};
+use super::{
+    Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Setting, Side, Stage,
+    Status, TargetLimits, Word,
+};
+
+/// A decision without its words: small enough to keep one for each of millions of rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Verdict {
+    /// Whether the request gets in.
+    pub status: Status,
+    /// Why. See [`Verdict::code_text`] for a rule's id.
+    pub code: Code,
+    /// The part of the policy that decided, unless the request is allowed.
+    pub setting: Option<Setting>,
+    /// The status is a `would_` one, or it is `allowed` and a gate ran in DryRun.
+    pub dry_run: bool,
+    checked: u16,
+    failed: u16,
+}
+
+impl Verdict {
+    /// The verdict on a request that could not be read.
+    pub const INVALID: Self = Self { status: Status::Invalid, ..Self::UNCHECKED };
+
+    const UNCHECKED: Self =
+        Self { status: Status::Allowed, code: Code::Allowed, setting: None, dry_run: false, checked: 0, failed: 0 };
+
+    /// The stage that decided.
+    pub fn stage(&self) -> Option<Stage> {
+        self.code.stage()
+    }
+
+    /// How a stage ended.
+    pub fn outcome(&self, stage: Stage) -> Outcome {
+        match (self.checked >> stage.index() & 1, self.failed >> stage.index() & 1) {
+            (0, _) => Outcome::Off,
+            (_, 0) => Outcome::Pass,
+            _ => Outcome::Fail,
+        }
+    }
+
+    /// The side of the boundary that was not satisfied.
+    pub fn boundary(&self) -> Option<Side> {
+        if let Some(Setting::Boundary(_, side)) = self.setting { Some(side) } else { None }
+    }
+
+    /// The code as a decision states it, under the policy that gave this verdict. An invalid request has none.
+    pub fn code_text<'a>(&self, policy: &'a Policy) -> &'a str {
+        match self.setting {
+            _ if self.status == Status::Invalid => "",
+            Some(Setting::Rule(at)) => policy.rules.get(at as usize).map_or("", |rule| rule.id.as_str()),
+            _ => self.code.text(),
+        }
+    }
+}
+
+impl Policy {
+    /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
+    pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
+        evaluate(self, &Case::new(self, facts), as_if, |_, _| {})
+    }
+}
+
+/// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
+#[inline]
+pub(crate) fn evaluate<'a>(
+    policy: &'a Policy,
+    case: &Case<'a>,
+    as_if: Option<Mode>,
+    watch: impl FnMut(Check<'a>, Status),
+) -> Verdict {
+    let mut judge = Evaluator { case, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
+    pipeline::run(policy, as_if, &mut judge);
+    judge.verdict
+}
+
+struct Evaluator<'a, 'c, W> {
+    case: &'c Case<'a>,
+    watch: W,
+    mode: Mode,
+    verdict: Verdict,
+}
+
+impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
+    #[inline(always)]
+    fn enter(&mut self, gate: Option<Gate>, mode: Mode) {
+        self.mode = mode;
+        if gate.is_some() && self.verdict.status == Status::Allowed {
+            self.verdict.dry_run |= mode == Mode::DryRun;
+            if gate == Some(Gate::Environment) {
+                self.verdict.code = Code::EnvironmentAllowed;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn require(&mut self, check: Check<'a>) {
+        let stage = check.code.stage().map_or(0, |stage| 1 << stage.index());
+        self.verdict.checked |= stage;
+        if check.need.holds(self.case) {
+            return (self.watch)(check, Status::Allowed);
+        }
+        self.verdict.failed |= stage;
+        let status = Status::of(check.action(), self.mode);
+        // Among findings of one kind the first stands.
+        if status > self.verdict.status {
+            let (code, setting, dry_run) = (check.code, Some(check.setting), self.mode == Mode::DryRun);
+            self.verdict = Verdict { status, code, setting, dry_run, ..self.verdict };
+        }
+        (self.watch)(check, status);
+    }
+
+    #[inline(always)]
+    fn when(&mut self, need: Need<'a>, then: impl FnOnce(&mut Self)) {
+        if need.holds(self.case) {
+            then(self);
+        }
+    }
+
+    #[inline(always)]
+    fn with_may_request(&mut self, then: impl Fn(&mut Self, u32, &'a NameList)) {
+        if let Some((at, agent)) = self.case.caller
+            && let Some(intents) = &agent.may_request
+        {
+            then(self, at, intents);
+        }
+    }
+
+    #[inline(always)]
+    fn with_target(&mut self, then: impl Fn(&mut Self, Option<u32>, &'a TargetLimits)) {
+        if let Some((at, agent)) = self.case.target {
+            then(self, Some(at), &agent.limits);
+        }
+        if let Some(limits) = &self.case.facts.extras.target {
+            then(self, None, limits);
+        }
+    }
+
+    #[inline(always)]
+    fn with_environment(&mut self, then: impl Fn(&mut Self, Option<u32>, &'a Environment)) {
+        if let Some((at, profile)) = self.case.environment {
+            then(self, Some(at), profile);
+        }
+        if let Some(profile) = &self.case.facts.extras.environment {
+            then(self, None, profile);
+        }
+    }
+
+    #[inline(always)]
+    fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary)) {
+        if let Some((at, boundary)) = self.case.boundary {
+            then(self, at, boundary);
+        }
+    }
+}

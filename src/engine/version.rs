@@ -1,0 +1,47 @@
+//! Comparing schema versions.
+
+/// Whether `version` is `minimum` or newer. Versions of different kinds meet no minimum.
+pub(crate) fn meets(version: &str, minimum: &str) -> bool {
+    let starts_with_digit = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+    match (numeric(version), numeric(minimum)) {
+        (Some(version), Some(minimum)) => version >= minimum,
+        (None, None) => {
+            starts_with_digit(version) == starts_with_digit(minimum) && version.to_lowercase() >= minimum.to_lowercase()
+        }
+        _ => false,
+    }
+}
+
+/// The major and minor number of `v1`, `1.10` or `1.10.3-beta`.
+pub(crate) fn numeric(version: &str) -> Option<(u32, u32)> {
+    let (major, rest) = leading_number(version.strip_prefix(['v', 'V']).unwrap_or(version).as_bytes())?;
+    if rest.is_empty() {
+        return Some((major, 0));
+    }
+    let (minor, rest) = leading_number(rest.strip_prefix(b".")?)?;
+    matches!(rest.first(), None | Some(b'.' | b'-' | b'+')).then_some((major, minor))
+}
+
+fn leading_number(text: &[u8]) -> Option<(u32, &[u8])> {
+    let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    (1..=9).contains(&digits.len()).then(|| (digits.iter().fold(0, |n, digit| n * 10 + u32::from(digit - b'0')), rest))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::meets;
+
+    #[test]
+    fn versions_compare_within_their_kind_only() {
+        for (version, minimum) in
+            [("1.10", "1.9"), ("V2", "1.99"), ("1.9-beta", "1.9.5"), ("2025-06-18", "2025-03-26"), ("Beta", "alpha")]
+        {
+            assert!(meets(version, minimum), "{version} meets {minimum}");
+        }
+        for (version, minimum) in
+            [("1.9", "1.10"), ("banana", "1.0"), ("2025-06-18", "1"), ("draft", "2025-06-18"), ("1234567890", "1")]
+        {
+            assert!(!meets(version, minimum), "{version} does not meet {minimum}");
+        }
+    }
+}

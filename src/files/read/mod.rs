@@ -1,0 +1,11 @@
+//! Readers from the syntax tree to typed values.
+
+pub mod condition;
+pub mod expectation;
+pub mod matrix;
+pub mod policy;
+mod profile;
+pub mod record;
+pub mod request;
+pub mod scenario;
+pub mod value;

@@ -1,0 +1,196 @@
+//! Reading a scenario file.
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use super::expectation::Expectation;
+use super::matrix::Matrix;
+use super::request::{Stated, Unknown};
+use crate::engine::{Mode, Request, Subject, words};
+use crate::files::source::Disclose;
+use crate::files::syntax::{Data, Entry, Mistakes, Node, Read};
+use crate::files::{Diagnostics, Source};
+use crate::text::{brief, grouped};
+
+/// The most rows that scenario files may give, in all.
+pub const MAX_ROWS: usize = 5_000_000;
+
+words! {
+    pub enum SuiteKey {
+        /// A heading for the file.
+        Title = "title",
+        /// What the scenarios are about.
+        Description = "description",
+        /// Judge as if every gate and rule that is on were in this mode.
+        Mode = "mode",
+        /// Facts that each request is laid over.
+        Defaults = "defaults",
+        /// The scenarios, in order.
+        Scenarios = "scenarios",
+        /// A JSON Schema for your editor.
+        Schema = "$schema",
+    }
+}
+
+words! {
+    pub enum ScenarioKey {
+        /// Unique in its file.
+        Name = "name",
+        /// Laid over the defaults fact by fact; null removes a default.
+        Request = "request",
+        /// A status, a code, `STATUS / CODE` or a map.
+        Expect = "expect",
+        /// Judge as if every gate and rule that is on were in this mode.
+        Mode = "mode",
+        /// Lists of values: one row for each combination.
+        Matrix = "matrix",
+        /// Shown in the inspector.
+        Note = "note",
+        /// What a reader must not conclude from this decision.
+        DoesNotProve = "doesNotProve",
+        /// Words to filter by.
+        Tags = "tags",
+    }
+}
+
+/// The contents of a scenario file.
+#[derive(Debug, Default)]
+pub struct Suite {
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub scenarios: Vec<Scenario>,
+    /// How many rows the scenarios give.
+    pub rows: usize,
+}
+
+#[derive(Debug, Default)]
+pub struct Scenario {
+    pub name: String,
+    pub line: u64,
+    pub expect: Option<Expectation>,
+    pub note: Option<String>,
+    pub does_not_prove: Option<String>,
+    pub tags: Vec<String>,
+    pub matrix: Matrix,
+    mode: Option<Mode>,
+    defaults: Arc<Stated>,
+    request: Stated,
+}
+
+impl Suite {
+    pub fn parse(source: &Source) -> Result<Self, Diagnostics> {
+        let mut suite = Self::default();
+        let read = source.documents().and_then(|documents| {
+            if documents.is_empty() {
+                source.document("scenarios")?;
+            }
+            let mut names = HashSet::new();
+            Mistakes::each(&documents, |document| suite.document(source, document, &mut names))
+        });
+        read.map(|()| suite).map_err(|mistakes| source.diagnose(mistakes, Disclose::Lines))
+    }
+
+    /// Each YAML document has its own `defaults` and `mode`.
+    fn document<'a>(&mut self, source: &Source, root: &'a Node, names: &mut HashSet<&'a str>) -> Read<()> {
+        let (mut mode, mut defaults, mut list) = (None, Arc::default(), None);
+        match &root.data {
+            Data::List(_) => list = Some(root),
+            Data::Map(_) => root.settings(|key, Entry { value: node, .. }| {
+                match key {
+                    SuiteKey::Title => drop(self.title.get_or_insert(node.text()?.into())),
+                    SuiteKey::Description => drop(self.description.get_or_insert(node.text()?.into())),
+                    SuiteKey::Mode => mode = Some(node.word("mode")?),
+                    SuiteKey::Defaults => defaults = Arc::new(Stated::read(node, Unknown::Refuse)?),
+                    SuiteKey::Scenarios => list = Some(node),
+                    SuiteKey::Schema => drop(node.text()?),
+                }
+                Ok(())
+            })?,
+            _ => return Err(root.expected("`scenarios:` or a list of scenarios").into()),
+        }
+        let list = list.ok_or_else(|| root.mistake("there is no `scenarios` list here"))?.list("scenarios")?;
+        self.scenarios.reserve(list.len());
+        Mistakes::each(list, |node| {
+            let blank =
+                Scenario { line: source.line(node.span), mode, defaults: Arc::clone(&defaults), ..Scenario::default() };
+            let scenario = blank.read(node, names)?;
+            if self.rows.saturating_add(scenario.matrix.rows()) > MAX_ROWS {
+                return Err(node
+                    .mistake(format!("this takes the file past the limit of {} rows", grouped(MAX_ROWS)))
+                    .into());
+            }
+            self.rows += scenario.matrix.rows();
+            self.scenarios.push(scenario);
+            Ok(())
+        })
+    }
+}
+
+impl Scenario {
+    fn read<'a>(mut self, scenario: &'a Node, names: &mut HashSet<&'a str>) -> Read<Self> {
+        scenario.settings(|key, Entry { value: node, .. }| {
+            match key {
+                ScenarioKey::Name if !names.insert(node.text()?) => {
+                    return Err(node.mistake(format!("another scenario is named `{}`", brief(node.text()?))).into());
+                }
+                ScenarioKey::Name => self.name = node.text()?.into(),
+                ScenarioKey::Request => self.request = Stated::read(node, Unknown::Refuse)?,
+                ScenarioKey::Expect => self.expect = Some(Expectation::read(node)?),
+                ScenarioKey::Mode => self.mode = Some(node.word("mode")?),
+                ScenarioKey::Matrix => self.matrix = Matrix::read(node)?,
+                ScenarioKey::Note => self.note = Some(node.text()?.into()),
+                ScenarioKey::DoesNotProve => self.does_not_prove = Some(node.text()?.into()),
+                ScenarioKey::Tags => self.tags = Mistakes::map(node.items(), |tag| tag.text().map(String::from))?,
+            }
+            Ok(())
+        })?;
+        if self.name.trim().is_empty() {
+            return Err(scenario.mistake("a scenario needs a `name`").into());
+        }
+        let emptiest =
+            self.matrix.axes.iter().filter_map(|axis| axis.choices.iter().max_by_key(|c| c.facts.is_empty()));
+        if self.stated(emptiest.map(|choice| &choice.facts)).is_empty() {
+            return Err(scenario.mistake("the request states no fact").help("add a `request`, or `defaults`").into());
+        }
+        Ok(self)
+    }
+
+    fn stated<'a>(&'a self, choices: impl Iterator<Item = &'a Stated>) -> Stated {
+        let mut stated = Stated::clone(&self.defaults);
+        std::iter::once(&self.request).chain(choices).for_each(|layer| stated.overlay(layer));
+        stated
+    }
+
+    /// The request of one row.
+    pub fn request(&self, row: usize) -> Request {
+        self.stated(self.matrix.choices(row).map(|choice| &choice.facts)).into_request()
+    }
+
+    /// The mode that one row is judged in, if the file sets one.
+    pub fn mode(&self, row: usize) -> Option<Mode> {
+        self.matrix.choices(row).find_map(|choice| choice.mode).or(self.mode)
+    }
+
+    /// The name of one row: the scenario's, and its values in the matrix.
+    pub fn row_name(&self, row: usize) -> std::borrow::Cow<'_, str> {
+        if self.matrix.axes.is_empty() {
+            return self.name.as_str().into();
+        }
+        let labels: Vec<_> = self.matrix.choices(row).map(|choice| choice.label.as_str()).collect();
+        format!("{} ({})", self.name, labels.join(", ")).into()
+    }
+
+    /// The part of the file that gives a row's fact.
+    pub fn origin(&self, row: usize, subject: &Subject) -> &'static str {
+        let gives = |stated: &Stated| match subject {
+            Subject::Fact(fact) => stated.mentions(*fact),
+            Subject::Attribute(name) => stated.mentions_attribute(name),
+        };
+        match (self.matrix.choices(row).any(|choice| gives(&choice.facts)), gives(&self.request)) {
+            (true, _) => "matrix",
+            (_, true) => "request",
+            _ => "defaults",
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! The tree that YAML and JSON parse into. Scalars keep their text, so `1.10` and `no` survive.
+
+pub mod json;
+mod mistake;
+pub mod yaml;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use mistake::{Mistake, Mistakes, Read};
+
+/// The deepest that lists and maps may nest.
+const MAX_DEPTH: usize = 64;
+
+/// The largest policy or scenario file, also after aliases are expanded.
+pub const MAX_FILE_BYTES: usize = 64 << 20;
+
+/// A range of bytes in the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node<'t> {
+    pub data: Data<'t>,
+    pub span: Span,
+}
+
+/// Lists and maps are shared, so an alias costs no copy.
+#[derive(Clone, Debug)]
+pub enum Data<'t> {
+    Null,
+    /// Written without quotes: a word, a number, true or false.
+    Bare(Cow<'t, str>),
+    Quoted(Cow<'t, str>),
+    List(Arc<[Node<'t>]>),
+    Map(Arc<[Entry<'t>]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry<'t> {
+    pub key: Cow<'t, str>,
+    pub key_span: Span,
+    pub value: Node<'t>,
+}
+
+fn too_deep(span: Span) -> Mistakes {
+    Mistake::at(span, format!("nesting is deeper than the limit of {MAX_DEPTH} levels")).into()
+}

@@ -1,0 +1,156 @@
+//! YAML, with anchors and merge keys, into the tree.
+
+use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle};
+use hashbrown::{HashMap, HashSet};
+
+use super::{Data, Entry, MAX_DEPTH, MAX_FILE_BYTES, Mistake, Mistakes, Node, Read, Span, too_deep};
+
+/// The documents in `text`, less the empty ones.
+pub fn parse(text: &str) -> Read<Vec<Node<'_>>> {
+    let mut builder =
+        Builder { text, events: Parser::new_from_str(text), anchors: HashMap::new(), aliased: 0, deepest: 0 };
+    let mut documents = Vec::new();
+    loop {
+        match builder.next()? {
+            (Event::StreamEnd { .. }, _) => return Ok(documents),
+            (event, span) if event.is_node() => {
+                documents.extend(Some(builder.node(event, span, 0)?).filter(|node| !matches!(node.data, Data::Null)));
+            }
+            _ => {}
+        }
+    }
+}
+
+struct Builder<'t> {
+    text: &'t str,
+    events: Parser<'t, StrInput<'t>>,
+    anchors: HashMap<usize, Anchored<'t>>,
+    /// The bytes that expanding the aliases so far would add.
+    aliased: usize,
+    /// The deepest level reached inside the node being built, through aliases too.
+    deepest: usize,
+}
+
+struct Anchored<'t> {
+    node: Node<'t>,
+    bytes: usize,
+    levels: usize,
+}
+
+impl<'t> Builder<'t> {
+    fn next(&mut self) -> Read<(Event<'t>, Span)> {
+        match self.events.next() {
+            Some(Ok((event, span))) => {
+                Ok((event, span.byte_range().map_or_else(Span::default, |r| Span::new(r.start, r.end))))
+            }
+            Some(Err(error)) => Err(self.syntax_error(&error)),
+            None => Ok((Event::stream_end(), Span::default())),
+        }
+    }
+
+    fn node(&mut self, event: Event<'t>, mut span: Span, depth: usize) -> Read<Node<'t>> {
+        let (anchor, aliased_before) = (event.anchor_id(), self.aliased);
+        let deepest_outside = std::mem::replace(&mut self.deepest, depth);
+        if event.tag().is_some_and(|tag| !tag.is_yaml_core_schema()) {
+            return Err(Mistake::at(span, "a YAML tag (`!`) has no meaning here")
+                .help("to exclude values write `{not: …}`; text that starts with `!` needs quotes")
+                .into());
+        }
+        let is_text = event.tag().is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+        let data = match event {
+            Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if !is_text => match &*value {
+                "" | "~" | "null" | "Null" | "NULL" => Data::Null,
+                _ => Data::Bare(value),
+            },
+            Event::Scalar { value, .. } => Data::Quoted(value),
+            Event::Alias { anchor_id, .. } => self.alias(anchor_id, span, depth)?,
+            _ if depth == MAX_DEPTH => return Err(too_deep(span)),
+            Event::SequenceStart { style, .. } => Data::List(self.children(style, &mut span, depth + 1)?.into()),
+            Event::MappingStart { style, .. } => map(self.children(style, &mut span, depth + 1)?)?,
+            _ => return Err(Mistake::at(span, "invalid YAML: expected a value").into()),
+        };
+        let node = Node { data, span };
+        if let Some(anchor) = anchor {
+            let bytes = span.range().len() + self.aliased - aliased_before;
+            self.anchors.insert(anchor, Anchored { node: node.clone(), bytes, levels: self.deepest - depth });
+        }
+        self.deepest = self.deepest.max(deepest_outside);
+        Ok(node)
+    }
+
+    /// Reads to the end of a list or map, and stretches `span` over it.
+    fn children(&mut self, style: StructureStyle, span: &mut Span, depth: usize) -> Read<Vec<Node<'t>>> {
+        self.deepest = depth;
+        let mut children = Vec::new();
+        loop {
+            match self.next()? {
+                (Event::SequenceEnd { .. } | Event::MappingEnd { .. }, end) => {
+                    // A block's end is reported at whatever comes next, past comments and blank lines.
+                    let last = children.last().map_or(span.end, |child: &Node| child.span.end);
+                    span.end = if style == StructureStyle::Flow { end.end } else { last };
+                    return Ok(children);
+                }
+                (event, span) => children.push(self.node(event, span, depth)?),
+            }
+        }
+    }
+
+    fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Read<Data<'t>> {
+        let anchored = self
+            .anchors
+            .get(&anchor)
+            .ok_or_else(|| Mistake::at(span, "an alias cannot stand inside its own anchor"))?;
+        self.aliased += anchored.bytes;
+        self.deepest = depth + anchored.levels;
+        if self.text.len() + self.aliased > MAX_FILE_BYTES {
+            return Err(Mistake::at(span, "with its aliases expanded, the file is over the limit of 64 MiB").into());
+        }
+        if self.deepest > MAX_DEPTH {
+            return Err(too_deep(span));
+        }
+        Ok(anchored.node.data.clone())
+    }
+
+    fn syntax_error(&self, error: &ScanError) -> Mistakes {
+        let at = self.text.floor_char_boundary(error.marker().byte_offset().unwrap_or_default());
+        let span = Span::new(at, at);
+        if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+            return too_deep(span);
+        }
+        let mistake = Mistake::at(span, format!("invalid YAML: {}", error.info()));
+        if self.text[at..].starts_with('*') {
+            return mistake.help("a pattern that starts with `*` needs quotes, as in \"*.example.com\"").into();
+        }
+        mistake.into()
+    }
+}
+
+/// Pairs keys with values. A key written here replaces a merged one whole, and an earlier merge wins over a later.
+fn map(children: Vec<Node<'_>>) -> Read<Data<'_>> {
+    let (mut entries, mut merged) = (Vec::with_capacity(children.len() / 2), None);
+    let mut children = children.into_iter();
+    while let (Some(key), Some(value)) = (children.next(), children.next()) {
+        match key.data {
+            Data::Bare(text) if text == "<<" && merged.is_some() => {
+                return Err(Mistake::at(key.span, "`<<` is written twice")
+                    .help("merge several maps as `<<: [*a, *b]`")
+                    .into());
+            }
+            Data::Bare(text) if text == "<<" => merged = Some(value),
+            Data::Bare(text) | Data::Quoted(text) => entries.push(Entry { key: text, key_span: key.span, value }),
+            _ => return Err(Mistake::at(key.span, "a key must be text").help("put it in quotes").into()),
+        }
+    }
+    let sources = match &merged {
+        Some(Node { data: Data::List(maps), .. }) => maps,
+        merged => merged.as_slice(),
+    };
+    for source in sources {
+        let Data::Map(more) = &source.data else {
+            return Err(Mistake::at(source.span, "`<<` merges a map or a list of maps").into());
+        };
+        let present: HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
+        entries.extend(more.iter().filter(|entry| !present.contains(&entry.key)).cloned());
+    }
+    Ok(Data::Map(entries.into()))
+}

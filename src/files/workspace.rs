@@ -1,0 +1,271 @@
+//! Which files belong together: a policy, and the scenario files and logs in and below its folder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hashbrown::HashSet;
+use ignore::WalkBuilder;
+
+use super::read::scenario::SuiteKey;
+use super::{Diagnostic, Format, Source};
+
+/// Where workspaces are looked for if the current folder is not one.
+pub const DEFAULT_FOLDER: &str = "scenarios";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Workspace {
+    pub root: PathBuf,
+    /// A policy to use in place of the folder's own.
+    pub chosen_policy: Option<PathBuf>,
+    /// The files and folders to read.
+    pub targets: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Scenarios,
+    Log,
+    /// `policy.NAME.yaml`, which must parse but is not used.
+    AlternativePolicy,
+}
+
+/// What a workspace holds right now.
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub files: Vec<(PathBuf, Kind)>,
+    pub folders: Vec<PathBuf>,
+    /// The folders below that have a policy of their own.
+    pub nested: Vec<PathBuf>,
+    pub problems: Vec<Diagnostic>,
+}
+
+fn lower_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn is_app_settings(path: &Path) -> bool {
+    let name = lower_name(path);
+    name.starts_with("appsettings") && name.ends_with(".json")
+}
+
+pub fn is_log(path: &Path) -> bool {
+    let name = lower_name(path);
+    [".jsonl", ".ndjson"].iter().any(|extension| name.trim_end_matches(".gz").ends_with(extension))
+}
+
+fn is_main_policy(path: &Path) -> bool {
+    Format::of(path).is_some() && path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("policy"))
+}
+
+fn is_any_policy(path: &Path) -> bool {
+    is_app_settings(path) || (Format::of(path).is_some() && lower_name(path).starts_with("policy."))
+}
+
+pub fn policies_in(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| tidy(&entry.path()));
+    let mut policies: Vec<_> = paths.filter(|path| is_main_policy(path)).collect();
+    policies.sort();
+    policies
+}
+
+fn has_policy(folder: &Path) -> bool {
+    !policies_in(folder).is_empty()
+}
+
+/// The path without a leading `./`.
+fn tidy(path: &Path) -> PathBuf {
+    let path = path.strip_prefix(".").unwrap_or(path);
+    if path.as_os_str().is_empty() { ".".into() } else { path.into() }
+}
+
+/// The folder that a path is, or is in.
+pub fn folder_of(path: &Path) -> PathBuf {
+    if path.is_dir() { tidy(path) } else { tidy(path.parent().unwrap_or(path)) }
+}
+
+/// The nearest folder with a policy, from `folder` up.
+fn nearest_home(folder: &Path) -> Option<PathBuf> {
+    if has_policy(folder) {
+        return Some(folder.into());
+    }
+    let home = folder.canonicalize().ok()?.ancestors().skip(1).find(|folder| has_policy(folder))?.to_owned();
+    let here = Path::new(".").canonicalize().ok()?;
+    Some(match (home.strip_prefix(&here), here.strip_prefix(&home)) {
+        (Ok(below), _) => tidy(below),
+        (_, Ok(above)) => above.components().map(|_| "..").collect(),
+        _ => home,
+    })
+}
+
+/// The folder to use when no path is given, if there is one.
+pub fn default_path() -> Option<PathBuf> {
+    let (here, default) = (Path::new("."), Path::new(DEFAULT_FOLDER));
+    match (has_policy(here), default.is_dir()) {
+        (false, true) => Some(default.into()),
+        _ => nearest_home(here).map(|_| here.into()),
+    }
+}
+
+pub fn no_policy(path: &Path) -> Diagnostic {
+    Diagnostic::about(path, "no policy.yaml, .yml, .json or .jsonc is here or in a folder above")
+        .help("name one with --policy, or make a workspace with `gatelab init`")
+}
+
+/// The policy for a request file, or for standard input.
+pub fn policy_for(file: Option<&Path>) -> Result<PathBuf, Diagnostic> {
+    let home = file.and_then(|file| nearest_home(&folder_of(file))).or_else(|| nearest_home(&default_path()?));
+    Workspace::whole(home.ok_or_else(|| no_policy(file.unwrap_or(Path::new("."))))?).policy()
+}
+
+/// The workspaces that the paths are in, and those below them.
+pub fn discover(paths: &[PathBuf], policy: Option<&Path>) -> Result<Vec<Workspace>, Diagnostic> {
+    let default = [default_path().unwrap_or_else(|| ".".into())];
+    let mut found: Vec<Workspace> = Vec::new();
+    for path in if paths.is_empty() { &default } else { paths } {
+        fs::metadata(path).map_err(|error| Diagnostic::about(path, format!("cannot be read: {error}")))?;
+        for workspace in around(&tidy(path), policy)? {
+            match found.iter_mut().find(|known| known.has_policy_of(&workspace)) {
+                Some(known) => known.targets.extend(workspace.targets),
+                None => found.push(workspace),
+            }
+        }
+    }
+    Ok(found)
+}
+
+fn around(path: &Path, policy: Option<&Path>) -> Result<Vec<Workspace>, Diagnostic> {
+    let folder = folder_of(path);
+    if !path.is_dir() && is_any_policy(path) {
+        let chosen_policy = policy.or((!is_main_policy(path)).then_some(path)).map(PathBuf::from);
+        return Ok(vec![Workspace { chosen_policy, ..Workspace::whole(folder) }]);
+    }
+    let home = nearest_home(&folder);
+    let has_home = home.is_some() || policy.is_some();
+    let own = Workspace {
+        root: home.unwrap_or(folder),
+        chosen_policy: policy.map(PathBuf::from),
+        targets: vec![path.into()],
+    };
+    let listing = own.list();
+    let mut all = Vec::new();
+    if has_home && (own.root == path || listing.nested.is_empty() || !listing.files.is_empty()) {
+        all.push(own);
+    } else if let Some((orphan, _)) = listing.files.iter().find(|(file, _)| holds_scenarios(file)) {
+        // Other files out here are not ours, but scenarios that lost their policy must not drop out of a run.
+        return Err(no_policy(orphan));
+    }
+    for nested in &listing.nested {
+        all.extend(around(nested, None)?);
+    }
+    if all.is_empty() { Err(no_policy(path)) } else { Ok(all) }
+}
+
+fn holds_scenarios(path: &Path) -> bool {
+    let holds = |source: Source| {
+        let listed =
+            source.documents().is_ok_and(|all| all.iter().any(|root| root.field(SuiteKey::Scenarios).is_some()));
+        listed || super::read::scenario::Suite::parse(&source).is_ok_and(|suite| suite.rows > 0)
+    };
+    Format::of(path).is_some() && Source::read(path).is_ok_and(holds)
+}
+
+impl Workspace {
+    pub fn whole(root: PathBuf) -> Self {
+        Self { targets: vec![root.clone()], root, chosen_policy: None }
+    }
+
+    fn has_policy_of(&self, other: &Self) -> bool {
+        self.chosen_policy == other.chosen_policy && self.root == other.root
+    }
+
+    /// The policy's file, as things stand now.
+    pub fn policy(&self) -> Result<PathBuf, Diagnostic> {
+        if let Some(chosen) = &self.chosen_policy {
+            return Ok(chosen.clone());
+        }
+        match &policies_in(&self.root)[..] {
+            [] => Err(no_policy(&self.root)),
+            [only] => Ok(only.clone()),
+            [first, second, ..] => {
+                Err(Diagnostic::about(second, format!("a second policy, beside {}", first.display()))
+                    .help("keep one, or name the other policy.NAME.yaml"))
+            }
+        }
+    }
+
+    pub fn list(&self) -> Listing {
+        let mut listing = Listing::default();
+        for target in &self.targets {
+            if target.is_dir() {
+                listing.walk(target);
+            } else {
+                listing.files.push((target.clone(), if is_log(target) { Kind::Log } else { Kind::Scenarios }));
+            }
+        }
+        // One file can be reached by several targets, and a chosen policy can have any name.
+        if self.targets.len() > 1 || self.chosen_policy.is_some() {
+            let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+            let mut seen: HashSet<_> = self.chosen_policy.iter().map(real).collect();
+            listing.files.retain(|(path, _)| seen.insert(real(path)));
+        }
+        listing
+    }
+}
+
+impl Listing {
+    fn walk(&mut self, folder: &Path) {
+        // In a repository, a .gitignore above its top has no say.
+        let in_repository = folder.canonicalize().is_ok_and(|real| real.ancestors().any(|up| up.join(".git").exists()));
+        let walk = WalkBuilder::new(folder)
+            .ignore(false)
+            .git_global(false)
+            .git_exclude(false)
+            .require_git(in_repository)
+            .add_custom_ignore_filename(".gatelabignore")
+            .follow_links(true)
+            .filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with(['.', '#', '~']))
+            .sort_by_file_name(Ord::cmp)
+            .build();
+        for entry in walk {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    self.problems.extend(walk_problem(folder, &error));
+                    continue;
+                }
+            };
+            let path = tidy(entry.path());
+            if self.nested.last().is_some_and(|nested| path.starts_with(nested)) {
+                continue;
+            }
+            match (entry.file_type(), kind(&path)) {
+                (Some(found), _) if found.is_dir() && entry.depth() > 0 && has_policy(&path) => self.nested.push(path),
+                (Some(found), _) if found.is_dir() => self.folders.push(path),
+                (Some(found), Some(kind)) if found.is_file() => self.files.push((path, kind)),
+                (_, Some(_)) => self.problems.push(Diagnostic::about(path, "is not a regular file")),
+                (_, None) => {}
+            }
+        }
+    }
+}
+
+fn kind(path: &Path) -> Option<Kind> {
+    match Format::of(path) {
+        None => is_log(path).then_some(Kind::Log),
+        Some(_) if is_main_policy(path) || is_app_settings(path) => None,
+        Some(_) => Some(if is_any_policy(path) { Kind::AlternativePolicy } else { Kind::Scenarios }),
+    }
+}
+
+/// A link that loops, or dangles under a name that is not ours, hides nothing. Anything else might.
+fn walk_problem(path: &Path, error: &ignore::Error) -> Option<Diagnostic> {
+    match error {
+        ignore::Error::Loop { .. } => None,
+        ignore::Error::WithDepth { err, .. } => walk_problem(path, err),
+        ignore::Error::WithPath { path, err } => {
+            let is_ours = kind(path).is_some() && !lower_name(path).starts_with(['.', '#', '~']);
+            (is_ours || path.is_dir()).then(|| walk_problem(&tidy(path), err))?
+        }
+        _ => Some(Diagnostic::about(path, format!("cannot be read: {error}"))),
+    }
+}

@@ -1,0 +1,27 @@
+//! Decides whether an AI agent's request is admitted.
+//!
+//! [`engine`] is the pure decision, and [`files`] reads policies and requests for it.
+//!
+//! ```
+//! use gatelab::engine::{Fact, Request, Status};
+//! use gatelab::files::{PolicyFile, Source};
+//!
+//! let text = "trustAdmission: {mode: Enforce, allowedPeers: [agent/ci-*]}";
+//! let policy = PolicyFile::parse(Source::new("policy.yaml", text))?.policy;
+//!
+//! let decision = policy.decide(&Request::default().with(Fact::Caller, "agent/intern"));
+//! assert_eq!(decision.status, Status::Blocked);
+//! assert_eq!(decision.reason, "caller is agent/intern; the policy allows agent/ci-*");
+//! # Ok::<(), gatelab::files::Diagnostics>(())
+//! ```
+
+#![warn(missing_docs)]
+
+#[doc(hidden)]
+pub mod cli;
+pub mod engine;
+pub mod files;
+mod report;
+mod table;
+mod text;
+mod tui;

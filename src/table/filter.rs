@@ -1,0 +1,251 @@
+//! The query language of `/` and `--filter`.
+
+use std::str::FromStr;
+
+use jiff::tz::Offset;
+use jiff::{Timestamp, civil};
+
+use super::Row;
+use crate::engine::{Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
+use crate::text::{self, brief};
+
+/// Terms that must all hold.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    terms: Vec<(bool, Term)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Term {
+    /// In lower case, and anywhere in the name, code or reason.
+    Words(String),
+    Is(State),
+    Status(Vec<Status>),
+    Stage(Vec<Stage>),
+    Text(Field, Needle),
+    /// With no bound, it asks for equality.
+    Number(Subject, Option<Bound>, Number),
+    Time(Bound, Timestamp),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Field {
+    Code,
+    Tag,
+    File,
+    Of(Subject),
+}
+
+words! {
+    enum State {
+        Failed = "failed",
+        Passed = "passed",
+        Unchecked = "unchecked",
+        Changed = "changed",
+        Admitted = "admitted",
+        Refused = "refused",
+    }
+}
+
+words! {
+    enum Key { Is = "is", Status = "status", Stage = "stage", Code = "code", Tag = "tag", File = "file" }
+}
+
+/// A value to look for, in lower case.
+#[derive(Clone, Debug, PartialEq)]
+enum Needle {
+    /// `key:value`: the start of the text or of a word in it.
+    Start(String),
+    /// `key=value`
+    Whole(String),
+    Pattern(Pattern),
+}
+
+impl Needle {
+    fn new(value: &str, whole: bool) -> Self {
+        let value = value.to_lowercase();
+        match Pattern::parse(&value) {
+            _ if whole => Self::Whole(value),
+            Some(pattern) => Self::Pattern(pattern),
+            None => Self::Start(value),
+        }
+    }
+
+    fn matches(&self, text: &str) -> bool {
+        let text = lower(text);
+        match self {
+            Self::Whole(value) => *value == text,
+            Self::Pattern(pattern) => pattern.matches(&text),
+            Self::Start(value) => text.char_indices().any(|(at, _)| {
+                let digit = |c: char| c.is_ascii_digit();
+                // `agent-1` is not the start of `agent-10`.
+                let rest =
+                    text[at..].strip_prefix(value).filter(|rest| !(value.ends_with(digit) && rest.starts_with(digit)));
+                rest.is_some() && !text[..at].ends_with(char::is_alphanumeric)
+            }),
+        }
+    }
+}
+
+fn lower(text: &str) -> compact_str::CompactString {
+    compact_str::CompactString::from_str_to_lowercase(text)
+}
+
+impl FromStr for Filter {
+    type Err = String;
+
+    fn from_str(query: &str) -> Result<Self, String> {
+        let mut quoted = false;
+        let tokens = query.split(|c: char| {
+            quoted ^= c == '"';
+            c.is_whitespace() && !quoted
+        });
+        let mut terms = Vec::new();
+        for token in tokens {
+            let negated = token.strip_prefix('-');
+            terms.extend(term(negated.unwrap_or(token))?.map(|term| (negated.is_none(), term)));
+        }
+        // Words need the reason, which costs the most to build.
+        terms.sort_by_key(|(_, term)| matches!(term, Term::Words(_)));
+        Ok(Self { terms })
+    }
+}
+
+/// `None` while the term is only half typed.
+fn term(token: &str) -> Result<Option<Term>, String> {
+    let unquoted = token.split('"').next().unwrap_or_default();
+    let Some(at) = unquoted.find([':', '=', '<', '>']).filter(|at| *at > 0) else {
+        let words = token.replace('"', "").to_lowercase();
+        return Ok((!words.is_empty()).then_some(Term::Words(words)));
+    };
+    let (key, rest) = token.split_at(at);
+    let (operator, value) = rest.split_at(if rest.starts_with("<=") || rest.starts_with(">=") { 2 } else { 1 });
+    let bound = match operator {
+        "<" => Some(Bound::Below),
+        "<=" => Some(Bound::AtMost),
+        ">" => Some(Bound::Above),
+        ">=" => Some(Bound::AtLeast),
+        _ => None,
+    };
+    let value = &value.replace('"', "");
+    let needle = Needle::new(value, operator == "=");
+    Ok(Some(
+        match (Key::parse(key), Subject::parse(key).filter(|subject| *subject != Subject::Fact(Fact::Attributes))) {
+            (None, None) => {
+                let near = text::nearest(key, Key::texts().chain(Fact::texts()))
+                    .filter(|near| *near != Fact::Attributes.text());
+                let help =
+                    near.map_or("put text in quotes to search for it".into(), |near| format!("did you mean `{near}`?"));
+                return Err(format!("unknown key `{}`; {help}", brief(key)));
+            }
+            _ if value.is_empty() => return Ok(None),
+            (Some(key), _) if bound.is_some() => return Err(format!("`{key}` cannot be compared with `{operator}`")),
+            (Some(Key::Is), _) => Term::Is(chosen(key, value)?[0]),
+            (Some(Key::Status), _) => Term::Status(chosen(key, value)?),
+            (Some(Key::Stage), _) => Term::Stage(chosen(key, value)?),
+            (Some(Key::Code), _) => Term::Text(Field::Code, needle),
+            (Some(Key::Tag), _) => Term::Text(Field::Tag, needle),
+            (Some(Key::File), _) => Term::Text(Field::File, needle),
+            (None, Some(subject)) => fact_term(subject, bound, value, needle)?,
+        },
+    ))
+}
+
+fn fact_term(subject: Subject, bound: Option<Bound>, value: &str, needle: Needle) -> Result<Term, String> {
+    if let Some(levels) = subject.levels() {
+        let rank = levels.iter().position(|level| same_word(level, value) || needle.matches(level));
+        let rank = rank.ok_or_else(|| format!("`{subject}` is {}", text::either(levels.iter(), 9)))?;
+        return Ok(Term::Number(subject, bound, (rank as u64).into()));
+    }
+    let is_number = matches!(subject, Subject::Fact(Fact::Tokens | Fact::Seconds));
+    match (&subject, bound) {
+        (Subject::Fact(Fact::Time), Some(bound)) => {
+            let in_utc = || Offset::UTC.to_timestamp(value.parse::<civil::DateTime>()?);
+            let time =
+                value.parse().or_else(|_| in_utc()).map_err(|_| "a time looks like 2026-12-01 or 2026-12-01T09:30")?;
+            Ok(Term::Time(bound, time))
+        }
+        (Subject::Fact(_), Some(_)) if !is_number => Err(format!("`{subject}` is not a number, a level or a time")),
+        (_, None) if !is_number => Ok(Term::Text(Field::Of(subject), needle)),
+        _ => match Number::parse(value) {
+            Some(number) => Ok(Term::Number(subject, bound, number)),
+            None => Err(format!("`{subject}` needs a number")),
+        },
+    }
+}
+
+/// The word that is spelled, or those that it is the start of. Never empty.
+fn chosen<W: Word>(key: &str, value: &str) -> Result<Vec<W>, String> {
+    let needle = Needle::new(&value.replace('-', "_"), false);
+    let started = || W::ALL.iter().copied().filter(|word| needle.matches(word.text())).collect();
+    Some(W::parse(value).map_or_else(started, |word| vec![word]))
+        .filter(|words| !words.is_empty())
+        .ok_or_else(|| format!("`{key}:` takes {}", text::either(W::texts(), 20)))
+}
+
+impl Filter {
+    pub fn is_empty(&self) -> bool {
+        self.terms.is_empty()
+    }
+
+    #[inline]
+    pub fn matches(&self, row: &Row) -> bool {
+        self.terms.iter().all(|(wanted, term)| term.holds(row) == *wanted)
+    }
+}
+
+impl Term {
+    fn holds(&self, row: &Row) -> bool {
+        let verdict = row.verdict();
+        let value =
+            |subject: &Subject| row.problem().is_none().then(|| subject.value(&row.policy().fill(row.facts())))?;
+        match self {
+            Self::Words(words) => {
+                let found = |text: &str| lower(text).contains(words);
+                found(&row.name()) || found(row.code()) || found(&row.reason())
+            }
+            Self::Is(State::Failed) => row.passed() == Some(false),
+            Self::Is(State::Passed) => row.passed() == Some(true),
+            Self::Is(State::Unchecked) => row.passed().is_none(),
+            Self::Is(State::Changed) => row.change().is_some(),
+            Self::Is(State::Admitted) => verdict.status.admitted(),
+            Self::Is(State::Refused) => !verdict.status.admitted(),
+            Self::Status(statuses) => statuses.contains(&verdict.status),
+            Self::Stage(stages) => verdict.stage().is_some_and(|stage| stages.contains(&stage)),
+            Self::Time(bound, limit) => row.time().is_some_and(|time| bound.holds(time, *limit)),
+            Self::Number(subject, bound, limit) => match value(subject) {
+                Some(Value::Number(number)) => bound.map_or(number == *limit, |bound| bound.holds(number, *limit)),
+                _ => false,
+            },
+            Self::Text(Field::Code, needle) => needle.matches(row.code()),
+            Self::Text(Field::File, needle) => needle.matches(&row.sheet().path.to_string_lossy()),
+            Self::Text(Field::Tag, needle) => {
+                row.scenario().is_some_and(|(scenario, _)| scenario.tags.iter().any(|tag| needle.matches(tag)))
+            }
+            Self::Text(Field::Of(subject), needle) => {
+                let stated = match subject {
+                    Subject::Fact(Fact::Id) => row.ids()[0].is_some_and(|id| needle.matches(id)),
+                    Subject::Fact(Fact::TraceId) => row.ids()[1].is_some_and(|id| needle.matches(id)),
+                    Subject::Fact(Fact::Time) => row.time().is_some_and(|time| needle.matches(&time.to_string())),
+                    Subject::Fact(Fact::Approval) => row
+                        .facts()
+                        .extras
+                        .approval
+                        .as_ref()
+                        .is_some_and(|approval| needle.matches(approval.status.text())),
+                    _ => false,
+                };
+                stated
+                    || match (value(subject), needle) {
+                        (Some(Value::Text(name)), _) => needle.matches(name.as_str()),
+                        (Some(Value::Number(number)), Needle::Start(text) | Needle::Whole(text)) => {
+                            Number::parse(text) == Some(number)
+                        }
+                        (Some(Value::Number(number)), _) => needle.matches(&number.to_string()),
+                        (Some(Value::Flag(flag)), _) => needle.matches(if flag { "true" } else { "false" }),
+                        (None, _) => false,
+                    }
+            }
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! A workspace's rows, decided: expectations, changes against a baseline, filtering and sorting.
+//!
+//! Rows are parsed once into [`Batch`]es. A policy edit only decides them again.
+
+mod batch;
+mod filter;
+mod load;
+mod row;
+mod selection;
+mod sheet;
+mod tail;
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+pub use batch::Batch;
+pub use filter::Filter;
+pub use load::{Loader, Options, Snapshot};
+pub use row::{Change, Row, RowId};
+pub use selection::{Counts, Selection, Sort};
+pub use sheet::Sheet;
+
+use crate::engine::{Mode, Verdict};
+use crate::files::PolicyFile;
+
+/// What rows are decided by.
+#[derive(Clone, Debug)]
+pub struct Lens {
+    pub policy: Arc<PolicyFile>,
+    /// The policy that changes are marked against.
+    pub baseline: Arc<PolicyFile>,
+    /// Treat DryRun as Enforce, in both policies.
+    pub enforce: bool,
+}
+
+impl Lens {
+    pub fn new(policy: Arc<PolicyFile>, enforce: bool) -> Self {
+        Self { baseline: Arc::clone(&policy), policy, enforce }
+    }
+
+    fn as_if(&self) -> Option<Mode> {
+        self.enforce.then_some(Mode::Enforce)
+    }
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub lens: Lens,
+    blocks: Vec<Block>,
+}
+
+/// A batch with its verdicts under the policy and under the baseline.
+#[derive(Debug)]
+struct Block {
+    sheet: Arc<Sheet>,
+    batch: Arc<Batch>,
+    now: Arc<[Verdict]>,
+    before: Arc<[Verdict]>,
+}
+
+impl Table {
+    /// Decides every row, except those that `earlier` already decided by the same policy.
+    pub fn new(lens: Lens, sheets: &[Arc<Sheet>], earlier: Option<&Self>) -> Self {
+        let mut known = HashMap::new();
+        if let Some(earlier) = earlier.filter(|earlier| earlier.lens.enforce == lens.enforce) {
+            for Block { batch, now, before, .. } in &earlier.blocks {
+                known.insert(addresses(batch, &earlier.lens.policy), now);
+                known.insert(addresses(batch, &earlier.lens.baseline), before);
+            }
+        }
+        let verdicts = |batch: &Arc<Batch>, policy: &Arc<PolicyFile>| match known.get(&addresses(batch, policy)) {
+            Some(verdicts) => Arc::clone(verdicts),
+            None => batch.judge(&policy.policy, lens.as_if()),
+        };
+        let batches: Vec<_> =
+            sheets.iter().flat_map(|sheet| sheet.batches.iter().map(move |batch| (sheet, batch))).collect();
+        let blocks = map_in_parallel(&batches, |(sheet, batch)| {
+            let now = verdicts(batch, &lens.policy);
+            let unchanged = Arc::ptr_eq(&lens.policy, &lens.baseline);
+            let before = if unchanged { Arc::clone(&now) } else { verdicts(batch, &lens.baseline) };
+            Block { sheet: Arc::clone(sheet), batch: Arc::clone(batch), now, before }
+        });
+        Self { lens, blocks }
+    }
+
+    pub fn len(&self) -> usize {
+        self.blocks.iter().map(|block| block.now.len()).sum()
+    }
+
+    pub fn row(&self, id: RowId) -> Row<'_> {
+        Row::new(self, id)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..self.blocks.len() as u32).flat_map(|block| self.rows_of(block))
+    }
+
+    /// Runs `work` on each block's rows, on all cores, and gives the results in order.
+    pub fn map_blocks<'t, T: Send>(&'t self, work: impl Fn(&mut dyn Iterator<Item = Row<'t>>) -> T + Sync) -> Vec<T> {
+        let blocks: Vec<_> = (0..self.blocks.len() as u32).collect();
+        map_in_parallel(&blocks, |block| work(&mut self.rows_of(*block)))
+    }
+
+    fn rows_of(&self, block: u32) -> impl Iterator<Item = Row<'_>> {
+        (0..self.blocks[block as usize].now.len() as u32).map(move |at| self.row(RowId { block, at }))
+    }
+}
+
+fn addresses(batch: &Arc<Batch>, policy: &Arc<PolicyFile>) -> (usize, usize) {
+    (Arc::as_ptr(batch).addr(), Arc::as_ptr(policy).addr())
+}
+
+/// One item is not worth waking another thread for.
+fn map_in_parallel<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
+    if items.len() > 1 { items.par_iter().map(&work).collect() } else { items.iter().map(work).collect() }
+}

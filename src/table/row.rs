@@ -1,0 +1,177 @@
+//! One decided row. Its words are built when they are asked for.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+
+use super::batch::Origin;
+use super::{Block, Lens, Sheet, Table};
+use crate::engine::{Decision, Explanation, Facts, Mode, Policy, Request, Verdict};
+use crate::files::Diagnostic;
+use crate::files::read::expectation::Expectation;
+use crate::files::read::record::Recorded;
+use crate::files::read::scenario::Scenario;
+
+/// A row's place in one table. Ids sort in file order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RowId {
+    pub(super) block: u32,
+    pub(super) at: u32,
+}
+
+/// How a decision differs from the baseline's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Change {
+    Admitted,
+    Refused,
+    /// Its status or code differs, but not whether it gets in.
+    Otherwise,
+}
+
+#[derive(Clone, Copy)]
+pub struct Row<'t> {
+    pub id: RowId,
+    lens: &'t Lens,
+    block: &'t Block,
+}
+
+impl<'t> Row<'t> {
+    pub(super) fn new(table: &'t Table, id: RowId) -> Self {
+        Self { id, lens: &table.lens, block: &table.blocks[id.block as usize] }
+    }
+
+    fn at(&self) -> usize {
+        self.id.at as usize
+    }
+
+    fn origin(&self) -> Origin<'t> {
+        self.block.batch.origin(self.at())
+    }
+
+    pub fn lens(&self) -> &'t Lens {
+        self.lens
+    }
+
+    pub fn policy(&self) -> &'t Policy {
+        &self.lens.policy.policy
+    }
+
+    pub fn sheet(&self) -> &'t Sheet {
+        &self.block.sheet
+    }
+
+    /// Its scenario and its row in the matrix, unless it is from a log.
+    pub fn scenario(&self) -> Option<(&'t Scenario, usize)> {
+        let Origin::Scenario { index, row } = self.origin() else { return None };
+        Some((self.sheet().suite.as_ref()?.scenarios.get(index)?, row))
+    }
+
+    /// What is wrong with a log's line that could not be read.
+    pub fn problem(&self) -> Option<&'t Diagnostic> {
+        if let Origin::Invalid(problem) = self.origin() { Some(problem) } else { None }
+    }
+
+    /// The decision that the log says was made at the time.
+    pub fn recorded(&self) -> Option<&'t Recorded> {
+        if let Origin::Line(_, recorded) = self.origin() { recorded } else { None }
+    }
+
+    pub fn line(&self) -> u64 {
+        match self.origin() {
+            Origin::Line(line, _) => line,
+            Origin::Invalid(problem) => problem.position.map_or(0, |(line, _)| line),
+            Origin::Scenario { .. } => self.scenario().map_or(0, |(scenario, _)| scenario.line),
+        }
+    }
+
+    pub fn name(&self) -> Cow<'t, str> {
+        match (self.scenario(), self.ids()) {
+            (Some((scenario, row)), _) => scenario.row_name(row),
+            (None, [Some(id), _]) => id.into(),
+            (None, _) => format!("line {}", self.line()).into(),
+        }
+    }
+
+    /// The request's id and trace id.
+    pub fn ids(&self) -> [Option<&'t str>; 2] {
+        self.block.batch.ids(self.at())
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        self.block.batch.time(self.at())
+    }
+
+    /// The facts as the request states them.
+    pub fn facts(&self) -> Facts<'t> {
+        self.block.batch.facts(self.at())
+    }
+
+    pub fn request(&self) -> Request {
+        let [id, trace_id] = self.ids().map(|id| id.map(Into::into));
+        Request { id, trace_id, time: self.time(), ..self.facts().to_request() }
+    }
+
+    /// The mode that its scenario asks to be judged in.
+    pub fn own_mode(&self) -> Option<Mode> {
+        self.block.batch.mode(self.at())
+    }
+
+    /// The mode that it is judged in, if not the policy's.
+    pub fn as_if(&self) -> Option<Mode> {
+        self.own_mode().or(self.lens.as_if())
+    }
+
+    pub fn verdict(&self) -> &'t Verdict {
+        &self.block.now[self.at()]
+    }
+
+    pub fn code(&self) -> &'t str {
+        self.verdict().code_text(self.policy())
+    }
+
+    /// The verdict and code under the baseline.
+    pub fn before(&self) -> (&'t Verdict, &'t str) {
+        let verdict = &self.block.before[self.at()];
+        (verdict, verdict.code_text(&self.lens.baseline.policy))
+    }
+
+    pub fn change(&self) -> Option<Change> {
+        if std::sync::Arc::ptr_eq(&self.block.now, &self.block.before) {
+            return None;
+        }
+        let (now, (before, code_before)) = (self.verdict(), self.before());
+        match (before.status.admitted(), now.status.admitted()) {
+            (false, true) => Some(Change::Admitted),
+            (true, false) => Some(Change::Refused),
+            _ => (before.status != now.status || code_before != self.code()).then_some(Change::Otherwise),
+        }
+    }
+
+    pub fn expectation(&self) -> Option<&'t Expectation> {
+        self.scenario()?.0.expect.as_ref()
+    }
+
+    /// Whether its expectation holds, if it has one.
+    pub fn passed(&self) -> Option<bool> {
+        Some(self.expectation()?.is_met(self.verdict(), self.policy()))
+    }
+
+    /// `None` if the request could not be read.
+    pub fn explain(&self) -> Option<Explanation<'t>> {
+        self.problem().is_none().then(|| self.policy().explain(self.facts(), self.as_if()))
+    }
+
+    pub fn reason(&self) -> String {
+        match self.problem() {
+            Some(problem) => problem.reason(),
+            None => self.policy().explain(self.facts(), self.as_if()).reason(),
+        }
+    }
+
+    pub fn decision(&self) -> Decision {
+        match self.explain() {
+            Some(explanation) => explanation.decision(self.ids()[0]),
+            None => Decision::invalid(self.reason(), Some(self.line())),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The rows that pass a filter, in a chosen order, and counts over all rows.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::{Change, Filter, Row, RowId, Table};
+use crate::engine::{Stage, Status, Word, words};
+
+words! {
+    pub enum Sort { File = "file", Problems = "problems first", Decision = "decision", Stage = "stage", Name = "name" }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub passed: usize,
+    pub failed: usize,
+    pub unchecked: usize,
+    statuses: [usize; Status::ALL.len()],
+    stages: [usize; Stage::ALL.len()],
+    changes: [usize; 3],
+}
+
+impl Counts {
+    pub fn add(&mut self, row: &Row) {
+        *match row.passed() {
+            Some(true) => &mut self.passed,
+            Some(false) => &mut self.failed,
+            None => &mut self.unchecked,
+        } += 1;
+        self.statuses[row.verdict().status.index()] += 1;
+        row.verdict().stage().into_iter().for_each(|stage| self.stages[stage.index()] += 1);
+        row.change().into_iter().for_each(|change| self.changes[change as usize] += 1);
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        let sum = |mine: &mut [usize], theirs: &[usize]| mine.iter_mut().zip(theirs).for_each(|(a, b)| *a += b);
+        sum(&mut self.statuses, &other.statuses);
+        sum(&mut self.stages, &other.stages);
+        sum(&mut self.changes, &other.changes);
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.unchecked += other.unchecked;
+    }
+
+    pub fn status(&self, status: Status) -> usize {
+        self.statuses[status.index()]
+    }
+
+    /// The rows that a stage decides.
+    pub fn stage(&self, stage: Stage) -> usize {
+        self.stages[stage.index()]
+    }
+
+    pub fn changed(&self, change: Change) -> usize {
+        self.changes[change as usize]
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Selection {
+    pub rows: Vec<RowId>,
+    /// Of the whole table, whatever the filter.
+    pub counts: Counts,
+}
+
+impl Row<'_> {
+    /// Whether it failed, changed or could not be read.
+    pub fn needs_a_look(&self) -> bool {
+        self.passed() == Some(false) || self.change().is_some() || self.verdict().status == Status::Invalid
+    }
+}
+
+impl Table {
+    pub fn select(&self, filter: &Filter, sort: Sort) -> Selection {
+        let parts = self.map_blocks(|rows| {
+            let mut counts = Counts::default();
+            let rows =
+                rows.inspect(|row| counts.add(row)).filter(|row| filter.matches(row)).map(|row| row.id).collect();
+            Selection { rows, counts }
+        });
+        let mut all = Selection {
+            rows: Vec::with_capacity(parts.iter().map(|part| part.rows.len()).sum()),
+            ..Selection::default()
+        };
+        for part in parts {
+            all.rows.extend(part.rows);
+            all.counts.merge(&part.counts);
+        }
+        let rows = &mut all.rows;
+        match sort {
+            Sort::File => {}
+            Sort::Problems => self.sort(rows, |row| (row.passed() != Some(false), !row.needs_a_look())),
+            Sort::Decision => self.sort(rows, |row| (Reverse(row.verdict().status), row.verdict().code)),
+            Sort::Stage => self.sort(rows, |row| (row.verdict().stage().is_none(), row.verdict().code)),
+            Sort::Name => self.sort(rows, |row| {
+                let name = row.name();
+                // Most comparisons end at these first bytes, without following a pointer.
+                let start: [u8; 8] =
+                    std::array::from_fn(|at| name.as_bytes().get(at).map_or(0, u8::to_ascii_lowercase));
+                (u64::from_be_bytes(start), name)
+            }),
+        }
+        all
+    }
+
+    fn sort<'t, K: Ord + Send>(&'t self, rows: &mut [RowId], key: impl Fn(Row<'t>) -> K + Sync) {
+        rows.par_sort_by_cached_key(|id| key(self.row(*id)));
+    }
+}
