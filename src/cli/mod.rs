@@ -9,7 +9,7 @@ mod workbench;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A workbench for the policies that admit or refuse AI agents' requests.
 ///
@@ -54,10 +54,11 @@ enum Exit {
     BadInput,
 }
 
-pub fn main() -> ExitCode {
+/// `examples` is the `scenarios` folder, as built into the binary.
+pub fn main(examples: &include_dir::Dir) -> ExitCode {
     let cli = Cli::parse();
     let exit = match cli.command {
-        None => workbench::run(cli.workbench),
+        None => workbench::run(cli.workbench, examples),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Eval(args)) => eval::run(&args),
         Some(Command::Init(args)) => setup::init(&args),
@@ -65,4 +66,8 @@ pub fn main() -> ExitCode {
         Some(Command::Completions(args)) => setup::completions(&args),
     };
     ExitCode::from(exit.unwrap_or_else(|error| output::fail(&error)) as u8)
+}
+
+fn commands() -> Vec<String> {
+    Cli::command().get_subcommands().map(|command| command.get_name().into()).collect()
 }

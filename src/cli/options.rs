@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::engine::{Assumptions, Mode, Word};
 use crate::files::read::policy::{AssumeKey, assumption};
 use crate::files::syntax::{Data, Node, Span};
-use crate::files::{Diagnostics, PolicyFile, Source, workspace};
+use crate::files::{Diagnostics, PolicyFile, Source, revision, workspace};
 use crate::table::Options;
 use crate::text::either;
 
@@ -40,6 +40,11 @@ impl PolicyArgs {
 
     pub fn as_if(&self) -> Option<Mode> {
         self.enforce.then_some(Mode::Enforce)
+    }
+
+    /// The policy in the file `old`, or the file `present` as of the git revision `old`.
+    pub fn read_old(&self, old: &str, present: &Path) -> Result<PolicyFile, Diagnostics> {
+        self.options().policy(revision::read(old, present)?)
     }
 
     /// The chosen policy, or else the one nearest to `file`.

@@ -1,6 +1,79 @@
-use super::*;
+//! `gatelab`, with no command.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use include_dir::Dir;
+
+use super::Exit;
+use super::options::PolicyArgs;
+use crate::files::workspace::{self, Workspace};
+use crate::table::{Filter, Options};
+use crate::tui::{self, Launch};
+
 #[derive(clap::Args)]
-pub struct Args {}
-pub fn run(_: Args) -> anyhow::Result<Exit> {
-    Ok(Exit::Fine)
+pub struct Args {
+    /// Workspaces, folders, scenario files or logs [default: here, else ./scenarios]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Mark changes against this policy file or git revision [default: the policy at start-up]
+    #[arg(long, value_name = "OLD")]
+    against: Option<String>,
+    /// Start with only the rows that match, such as 'stage:trust -is:passed'
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true, value_parser = query)]
+    filter: Option<String>,
+    #[command(flatten)]
+    policy: PolicyArgs,
+}
+
+fn query(text: &str) -> Result<String, String> {
+    text.parse::<Filter>().map(|_| text.into())
+}
+
+pub fn run(Args { mut paths, against, filter, policy }: Args, built_in: &Dir) -> Result<Exit> {
+    if let Some(missing) = paths.iter().find(|path| !path.exists()) {
+        let command = crate::text::nearest(&missing.to_string_lossy(), super::commands().iter().map(String::as_str))
+            .map(String::from);
+        let hint = command.map(|command| format!("; did you mean `gatelab {command}`?")).unwrap_or_default();
+        bail!("{} does not exist{hint}", missing.display());
+    }
+    if !io::stdout().is_terminal() || !io::stdin().is_terminal() {
+        bail!("the workbench needs a terminal; use `gatelab check` to run the scenarios without one");
+    }
+
+    let nothing_in_sight = paths.is_empty()
+        && policy.policy.is_none()
+        && workspace::default_path().is_none_or(|default| workspace::discover(&[default], None).is_err());
+    // The examples are unpacked so that they load the way any other workspace does.
+    let examples =
+        nothing_in_sight.then(|| unpack(built_in)).transpose().context("cannot unpack the built-in examples")?;
+    paths.extend(examples.as_ref().map(|folder| folder.path().into()));
+
+    let workspaces = match workspace::discover(&paths, policy.policy.as_deref()) {
+        Ok(workspaces) => workspaces,
+        // With no policy yet, the workbench opens and waits for one.
+        Err(problem) => {
+            let first = paths.first().ok_or(problem)?;
+            vec![Workspace { root: workspace::folder_of(first), chosen_policy: None, targets: paths.clone() }]
+        }
+    };
+    let against =
+        against.zip(workspaces.first()).map(|(old, first)| policy.read_old(&old, &first.policy()?)).transpose()?;
+    let launch = Launch {
+        against: against.map(Arc::new),
+        paths,
+        workspaces,
+        examples: examples.as_ref().map(|folder| folder.path().into()),
+        options: Options { follow_logs: true, ..policy.options() },
+        enforce: policy.enforce,
+        filter: filter.unwrap_or_default(),
+    };
+    tui::run(launch).map(|()| Exit::Fine)
+}
+
+fn unpack(examples: &Dir) -> io::Result<tempfile::TempDir> {
+    let folder = tempfile::Builder::new().prefix("gatelab-examples-").tempdir()?;
+    examples.extract(folder.path()).map(|()| folder)
 }

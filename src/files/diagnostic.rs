@@ -17,7 +17,7 @@ pub struct Diagnostic {
     /// What is wrong.
     pub message: String,
     /// As much of the line as is safe to show.
-    pub excerpt: Option<Excerpt>,
+    pub excerpt: Option<Box<Excerpt>>,
     /// What to do about it.
     pub help: Option<String>,
 }
@@ -77,7 +77,9 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.place(Path::new(".")), escape(&self.message))?;
-        if let (Some(excerpt @ Excerpt { before, at, after }), Some((line, _))) = (&self.excerpt, self.position) {
+        if let (Some(excerpt @ Excerpt { before, at, after }), Some((line, _))) =
+            (self.excerpt.as_deref(), self.position)
+        {
             let width = line.to_string().len();
             write!(f, "\n  {line} | {before}{at}{after}\n  {:width$} | {}", "", excerpt.underline())?;
         }

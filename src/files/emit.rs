@@ -21,11 +21,23 @@ pub fn expectation(status: Status, code: &str) -> String {
     if status == Status::Allowed { status.to_string() } else { format!("{status} / {code}") }
 }
 
+/// Goes through the syntax tree, which keeps the order of keys and the digits of numbers.
+fn with_node(value: &impl Serialize, write: impl FnOnce(&Node) -> String) -> String {
+    let text = serde_json::to_string(value).unwrap_or_default();
+    json::parse(&text).ok().flatten().map(|node| write(&node)).unwrap_or_default()
+}
+
+pub fn one_line(value: &impl Serialize) -> String {
+    with_node(value, flow)
+}
+
 /// A map as one entry of a YAML list, with a line for each key.
 pub fn list_item(value: &impl Serialize) -> String {
-    let text = serde_json::to_string(value).unwrap_or_default();
-    let node = json::parse(&text).ok().flatten();
-    let entries = node.iter().flat_map(|node| node.entries().unwrap_or_default());
+    with_node(value, item)
+}
+
+fn item(node: &Node) -> String {
+    let entries = node.entries().unwrap_or_default().iter();
     let lines: Vec<_> = entries.map(|entry| format!("{}: {}\n", scalar(&entry.key), flow(&entry.value))).collect();
     format!("- {}", lines.join("  "))
 }

@@ -7,6 +7,7 @@ mod diagnostic;
 pub(crate) mod emit;
 pub(crate) mod log;
 pub(crate) mod read;
+pub(crate) mod revision;
 pub(crate) mod schema;
 mod source;
 pub(crate) mod stream;

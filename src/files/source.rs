@@ -5,6 +5,8 @@ use std::io::Read as _;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use sha2::{Digest, Sha256};
+
 use super::read::request::is_plain_key;
 use super::syntax::{self, MAX_FILE_BYTES, Mistake, Mistakes, Node, Read, Span};
 use super::{Diagnostic, Diagnostics, Excerpt};
@@ -103,6 +105,11 @@ impl Source {
         &self.text
     }
 
+    /// The first 16 hex digits of the text's SHA-256, which tie a decision or a report to one version of a policy.
+    pub fn fingerprint(&self) -> String {
+        Sha256::digest(&self.text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
     /// The documents that are not empty. JSON has one at most.
     pub(crate) fn documents(&self) -> Read<Vec<Node<'_>>> {
         if self.text.trim_start().starts_with("```") {
@@ -169,12 +176,16 @@ impl Source {
                 let (from, to) = (line_start.max(section.start as usize), line_end.min(section.end as usize));
                 Some(Excerpt::new(&text[from..start], &text[start..end.min(to)], &text[end.min(to)..to]))
             }
-            Disclose::Request if !at.starts_with(['{', '[']) => Some(Excerpt::new(&masked(before), at, &masked(after))),
+            Disclose::Request
+                if after.trim_start().starts_with(':') || masked(&text[line_start..end]).ends_with(at) =>
+            {
+                Some(Excerpt::new(&masked(before), at, &masked(after)))
+            }
             Disclose::Request | Disclose::BrokenRequest => Some(Excerpt::new(&masked(before), "…", "")),
             Disclose::Lines | Disclose::Only(_) => None,
         };
         let position = Some((self.line(Span::new(start, start)), column));
-        Diagnostic { path: self.path.clone(), position, message, excerpt, help }
+        Diagnostic { path: self.path.clone(), position, message, excerpt: excerpt.map(Box::new), help }
     }
 }
 

@@ -47,8 +47,9 @@ impl Watch {
     }
 
     /// Watches these folders, the folders of these files and those of the files they link to.
-    pub fn follow<'a>(&mut self, folders: &[PathBuf], files: impl Iterator<Item = &'a Path>) {
-        let Some(watcher) = &mut self.watcher else { return };
+    /// Returns whether any of them is new.
+    pub fn follow<'a>(&mut self, folders: &[PathBuf], files: impl Iterator<Item = &'a Path>) -> bool {
+        let Some(watcher) = &mut self.watcher else { return false };
         let mut wanted: HashSet<PathBuf> = folders.iter().cloned().collect();
         for file in files {
             wanted.insert(folder_of(file));
@@ -60,7 +61,14 @@ impl Watch {
         wanted.retain(|folder| {
             self.watched.contains(folder) || watcher.watch(folder, RecursiveMode::NonRecursive).is_ok()
         });
+        let any_new = !wanted.is_subset(&self.watched);
         self.watched = wanted;
+        any_new
+    }
+
+    /// Like [`Watch::wait`], for a caller that has more to read anyway.
+    pub fn poll(&self) -> Wake {
+        self.wakes.try_iter().max().unwrap_or(Wake::Look)
     }
 
     pub fn wait(&self) -> Wake {

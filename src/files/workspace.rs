@@ -175,7 +175,7 @@ impl Workspace {
     }
 
     fn has_policy_of(&self, other: &Self) -> bool {
-        self.chosen_policy == other.chosen_policy && self.root == other.root
+        self.chosen_policy == other.chosen_policy && (self.chosen_policy.is_some() || self.root == other.root)
     }
 
     /// The policy's file, as things stand now.

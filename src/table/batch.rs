@@ -66,10 +66,6 @@ pub enum Origin<'a> {
 }
 
 impl Batch {
-    pub fn len(&self) -> usize {
-        self.rows.len()
-    }
-
     #[inline]
     pub fn facts(&self, at: usize) -> Facts<'_> {
         let row = &self.rows[at];

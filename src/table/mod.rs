@@ -93,10 +93,6 @@ impl Table {
         Row::new(self, id)
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        (0..self.blocks.len() as u32).flat_map(|block| self.rows_of(block))
-    }
-
     /// Runs `work` on each block's rows, on all cores, and gives the results in order.
     pub fn map_blocks<'t, T: Send>(&'t self, work: impl Fn(&mut dyn Iterator<Item = Row<'t>>) -> T + Sync) -> Vec<T> {
         let blocks: Vec<_> = (0..self.blocks.len() as u32).collect();

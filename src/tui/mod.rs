@@ -1,1 +1,106 @@
+//! The workbench: state, actions and views that only read the state.
+//!
+//! Keys, file changes and finished jobs arrive on one channel. The [`App`] answers with [`Effect`]s, and
+//! this module alone carries them out.
 
+mod action;
+mod app;
+mod frame;
+mod grid;
+mod overlay;
+mod system;
+#[cfg(test)]
+mod tests;
+mod widgets;
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+pub use app::Launch;
+use app::{App, Effect, Event};
+use system::{Input, Live, Screen, Worker};
+
+/// How long a key waits for the rows it asked for. A quick job then lands in the same frame.
+const PATIENCE: Duration = Duration::from_millis(7);
+const HEARTBEAT: Duration = Duration::from_secs(1);
+
+pub fn run(launch: Launch) -> Result<()> {
+    let (sender, events) = channel();
+    system::forward_signals(sender.clone())?;
+    let screen = Screen::enter()?;
+    let app = App::new(launch, screen.area()?);
+    let (input, worker) = (Input::start(sender.clone()), Worker::start(sender.clone()));
+    Session { app, screen, input, worker, live: None, sender, events }.run()
+}
+
+struct Session {
+    app: App,
+    screen: Screen,
+    input: Input,
+    worker: Worker,
+    live: Option<Live>,
+    sender: Sender<Event>,
+    events: Receiver<Event>,
+}
+
+impl Session {
+    fn run(mut self) -> Result<()> {
+        let mut shown_at = Instant::now();
+        let mut key_is_held = false;
+        loop {
+            for effect in self.app.take_effects() {
+                if !self.perform(effect)? {
+                    return Ok(());
+                }
+            }
+            let patience =
+                if self.app.is_working() { PATIENCE.saturating_sub(shown_at.elapsed()) } else { Duration::ZERO };
+            let event = match self.events.recv_timeout(patience) {
+                Ok(event) => event,
+                Err(_) => {
+                    self.screen.draw(&self.app)?;
+                    if std::mem::take(&mut key_is_held) {
+                        self.input.go_on();
+                    }
+                    let event = self.wait();
+                    shown_at = Instant::now();
+                    event
+                }
+            };
+            key_is_held |= matches!(event, Event::Input(_));
+            self.app.handle(event);
+        }
+    }
+
+    /// Sleeps until there is something new to draw.
+    fn wait(&self) -> Event {
+        loop {
+            match self.events.recv_timeout(HEARTBEAT) {
+                Ok(event) => return event,
+                Err(_) if self.screen.is_gone() => return Event::Terminate,
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// Returns whether to carry on.
+    fn perform(&mut self, effect: Effect) -> Result<bool> {
+        match effect {
+            Effect::Quit => return Ok(false),
+            Effect::Open(loader, epoch) => self.live = Some(Live::start(*loader, epoch, self.sender.clone())),
+            Effect::Reload => self.live.iter().for_each(Live::reload),
+            Effect::Work(job) => self.worker.submit(job),
+            Effect::Copy(text) => self.screen.copy(&text)?,
+            Effect::Suspend => self.screen.step_aside(system::suspend)?,
+            Effect::Edit(path, line) => {
+                if let Err(error) = self.screen.step_aside(|| system::edit(&path, line))? {
+                    self.app.warn(format!("{error:#}"));
+                }
+            }
+        }
+        self.app.resize(self.screen.area()?);
+        Ok(true)
+    }
+}

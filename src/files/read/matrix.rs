@@ -13,7 +13,6 @@ pub struct Matrix {
 
 #[derive(Clone, Debug)]
 pub struct Axis {
-    pub key: String,
     pub choices: Vec<Choice>,
 }
 
@@ -45,7 +44,7 @@ impl Matrix {
                 return Err(entry.value.mistake("an empty list in a matrix would give no row").into());
             }
             let choices = Mistakes::map((1..).zip(entry.value.items()), |(place, value)| choice(entry, place, value))?;
-            Ok(Axis { key: entry.key.to_string(), choices })
+            Ok(Axis { choices })
         })?;
         Ok(Self { axes })
     }

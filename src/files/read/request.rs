@@ -132,8 +132,11 @@ impl From<LimitKey> for AgentKey {
 
 /// Whether a key's value is a plain fact, and so safe to repeat in an error.
 pub fn is_plain_key(key: &str) -> bool {
-    RequestKey::from_text(key).is_some()
-        || [ApprovalKey::Status, ApprovalKey::EnvironmentId].map(Some).contains(&ApprovalKey::parse(key))
+    use ModelKey::{CallerIdentity, Envelope, Identity};
+    match RequestKey::from_text(key) {
+        Some(Or::First(Fact::Attributes) | Or::Second(Envelope | CallerIdentity | Identity)) => false,
+        known => known.is_some() || ApprovalKey::parse(key).is_some(),
+    }
 }
 
 /// What to do about a key that is not known.

@@ -1,0 +1,65 @@
+//! From a key or a save to the screen that shows it, in a pseudo-terminal.
+
+use std::time::Duration;
+
+use crate::support::{Folder, Terminal};
+use crate::workload::Mesh;
+use crate::{median, peak_memory, timed};
+
+pub fn open(folder: &Folder, arguments: &str) -> Terminal {
+    Terminal::open(folder.command(arguments), (160, 50))
+}
+
+/// Leaves the workbench a moment to go idle, then times `act`.
+pub fn at_rest(act: impl FnOnce()) -> Duration {
+    std::thread::sleep(Duration::from_millis(150));
+    timed(act)
+}
+
+fn save_to_screen(what: &str, folder: &Folder, screen: &mut Terminal) {
+    let policy = folder.read("policy.json");
+    median(what, 6, |run| {
+        at_rest(|| match run % 2 {
+            0 => {
+                folder.write("policy.json", policy.replace("Enforce", "DryRun"));
+                screen.sees(&["WOULD BLOCK"]);
+            }
+            _ => {
+                folder.write("policy.json", &policy);
+                screen.loses("WOULD BLOCK");
+            }
+        })
+    });
+}
+
+pub fn grid() {
+    let folder = Mesh::USUAL.workspace(10_000, "json");
+    median("start to rows, 10,000 scenarios", 5, |_| timed(|| _ = open(&folder, "").sees(&["10,000 pass"])));
+    let mut screen = open(&folder, "");
+    save_to_screen("policy saved to screen, 10,000 scenarios", &folder, screen.sees(&["10,000 pass"]));
+    median("key to frame", 21, |run| at_rest(|| _ = screen.press("j").sees(&[&format!("╭ case {} ", run + 1)])));
+}
+
+pub fn large_log() {
+    for (size, mesh) in [("", Mesh::USUAL), (", 1,000 agents and 200 rules", Mesh::LARGE)] {
+        let folder = mesh.workspace(0, "json");
+        mesh.write_log(&folder, "traffic.jsonl", 1_000_000);
+        median(&format!("first rows of 1,000,000{size}"), 3, |_| timed(|| _ = open(&folder, "").sees(&["ALLOWED"])));
+        median("  all rows", 3, |_| timed(|| _ = open(&folder, "").sees(&["1,000,000 unchecked"])));
+        let mut screen = open(&folder, "");
+        peak_memory("  memory", screen.sees(&["1,000,000 unchecked"]).pid());
+        save_to_screen("  policy saved to screen", &folder, &mut screen);
+        for query in ["caller:stranger", "limit"] {
+            median(&format!("  filter by {query}"), 3, |_| {
+                let time = at_rest(|| {
+                    _ = screen.press(&format!("/\x1b[200~{query}\x1b[201~")).sees(&["Reason", query, "of 1,000,000"])
+                });
+                screen.press("\x15\r").loses("of 1,000,000");
+                time
+            });
+        }
+        for sort in ["problems first", "decision", "stage", "name"] {
+            median(&format!("  sort by {sort}"), 1, |_| at_rest(|| _ = screen.press("s").sees(&["Reason", sort])));
+        }
+    }
+}

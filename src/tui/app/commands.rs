@@ -1,0 +1,130 @@
+//! What the actions do that belong to no one view.
+
+use std::path::PathBuf;
+
+use super::{App, Effect};
+use crate::engine::Word;
+use crate::files::emit::{self, NewScenario};
+use crate::files::workspace::{self, Kind, Workspace};
+use crate::files::{PolicyFile, log};
+use crate::table::{Row, Sort};
+use crate::tui::action::Action;
+use crate::tui::overlay::{Choice, Item, Overlay, Picker};
+
+impl App {
+    pub fn act(&mut self, action: Action) {
+        match action {
+            Action::Quit => self.effects.push(Effect::Quit),
+            Action::Suspend => self.effects.push(Effect::Suspend),
+            Action::Reload => self.effects.push(Effect::Reload),
+            Action::Help => self.overlay = Some(Overlay::help(self.scopes())),
+            Action::Filter => self.overlay = Some(Overlay::filter(&self.data.query)),
+            Action::Commands => self.overlay = Some(Overlay::Picker(self.command_picker())),
+            Action::Workspace => self.overlay = Some(Overlay::Picker(self.workspace_picker())),
+            Action::Sort => self.data.set_sort(Sort::ALL[(self.data.sort.index() + 1) % Sort::ALL.len()]),
+            Action::Baseline => {
+                self.data.reset_baseline();
+                self.tell("Changes are now marked against the present policy");
+            }
+            Action::Enforce => {
+                self.data.set_enforce(!self.data.enforce);
+                if self.data.enforce && self.data.policy().is_some_and(|file| !file.policy.has_dry_run()) {
+                    self.tell("Nothing in this policy is in DryRun, so enforcing changes nothing");
+                }
+            }
+            Action::Edit => {
+                self.edit(self.broken_place().or_else(|| self.row().map(|row| (row.sheet().path.clone(), row.line()))))
+            }
+            Action::EditPolicy => self.edit(self.deciding_place()),
+            Action::Copy => self.copy(),
+            _ => self.grid_act(action),
+        }
+    }
+
+    pub fn choose(&mut self, choice: Choice) {
+        match choice {
+            Choice::Action(action) => self.act(action),
+            Choice::Workspace(workspace) if workspace == self.workspace => {}
+            Choice::Workspace(workspace) => self.open(workspace),
+        }
+    }
+
+    fn broken_place(&self) -> Option<(PathBuf, u64)> {
+        let problem = self.data.snapshot.as_ref()?.problems.iter().find(|problem| problem.path.is_file())?;
+        Some((problem.path.clone(), problem.position.map_or(1, |(line, _)| line)))
+    }
+
+    fn deciding_place(&self) -> Option<(PathBuf, u64)> {
+        let line = self.row().and_then(|row| row.lens().policy.line(row.verdict().setting?));
+        Some((self.workspace.policy().ok()?, line.unwrap_or(1)))
+    }
+
+    /// Whether files may be changed. If not, says why.
+    pub fn may_write(&mut self) -> bool {
+        if self.launch.examples.is_some() {
+            self.warn("The built-in examples are read-only; quit and run `gatelab init` to start your own");
+        }
+        self.launch.examples.is_none()
+    }
+
+    fn edit(&mut self, place: Option<(PathBuf, u64)>) {
+        match place {
+            _ if !self.may_write() => {}
+            Some((path, _)) if log::is_gzipped(&path) => self.warn("A compressed log cannot be edited"),
+            Some((path, line)) => self.effects.push(Effect::Edit(path, line)),
+            None => self.warn("There is nothing to edit"),
+        }
+    }
+
+    fn copy(&mut self) {
+        match self.row().filter(|row| row.problem().is_none()).map(|row| emit::list_item(&as_scenario(&row))) {
+            Some(text) => {
+                self.effects.push(Effect::Copy(text));
+                self.tell("Copied as a scenario, if your terminal allows it (OSC 52)");
+            }
+            None => self.warn("There is no request to copy"),
+        }
+    }
+
+    fn command_picker(&self) -> Picker {
+        let bindings = self.scopes().iter().flat_map(|scope| scope.bindings()).filter(|b| b.action != Action::Commands);
+        let mut items: Vec<_> = bindings
+            .map(|binding| Item {
+                label: binding.action.text().into(),
+                detail: binding.action.about().into(),
+                tag: binding.keys.join(" "),
+                choice: Choice::Action(binding.action),
+            })
+            .collect();
+        items.sort_by_key(|item| matches!(item.choice, Choice::Action(action) if action <= Action::Back));
+        Picker::new("Commands", items)
+    }
+
+    fn workspace_picker(&self) -> Picker {
+        let chosen = self.launch.workspaces.first().and_then(|first| first.chosen_policy.as_deref());
+        let found = workspace::discover(&self.launch.paths, chosen).unwrap_or_else(|_| self.launch.workspaces.clone());
+        let with_alternatives = found.into_iter().flat_map(|workspace| {
+            let alternatives = workspace.list().files.into_iter().filter(|(_, kind)| *kind == Kind::AlternativePolicy);
+            let alternatives: Vec<_> =
+                alternatives.map(|(path, _)| Workspace { chosen_policy: Some(path), ..workspace.clone() }).collect();
+            [workspace].into_iter().chain(alternatives)
+        });
+        let item = |workspace: Workspace| {
+            let path = workspace.chosen_policy.as_ref().unwrap_or(&workspace.root);
+            let name = workspace.policy().ok().and_then(|path| PolicyFile::read(&path).ok()?.policy.name);
+            let label = match self.launch.examples.as_ref().and_then(|examples| path.strip_prefix(examples).ok()) {
+                Some(inside) => format!("examples/{}", inside.display()),
+                None => path.display().to_string(),
+            };
+            let tag = if workspace == self.workspace { "open" } else { "" }.into();
+            Item { label, detail: name.unwrap_or_default(), tag, choice: Choice::Workspace(workspace) }
+        };
+        Picker::new("Workspaces", with_alternatives.map(item).collect())
+    }
+}
+
+/// A scenario that expects what the row gets.
+fn as_scenario(row: &Row) -> NewScenario {
+    let expect = emit::expectation(row.verdict().status, row.code());
+    NewScenario { name: row.name().into(), mode: row.as_if(), request: row.request(), expect }
+}

@@ -1,0 +1,132 @@
+//! What the rows are made from, and the job that remakes them when any of it changes.
+
+use std::sync::Arc;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Event, Job};
+use crate::files::PolicyFile;
+use crate::table::{Filter, Lens, Row, Selection, Snapshot, Sort, Table};
+
+pub struct Data {
+    /// `None` until the first load.
+    pub snapshot: Option<Snapshot>,
+    pub enforce: bool,
+    pub sort: Sort,
+    /// The text of the filter in force.
+    pub query: String,
+    filter: Filter,
+    baseline: Option<Arc<PolicyFile>>,
+    shown: Option<Shown>,
+    /// Counts changes. Rows made for an earlier count are out of date.
+    version: u64,
+    submitted: u64,
+    /// The version at which this workspace was opened.
+    epoch: u64,
+}
+
+/// The rows on screen.
+pub struct Shown {
+    pub table: Arc<Table>,
+    pub selection: Selection,
+    pub sort: Sort,
+    pub query: String,
+    /// The width that most rows' names need.
+    pub name_width: usize,
+    version: u64,
+}
+
+impl Shown {
+    pub fn row(&self, at: usize) -> Option<Row<'_>> {
+        self.selection.rows.get(at).map(|id| self.table.row(*id))
+    }
+
+    pub fn len(&self) -> usize {
+        self.selection.rows.len()
+    }
+}
+
+impl Data {
+    pub fn new(enforce: bool, query: &str, baseline: Option<Arc<PolicyFile>>) -> Self {
+        let (filter, query, sort) = (query.parse().unwrap_or_default(), query.into(), Sort::File);
+        Self { snapshot: None, enforce, sort, query, filter, baseline, shown: None, version: 0, submitted: 0, epoch: 0 }
+    }
+
+    /// Forgets the workspace. Another policy for the same folder keeps the baseline, to compare with.
+    pub fn start_over(&mut self, keep_baseline: bool) {
+        let (version, baseline) = (self.version + 1, self.baseline.take().filter(|_| keep_baseline));
+        *self = Self { version, submitted: version, epoch: version, ..Self::new(self.enforce, "", baseline) };
+    }
+
+    pub fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    pub fn shown(&self) -> Option<&Shown> {
+        self.shown.as_ref()
+    }
+
+    /// The policy that rows are decided by.
+    pub fn policy(&self) -> Option<&Arc<PolicyFile>> {
+        self.snapshot.as_ref()?.policy.as_ref()
+    }
+
+    pub fn load(&mut self, snapshot: Snapshot) {
+        self.baseline = self.baseline.take().or_else(|| snapshot.policy.clone());
+        self.snapshot = Some(snapshot);
+        self.version += 1;
+    }
+
+    pub fn set_query(&mut self, query: &str) -> Result<(), String> {
+        self.filter = query.parse()?;
+        self.version += u64::from(query.trim() != self.query);
+        self.query = query.trim().into();
+        Ok(())
+    }
+
+    pub fn set_sort(&mut self, sort: Sort) {
+        self.sort = sort;
+        self.version += 1;
+    }
+
+    pub fn set_enforce(&mut self, enforce: bool) {
+        self.enforce = enforce;
+        self.version += 1;
+    }
+
+    pub fn reset_baseline(&mut self) {
+        self.baseline = self.policy().cloned();
+        self.version += 1;
+    }
+
+    pub fn is_working(&self) -> bool {
+        self.snapshot.is_none()
+            || (self.policy().is_some() && self.shown.as_ref().is_none_or(|shown| shown.version < self.version))
+    }
+
+    /// The job that brings the rows up to date, unless it has been taken already.
+    pub fn take_job(&mut self) -> Option<Job> {
+        let lens = Lens { policy: self.policy()?.clone(), baseline: self.baseline.clone()?, enforce: self.enforce };
+        if std::mem::replace(&mut self.submitted, self.version) == self.version {
+            return None;
+        }
+        let (sheets, earlier) =
+            (self.snapshot.as_ref()?.sheets.clone(), self.shown.as_ref().map(|shown| shown.table.clone()));
+        let (filter, query, sort, version) = (self.filter.clone(), self.query.clone(), self.sort, self.version);
+        Some(Box::new(move || {
+            let table = Arc::new(Table::new(lens, &sheets, earlier.as_deref()));
+            let selection = table.select(&filter, sort);
+            Event::Decided(Box::new(Shown { name_width: name_width(&table), table, selection, sort, query, version }))
+        }))
+    }
+
+    /// Shows new rows, and gives back those that they replace.
+    pub fn show(&mut self, shown: Shown) -> Option<Shown> {
+        if shown.version > self.epoch { self.shown.replace(shown) } else { None }
+    }
+}
+
+/// The first rows of each batch stand for the rest.
+fn name_width(table: &Table) -> usize {
+    table.map_blocks(|rows| rows.take(100).map(|row| row.name().width()).max()).into_iter().flatten().max().unwrap_or(0)
+}

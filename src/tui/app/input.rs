@@ -1,0 +1,50 @@
+//! Routing keys and the mouse to whatever has the focus.
+
+use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::{Position, Rect};
+
+use super::App;
+use crate::tui::action::Action;
+use crate::tui::frame;
+
+const WHEEL_STEP: usize = 3;
+
+impl App {
+    pub(super) fn input(&mut self, input: &Event) {
+        if let Event::Resize(width, height) = *input {
+            return self.area = Rect::new(0, 0, width, height);
+        }
+        self.notice = None;
+        let action = input.as_key_event().and_then(|key| Action::of(key, self.scopes()));
+        let with_control = input.as_key_event().is_some_and(|key| key.modifiers.contains(KeyModifiers::CONTROL));
+        match (input, action) {
+            (_, Some(action @ (Action::Quit | Action::Suspend))) if with_control => self.act(action),
+            (Event::Mouse(mouse), _) => self.mouse(*mouse),
+            _ if self.overlay.is_some() => self.overlay_input(input, action),
+            (_, Some(action)) => self.act(action),
+            (_, None) => {}
+        }
+    }
+
+    fn mouse(&mut self, mouse: MouseEvent) {
+        let at = Position::new(mouse.column, mouse.row);
+        let wheel = match mouse.kind {
+            MouseEventKind::ScrollUp => Action::Up,
+            MouseEventKind::ScrollDown => Action::Down,
+            MouseEventKind::Down(MouseButton::Left) if self.overlay.is_some() => return self.overlay_click(at),
+            MouseEventKind::Down(MouseButton::Left) => {
+                return match frame::action_at(self, at) {
+                    Some(action) => self.act(action),
+                    None => self.grid_click(at),
+                };
+            }
+            _ => return,
+        };
+        for _ in 0..WHEEL_STEP {
+            match &mut self.overlay {
+                Some(overlay) => overlay.scroll(wheel, self.area),
+                None => self.grid_wheel(wheel, at),
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! ```text
+//!  gatelab  Build mesh   trust Enforce · environment Enforce · 3 rules        reloaded 12:04:31
+//!  20 allowed · 9 blocked                         41 pass  1 fail  6 unchecked  ▲ 1 newly admitted
+//! ```
+
+use ratatui::Frame;
+use ratatui::layout::{Margin, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+use crate::engine::{Gate, Mode, Policy, Status, Word};
+use crate::table::{Change, Counts};
+use crate::text::{counted, grouped};
+use crate::tui::app::App;
+use crate::tui::widgets::lines::{clip, first_line, spread};
+use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, WARN};
+
+pub fn draw(app: &App, screen: &mut Frame, area: Rect) {
+    let area = area.inner(Margin::new(1, 0));
+    let width = usize::from(area.width);
+    let counts = app.data.shown().map(|shown| shown.selection.counts).unwrap_or_default();
+    screen.render_widget(Paragraph::new(vec![title(app, width), tally(&counts, width)]), area);
+}
+
+fn title(app: &App, width: usize) -> Line<'static> {
+    let policy = app.data.policy();
+    let name = policy.map(|file| file.policy.name.clone().unwrap_or_else(|| app.short(&file.source.path)));
+    let mut left = Line::from(vec![Span::styled("gatelab", ACCENT.bold()), "  ".into()]);
+    left.push_span(Span::styled(clip(&name.unwrap_or_default(), width / 3), BOLD));
+    if app.data.enforce {
+        left.spans.extend(["  ".into(), Span::styled(" AS IF ENFORCED ", WARN.reversed().bold())]);
+    }
+    let right = Line::from(activity(app));
+    let room = width.saturating_sub(left.width() + right.width() + 3);
+    let modes = policy.map(|file| first_line(modes(&file.policy), " · ", room)).unwrap_or_default();
+    left.spans.extend(["  ".into()].into_iter().chain(modes.spans));
+    spread(left, right, width)
+}
+
+fn modes(policy: &Policy) -> Vec<Line<'static>> {
+    let gates = [
+        policy.trust.as_ref().map(|gate| (Gate::Trust, gate.effective_mode())),
+        policy.environment.as_ref().map(|gate| (Gate::Environment, gate.effective_mode())),
+    ];
+    let gates = gates.into_iter().flatten().map(|(gate, mode)| {
+        let style = if mode == Mode::Enforce { PLAIN } else { WARN.bold() };
+        Line::from(vec![Span::styled(format!("{gate} "), DIM), Span::styled(mode.text(), style)])
+    });
+    let rules = (!policy.rules.is_empty()).then(|| Span::styled(counted(policy.rules.len(), "rule"), DIM).into());
+    gates.chain(rules).collect()
+}
+
+fn activity(app: &App) -> Span<'static> {
+    let snapshot = app.data.snapshot.as_ref();
+    match (snapshot.and_then(|snapshot| snapshot.progress), app.reloaded_at) {
+        (Some(progress), _) => Span::styled(format!("loading {:.0}%", progress * 100.0), ACCENT),
+        _ if app.is_working() => Span::styled("working…", ACCENT),
+        _ if snapshot.is_some_and(|snapshot| !snapshot.stale.is_empty()) => {
+            Span::styled(" STALE ", BAD.reversed().bold())
+        }
+        _ if app.launch.examples.is_some() => Span::styled("read-only", WARN),
+        (_, Some(time)) => Span::styled(time.strftime("reloaded %H:%M:%S").to_string(), DIM),
+        (_, None) => Span::styled("watching files", DIM),
+    }
+}
+
+fn tally(counts: &Counts, width: usize) -> Line<'static> {
+    let count = |count: usize, label: &str, style| {
+        (count > 0).then(|| Line::from(Span::styled(format!("{} {label}", grouped(count)), style)))
+    };
+    let changes = |short: bool| {
+        [Change::Admitted, Change::Refused, Change::Otherwise]
+            .into_iter()
+            .filter(|change| counts.changed(*change) > 0)
+            .map(move |change| {
+                let (mark, meaning) = style::change(change);
+                let meaning = if short { String::new() } else { format!(" {meaning}") };
+                Line::from(Span::styled(format!("{mark} {}{meaning}", grouped(counts.changed(change))), mark.style))
+            })
+    };
+    let results = |short| {
+        let checks = [
+            count(counts.passed, "pass", GOOD),
+            count(counts.failed, "fail", BAD.bold()),
+            count(counts.unchecked, "unchecked", DIM),
+        ];
+        first_line(checks.into_iter().flatten().chain(changes(short)), "  ", usize::MAX)
+    };
+    let right = Some(results(false)).filter(|line| line.width() < width).unwrap_or_else(|| results(true));
+    let statuses =
+        Status::ALL.iter().rev().filter_map(|status| count(counts.status(*status), &style::status_words(*status), DIM));
+    let left = Some(first_line(statuses, " · ", usize::MAX)).filter(|left| left.width() + right.width() + 2 < width);
+    spread(left.unwrap_or_default(), right, width)
+}

@@ -1,0 +1,153 @@
+//! The grid: every row's decision, over an inspector that follows the cursor.
+
+mod inspector;
+mod rows;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+
+use super::action::Action;
+use super::app::{App, Shown};
+use super::frame;
+use super::widgets::cursor::{Cursor, moved};
+use crate::table::Row;
+
+#[derive(Clone, Copy, Default)]
+pub struct Grid {
+    pub cursor: Cursor,
+    inspector: Inspector,
+    inspector_scroll: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Inspector {
+    #[default]
+    Following,
+    Focused,
+    Enlarged,
+}
+
+/// Where the rows and the inspector go.
+fn areas(app: &App) -> [Rect; 2] {
+    let body = frame::areas(app).body;
+    let inspector = match body.height {
+        _ if app.row().is_none() => 0,
+        height if app.grid.inspector == Inspector::Enlarged => height,
+        0..12 => 0,
+        height => (height * 2 / 5).min(20),
+    };
+    body.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(inspector)]))
+}
+
+pub fn draw(app: &App, screen: &mut Frame, _: Rect) {
+    let [list, below] = areas(app);
+    rows::draw(app, screen, list);
+    if let Some(row) = app.row() {
+        inspector::draw(app, &row, screen, below);
+    }
+}
+
+impl Grid {
+    /// Keeps the cursor on its row, at the same height on screen, when the rows are remade.
+    pub fn follow(&mut self, earlier: &Shown, now: Option<&Shown>) {
+        let (Some(row), Some(now)) = (earlier.row(self.cursor.at), now) else { return };
+        let is_it = |at: &usize| now.row(*at).is_some_and(|other| is_same(&row, &other));
+        let found = std::iter::once(self.cursor.at).chain(0..now.len()).find(is_it);
+        self.cursor = match found {
+            _ if earlier.sort != now.sort => Cursor::default(),
+            Some(at) => Cursor { at, top: at.saturating_sub(self.cursor.at - self.cursor.top.min(self.cursor.at)) },
+            None if earlier.query == now.query => self.cursor,
+            None => Cursor::default(),
+        };
+    }
+
+    #[must_use]
+    pub fn settled(mut self, app: &App) -> Self {
+        let Some(shown) = app.data.shown() else { return self };
+        let list = areas(app)[0];
+        self.cursor.at = self.cursor.at.min(shown.len().saturating_sub(1));
+        if self.inspector != Inspector::Enlarged {
+            self.cursor.settle_by(shown.len(), |bottom| rows::top_for(shown, bottom, list));
+        }
+        self
+    }
+}
+
+/// A scenario is known by its name, since edits move it. A log's line is known by its number.
+fn is_same(a: &Row, b: &Row) -> bool {
+    let same_place = match (a.scenario(), b.scenario()) {
+        (Some((a, a_row)), Some((b, b_row))) => a_row == b_row && a.name == b.name,
+        _ => a.line() == b.line(),
+    };
+    same_place && a.sheet().path == b.sheet().path
+}
+
+impl App {
+    pub fn grid_hints(&self) -> Vec<Action> {
+        use Action::{Back, Copy, Edit, EditPolicy, Enforce, Filter, Inspect, NextProblem, Sort, Workspace};
+        let back = (self.grid.inspector != Inspector::Following || !self.data.query.is_empty()).then_some(Back);
+        back.into_iter()
+            .chain([Filter, Inspect, Edit, EditPolicy, NextProblem, Enforce, Workspace, Sort, Copy])
+            .collect()
+    }
+
+    pub fn grid_act(&mut self, action: Action) {
+        let toggled = |state| if self.grid.inspector == state { Inspector::Following } else { state };
+        match action {
+            Action::Inspect => self.set_inspector(toggled(Inspector::Enlarged)),
+            Action::Pane => self.set_inspector(toggled(Inspector::Focused)),
+            Action::Back if self.grid.inspector == Inspector::Following => _ = self.data.set_query(""),
+            Action::Back => self.set_inspector(Inspector::Following),
+            Action::NextProblem | Action::PreviousProblem => self.go_to_problem(action == Action::NextProblem),
+            // An enlarged inspector with nothing to scroll steps through the rows instead.
+            _ if self.grid.inspector != Inspector::Following && self.scroll_inspector(action) => {}
+            _ => self.move_cursor(action),
+        }
+    }
+
+    fn set_inspector(&mut self, state: Inspector) {
+        (self.grid.inspector, self.grid.inspector_scroll) = (state, 0);
+    }
+
+    fn move_cursor(&mut self, action: Action) {
+        let page = usize::from(areas(self)[0].height.saturating_sub(2));
+        self.grid.cursor.go(action, self.data.shown().map_or(0, Shown::len), page);
+        self.grid.inspector_scroll = 0;
+    }
+
+    /// Returns whether the inspector has more than it shows.
+    fn scroll_inspector(&mut self, action: Action) -> bool {
+        let area = areas(self)[1];
+        let hidden = self.row().filter(|_| !area.is_empty()).map_or(0, |row| inspector::hidden_lines(self, &row, area));
+        let scroll = self.grid.inspector_scroll;
+        self.grid.inspector_scroll =
+            moved(scroll, action, hidden, area.height.saturating_sub(2).into()).unwrap_or(scroll);
+        hidden > 0
+    }
+
+    fn go_to_problem(&mut self, forward: bool) {
+        let Some(shown) = self.data.shown() else { return };
+        let (at, length) = (self.grid.cursor.at, shown.len());
+        let mut ahead = (1..=length).map(|step| if forward { at + step } else { at + length - step } % length);
+        match ahead.find(|at| shown.row(*at).is_some_and(|row| row.needs_a_look())) {
+            Some(at) => (self.grid.cursor.at, self.grid.inspector_scroll) = (at, 0),
+            None => self.tell("No row has failed or changed"),
+        }
+    }
+
+    pub fn grid_wheel(&mut self, action: Action, at: Position) {
+        if areas(self)[1].contains(at) { _ = self.scroll_inspector(action) } else { self.move_cursor(action) }
+    }
+
+    pub fn grid_click(&mut self, at: Position) {
+        let [list, below] = areas(self);
+        if below.contains(at) {
+            self.grid_act(Action::Inspect);
+        } else if let Some(row) =
+            self.data.shown().and_then(|shown| rows::row_at(shown, self.grid.cursor.top, list, at))
+        {
+            self.grid.cursor.at = row;
+            self.set_inspector(Inspector::Following);
+        }
+    }
+}

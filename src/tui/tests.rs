@@ -1,0 +1,212 @@
+//! Screens, drawn without a terminal or threads.
+
+use crossterm::event::{Event as Input, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::layout::Rect;
+
+use super::action::{Action, Scope};
+use super::app::{App, Effect, Event, Launch};
+use super::frame;
+use crate::engine::Word;
+use crate::files::workspace::Workspace;
+use crate::table::{Loader, Options};
+
+const POLICY: &str = include_str!("../cli/starter/policy.yaml");
+const SUITE: &str = include_str!("../cli/starter/scenarios.yaml");
+
+pub struct Bench {
+    pub app: App,
+    pub folder: tempfile::TempDir,
+    pub copied: String,
+    loader: Option<(Box<Loader>, u64)>,
+}
+
+impl Bench {
+    pub fn new(files: &[(&str, &str)], (width, height): (u16, u16)) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        let launch = Launch {
+            paths: vec![folder.path().into()],
+            workspaces: vec![Workspace::whole(folder.path().into())],
+            options: Options { follow_logs: true, ..Options::default() },
+            ..Launch::default()
+        };
+        let mut bench =
+            Self { app: App::new(launch, Rect::new(0, 0, width, height)), folder, copied: String::new(), loader: None };
+        bench.work();
+        bench
+    }
+
+    pub fn starter(size: (u16, u16)) -> Self {
+        Self::new(&[("policy.yaml", POLICY), ("scenarios.yaml", SUITE)], size)
+    }
+
+    /// Carries out effects and reloads until nothing is left to do.
+    fn work(&mut self) {
+        loop {
+            if let Some((loader, epoch)) = &mut self.loader
+                && loader.refresh()
+            {
+                self.app.handle(Event::Loaded(*epoch, loader.snapshot()));
+                self.app.reloaded_at = None;
+                continue;
+            }
+            let effects = self.app.take_effects();
+            if effects.is_empty() {
+                return;
+            }
+            for effect in effects {
+                match effect {
+                    Effect::Open(loader, epoch) => self.loader = Some((loader, epoch)),
+                    Effect::Work(job) => self.app.handle(job()),
+                    Effect::Copy(text) => self.copied = text,
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    pub fn save(&mut self, name: &str, text: &str) -> &mut Self {
+        std::fs::write(self.folder.path().join(name), text).unwrap();
+        self.work();
+        self
+    }
+
+    /// Types keys. Control characters and arrows stand for the keys they look like.
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        for key in keys.chars() {
+            let named = [
+                ('\r', KeyCode::Enter),
+                ('\t', KeyCode::Tab),
+                ('\x1b', KeyCode::Esc),
+                ('\x7f', KeyCode::Backspace),
+                ('←', KeyCode::Left),
+                ('→', KeyCode::Right),
+                ('↑', KeyCode::Up),
+                ('↓', KeyCode::Down),
+            ];
+            let key = match named.iter().find(|(written, _)| *written == key) {
+                Some((_, code)) => KeyEvent::from(*code),
+                None if key.is_control() => {
+                    KeyEvent::new(KeyCode::Char((key as u8 + b'`').into()), KeyModifiers::CONTROL)
+                }
+                None => KeyCode::Char(key).into(),
+            };
+            self.app.handle(Event::Input(Input::Key(key)));
+            self.work();
+        }
+        self
+    }
+
+    pub fn screen(&self) -> String {
+        let mut terminal = Terminal::new(TestBackend::new(self.app.area.width, self.app.area.height)).unwrap();
+        terminal.draw(|screen| frame::draw(&self.app, screen)).unwrap();
+        if self.app.area.is_empty() { String::new() } else { terminal.backend().to_string() }
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, text: &str) -> &mut Self {
+        assert!(self.screen().contains(text), "no `{text}` on:\n{}", self.screen());
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(&mut self, text: &str) -> &mut Self {
+        assert!(!self.screen().contains(text), "`{text}` is on:\n{}", self.screen());
+        self
+    }
+
+    /// Draws at every small size and some large ones, and comes back to the same screen.
+    pub fn survives_every_size(&mut self) {
+        let (area, before) = (self.app.area, self.screen());
+        let small = (0..14).flat_map(|width| (0..10).map(move |height| (width, height)));
+        let larger =
+            (14..170).map(|width| (width, width % 29)).chain((10..40).map(|height| (height * 7 % 125, height)));
+        for (width, height) in small.chain(larger) {
+            self.app.resize(Rect::new(0, 0, width, height));
+            self.screen();
+        }
+        self.app.resize(area);
+        assert_eq!(self.screen().lines().next(), before.lines().next());
+    }
+}
+
+#[test]
+fn the_grid_at_80_by_24() {
+    insta::assert_snapshot!(Bench::starter((80, 24)).press("jj").screen());
+}
+
+#[test]
+fn the_grid_at_160_by_50_after_an_edit() {
+    let mut bench = Bench::starter((160, 50));
+    insta::assert_snapshot!(
+        bench.save("policy.yaml", &POLICY.replace("[Internal]", "[Confidential]")).press("n").screen()
+    );
+}
+
+#[test]
+fn a_broken_file_over_stale_rows() {
+    insta::assert_snapshot!(
+        Bench::starter((80, 24)).save("policy.yaml", &POLICY.replace("Enforce ", "Enforced")).screen()
+    );
+}
+
+#[test]
+fn every_screen_draws_at_every_size() {
+    let odd = "- {name: \"部署 e\\u0301 \\e[2J 👩‍🎨\", request: {attributes: {命令: \"\\t很长很长\"}}, note: \"注意\\n\\nэто\", expect: nope}";
+    for keys in ["", "\r", "?", ":", "/bad:", "/nothing\r"] {
+        let mut bench = Bench::starter((80, 24));
+        bench
+            .save("a.yaml", odd)
+            .save("b.yaml", "- [部署")
+            .save("c.jsonl", "{\"x\": 1}\n")
+            .press(keys)
+            .survives_every_size();
+    }
+}
+
+#[test]
+fn the_filter_applies_as_you_type_and_escape_takes_it_back() {
+    let mut bench = Bench::starter((80, 24));
+    bench
+        .press("/stage:cl")
+        .shows("2 of 8")
+        .lacks("A stranger")
+        .press("x")
+        .shows("`stage:` takes")
+        .press("\x1b")
+        .shows("A stranger");
+    bench.press("/nobody\r").shows("No row matches").press("\x1b").shows("A stranger");
+}
+
+#[test]
+fn sorting_by_decision_puts_refusals_first() {
+    let screen = Bench::starter((120, 30)).press("ss").screen();
+    assert!(
+        screen.find("The planner deploys") < screen.find("without sign-off")
+            && screen.find("without sign-off") < screen.find("with sign-off")
+    );
+}
+
+#[test]
+fn a_copied_row_is_a_scenario_that_passes() {
+    let odd = "- {name: 'no', mode: DryRun, request: {targetCapabilities: [a], schemaVersion: 1.10, attributes: {n: '5', t: \"a\\u0085: #b\"}}}";
+    let mut bench = Bench::new(&[("policy.yaml", POLICY), ("a.yaml", odd)], (80, 24));
+    let (copied, request) = (bench.press("y").copied.clone(), bench.app.row().unwrap().request());
+    bench.save("a.yaml", &copied).shows("1 pass");
+    assert_eq!(bench.app.row().unwrap().request(), request);
+}
+
+#[test]
+fn no_key_has_two_meanings_in_a_scope_and_the_manual_lists_them_all() {
+    for scope in Scope::ALL {
+        let mut keys = std::collections::HashSet::new();
+        assert!(scope.bindings().flat_map(|binding| binding.keys).all(|key| keys.insert(key)), "in {scope}");
+    }
+    let manual = include_str!("../../docs/workbench.md");
+    let rows =
+        Action::ALL.iter().map(|action| format!("| `{}` | {} |", action.binding().keys.join("` `"), action.about()));
+    let missing: Vec<_> = rows.filter(|row| !manual.contains(row)).collect();
+    assert!(missing.is_empty(), "docs/workbench.md lacks:\n{}", missing.join("\n"));
+}

@@ -1,0 +1,109 @@
+use crate::support::{Folder, POLICY, SUITE};
+
+#[test]
+fn every_mistake_is_shown_with_its_place_its_line_and_a_suggestion() {
+    let policy = POLICY.replace("[Trusted]", "[Trustd]").replace("allowedIntents", "alowedIntents");
+    let run = Folder::with(policy, SUITE.replace("note:", "notes:")).run("check").exits(2);
+    insta::assert_snapshot!(run.err, @r"
+    error: policy.yaml:4:24: unknown trust level `Trustd`
+      4 |   allowedTrustLevels: [Trustd]   # and above
+        |                        ^^^^^^
+      help: did you mean `Trusted`?
+    error: policy.yaml:5:3: unknown key `alowedIntents`
+      5 |   alowedIntents: [review]
+        |   ^^^^^^^^^^^^^
+      help: did you mean `allowedIntents`?
+    error: suite.yaml:9:5: unknown key `notes`
+      9 |     notes: Strangers wait outside.
+        |     ^^^^^
+      help: did you mean `note`?
+    ");
+}
+
+#[test]
+fn a_mistake_in_a_policy_is_never_a_default() {
+    let rule = |body: &str| format!("rules: [{{id: r, then: block, {body}}}]");
+    for (policy, message) in [
+        ("# soon".into(), "the file is empty"),
+        ("name: x".into(), "no gate and no rule"),
+        ("trustAdmission:".into(), "has no value"),
+        ("trustAdmission: {}\n---\nrules: []".into(), "a second YAML document"),
+        ("trustAdmission: {mode: Enforce, PolicyMode: DryRun}".into(), "duplicate key"),
+        ("trustAdmission: {enabled: no}".into(), "expected true or false"),
+        ("trustAdmission: {allowedPeers: a*b}".into(), "in the middle"),
+        ("trustAdmission:\n  allowedPeers: *.example".into(), "needs quotes"),
+        ("trustAdmission:\n  allowedPeers: !intern".into(), "YAML tag"),
+        ("environmentAdmission:\n  approvalRequiredEffects: write, external".into(), "several names"),
+        ("environmentAdmission: {approvalRequiredEffects: [external\u{a0}]}".into(), "invisible"),
+        ("environmentAdmission: {requiredBoundaryByEffect: {a: {network: b}}}".into(), "needs both"),
+        ("environmentAdmission: {}\nagents: {a: {mayRequest: []}}".into(), "only the trust gate"),
+        ("trustAdmission: {}\nagents: {a: {maxTokensPerRequest: -1}}".into(), "0 or more"),
+        ("trustAdmission: {}\nagents: {a: {}, a: {}}".into(), "duplicate key"),
+        (format!("trustAdmission: {{}}\nagents: {{a*: {{tokenSha256: {}}}}}", "a".repeat(64)), "not a pattern"),
+        (rule("reason: x"), "`when`, `unless` or both"),
+        (rule("when: {}"), "an empty condition"),
+        (rule("when: {intent: []}"), "an empty test"),
+        (rule("when: {intnet: a}"), "did you mean `intent`"),
+        (rule("when: {intent: {above: a}}"), "compares numbers"),
+        (rule("when: {trust: {present: true}}"), "always has a value"),
+        (rule("when: {attributes.a: 1}, unless: {attributes.a: '1'}"), "one type"),
+        (rule("when: {intent: a}").replace("id: r", "id: Blocked"), "is a status"),
+    ] {
+        Folder::with(&policy, SUITE).run("check").exits(2).says("policy.yaml:").says(message);
+    }
+}
+
+#[test]
+fn a_mistake_in_a_scenario_file_is_never_skipped() {
+    for (suite, message) in [
+        ("senarios: []", "did you mean `scenarios`"),
+        ("title: x", "no `scenarios` list"),
+        ("- {request: {id: a}}", "needs a `name`"),
+        ("- {name: a}", "states no fact"),
+        ("- {name: a, request: {id: a}}\n---\n- {name: a, request: {id: b}}", "another scenario"),
+        ("- {name: a, request: {id: a}, expect: {}}", "an empty expectation"),
+        ("- {name: a, request: {id: a}, expect: blokced / x}", "did you mean `blocked`"),
+        ("- {name: a, matrix: {trust: []}}", "an empty list"),
+        ("- {name: a, matrix: {risk: a, Risk: b}}", "duplicate key"),
+        ("- {name: a, request: {tokens: 1.5}}", "a whole number"),
+        ("- {name: a, request: {approval: {effect: x}}}", "needs a `status`"),
+        ("- {name: a, request: {envelope: {deadline: 2026-01-01T00:00:00Z}}}", "needs the envelope's `timestamp`"),
+        ("```yaml\n- {name: a}\n```", "code fence"),
+    ] {
+        Folder::with(POLICY, suite).run("check").exits(2).says("suite.yaml:").says(message);
+    }
+    Folder::with(POLICY, b"- name: caf\xe9").run("check").exits(2).says("suite.yaml:1:12: this is not UTF-8");
+}
+
+#[test]
+fn input_past_a_limit_is_refused() {
+    let aliases = (1..12).fold("- &a0 [x, x]\n".to_owned(), |text, n| {
+        text + &format!("- &a{n} [{}x]\n", format!("*a{}, ", n - 1).repeat(9))
+    });
+    let chain = (1..99).fold("- &a0 [x]\n".to_owned(), |text, n| text + &format!("- &a{n} [*a{}]\n", n - 1));
+    let values = format!("{:?}", (0..200).collect::<Vec<_>>());
+    let matrix = format!("- {{name: all, matrix: {{caller: {values}, target: {values}, intent: {values}}}}}");
+    for (suite, message) in
+        [(aliases, "64 MiB"), (chain, "64 levels"), ("[".repeat(100_000), "64 levels"), (matrix, "5,000,000 rows")]
+    {
+        Folder::with(POLICY, suite).run("check").exits(2).says(message);
+    }
+    let folder = Folder::with(POLICY, SUITE);
+    folder.write("deep.json", "[".repeat(100_000));
+    std::fs::File::create(folder.path("large.yaml")).unwrap().set_len(65 << 20).unwrap();
+    folder.run("check").exits(2).says("deep.json:1:65").says("large.yaml: is over the limit");
+}
+
+#[test]
+fn hercules_settings_are_read_and_their_other_sections_never_shown() {
+    let folder = Folder::empty();
+    let settings = r#"{"ApiKey": "s3cret", /* mesh */ "Mesh": {"TrustAdmission": {"AllowedTrustLevels": ["Trusted"],}}, "Key": "s3cret"}"#;
+    let eval = |settings: String| {
+        folder.write("appsettings.Production.json", settings);
+        folder.pipe(r#"{"id": "a"}"#, "eval --policy appsettings.Production.json").hides("s3cret")
+    };
+    eval(settings.into()).exits(0).says("would_block");
+    eval(settings.replace("Trusted", "Trustd")).exits(2).says(r#"["Trustd"]"#);
+    eval(settings.replace("Mesh", "Other")).exits(2).says("no `Mesh.TrustAdmission`");
+    eval(settings.replace("\"s3cret\",", "s3cret")).exits(2).says("invalid JSON");
+}
