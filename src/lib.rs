@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+mod advice;
 #[doc(hidden)]
 pub mod cli;
 pub mod engine;

@@ -4,10 +4,10 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use crate::files::{Diagnostic, Diagnostics, write};
+use crate::files::{Diagnostic, Diagnostics, workspace, write};
 use crate::report::Palette;
 use crate::text::escape;
 
@@ -16,6 +16,11 @@ use crate::text::escape;
 /// A reader that stops early, as `head` does, is no error and does not change the exit status.
 pub fn deliver(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     if let Some(file) = file {
+        ensure!(
+            !workspace::is_input(file),
+            "{} is a policy, a scenario file or a log; name another file",
+            file.display()
+        );
         return write::atomically(file, write).with_context(|| format!("cannot write {}", file.display()));
     }
     let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());

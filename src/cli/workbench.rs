@@ -43,9 +43,8 @@ pub fn run(Args { mut paths, against, filter, policy }: Args, built_in: &Dir) ->
         bail!("the workbench needs a terminal; use `gatelab check` to run the scenarios without one");
     }
 
-    let nothing_in_sight = paths.is_empty()
-        && policy.policy.is_none()
-        && workspace::default_path().is_none_or(|default| workspace::discover(&[default], None).is_err());
+    let is_bare = |folder| Workspace::whole(folder).list().files.is_empty() && workspace::discover(&[], None).is_err();
+    let nothing_in_sight = paths.is_empty() && policy.policy.is_none() && workspace::default_path().is_none_or(is_bare);
     // The examples are unpacked so that they load the way any other workspace does.
     let examples =
         nothing_in_sight.then(|| unpack(built_in)).transpose().context("cannot unpack the built-in examples")?;
@@ -55,8 +54,9 @@ pub fn run(Args { mut paths, against, filter, policy }: Args, built_in: &Dir) ->
         Ok(workspaces) => workspaces,
         // With no policy yet, the workbench opens and waits for one.
         Err(problem) => {
-            let first = paths.first().ok_or(problem)?;
-            vec![Workspace { root: workspace::folder_of(first), chosen_policy: None, targets: paths.clone() }]
+            let targets =
+                if paths.is_empty() { vec![workspace::default_path().ok_or(problem)?] } else { paths.clone() };
+            vec![Workspace { root: workspace::folder_of(&targets[0]), chosen_policy: None, targets }]
         }
     };
     let against =

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::{
     Action, AgentKey, ApprovalStatus, Bound, Case, Check, Condition, Fact, Facts, Name, Need, Policy, Rule, Setting,
-    Subject, Test, TestKind, Truth, Value, Values,
+    Subject, Test, TestKind, Truth, Value, Values, version,
 };
 use crate::text::{either, one_line};
 
@@ -14,11 +14,19 @@ pub(super) fn unmet(check: &Check, policy: &Policy, case: &Case) -> String {
     let seen = |fact: Fact| seen(&Subject::Fact(fact), facts);
     let effect = or_missing(facts.name(Fact::Effect));
     match check.need {
-        Need::Naming(fact) => format!("{fact} is missing; needs one, since {} limits it", key(check.setting)),
+        Need::Naming(fact) => format!("{fact} is missing; needs one, since some agents have {}", key(check.setting)),
         Need::Listed(fact, list) => format!("{}; {} {list}", seen(fact), demand(check.setting, policy, facts)),
         Need::TrustAtLeast(floor) => format!("{}; needs {floor}", seen(Fact::Trust)),
         Need::ClassificationAtMost(ceiling) => format!("{}; needs {ceiling} or lower", seen(Fact::Classification)),
-        Need::VersionAtLeast(minimum) => format!("{}; needs {minimum} or newer", seen(Fact::SchemaVersion)),
+        Need::VersionAtLeast(minimum) => {
+            let other_kind = |seen: &Name| !version::meets(minimum.as_str(), seen.as_str());
+            let note = if facts.name(Fact::SchemaVersion).is_some_and(other_kind) {
+                ", and the two do not compare"
+            } else {
+                ""
+            };
+            format!("{}; needs {minimum} or newer{note}", seen(Fact::SchemaVersion))
+        }
         Need::TokensAtMost(limit) => format!("{}; the limit is {limit}", seen(Fact::Tokens)),
         Need::SecondsAtMost(limit) => format!("{}; the limit is {limit}", seen(Fact::Seconds)),
         Need::KnownEnvironment => match policy.environments.keys() {
@@ -75,10 +83,10 @@ fn or_missing(value: Option<impl Display>) -> String {
 
 fn key(setting: Setting) -> &'static str {
     match setting {
-        Setting::Agent(_, AgentKey::MayRequest) => "an agent's mayRequest",
-        Setting::Agent(_, AgentKey::Capabilities) => "an agent's list of capabilities",
-        Setting::Agent(_, AgentKey::MinSchemaVersion) => "an agent's minSchemaVersion",
-        _ => "an agent's budget",
+        Setting::Agent(_, AgentKey::MayRequest) => "a mayRequest list",
+        Setting::Agent(_, AgentKey::Capabilities) => "capabilities",
+        Setting::Agent(_, AgentKey::MinSchemaVersion) => "a minSchemaVersion",
+        _ => "a token or time limit",
     }
 }
 
@@ -153,7 +161,10 @@ fn best_clause<'a>(condition: &'a Condition, facts: &Facts) -> &'a [Test] {
 pub(super) fn why_not_no(when: &Condition, facts: &Facts, owner: &str) -> String {
     let clause = best_clause(when, facts);
     let Some(Test { subject, .. }) = clause.iter().find(|test| test.truth(facts) == Truth::Unknown) else {
-        return clause.iter().map(|test| held(test, facts)).collect::<Vec<_>>().join(" and ");
+        let tests = clause.chunk_by(|a, b| a.subject == b.subject).flat_map(|tests| {
+            tests.iter().filter(|test| tests.len() == 1 || !matches!(test.kind, TestKind::Present(_)))
+        });
+        return tests.map(|test| held(test, facts)).collect::<Vec<_>>().join(" and ");
     };
     match subject.value(facts) {
         None => format!("{subject} is missing (`present: true` limits a {owner} to requests that give it)"),

@@ -90,6 +90,16 @@ impl Attribute {
     }
 }
 
+impl From<Value<'_>> for Attribute {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Text(text) => Self::Text(text.clone()),
+            Value::Number(number) => Self::Number(number),
+            Value::Flag(flag) => Self::Flag(flag),
+        }
+    }
+}
+
 /// All that a decision depends on. It borrows, so rows can be stored more tightly than a [`Request`] is.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts<'a> {

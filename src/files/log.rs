@@ -152,7 +152,11 @@ impl Chunk {
     pub fn lines(&self) -> impl Iterator<Item = (u64, RawLine<'_>)> {
         let mut start = 0;
         let lines = line_ends(&self.bytes).chain([self.bytes.len()]).map(move |end| {
-            let line = RawLine { bytes: &self.bytes[start.min(end)..end], overlong: self.overlong && start == 0 };
+            let line = RawLine {
+                bytes: &self.bytes[start.min(end)..end],
+                overlong: self.overlong && start == 0,
+                in_log: true,
+            };
             start = end + 1;
             line
         });
@@ -164,6 +168,7 @@ impl Chunk {
 pub struct RawLine<'a> {
     pub bytes: &'a [u8],
     pub overlong: bool,
+    pub in_log: bool,
 }
 
 impl RawLine<'_> {
@@ -178,7 +183,7 @@ impl RawLine<'_> {
         }
         match str::from_utf8(self.bytes) {
             // Logs that were joined with `cat` have a byte-order mark at each seam.
-            Ok(text) => Record::parse(text.trim_start_matches('\u{feff}'), path, line, allow).transpose(),
+            Ok(text) => Record::parse(text.trim_start_matches('\u{feff}'), path, line, allow, self.in_log).transpose(),
             Err(_) => bad("the line is not UTF-8 text"),
         }
     }

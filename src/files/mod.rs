@@ -4,6 +4,7 @@
 //! policies, scenarios and requests, so spelling, duplicates and messages are the same in every input.
 
 mod diagnostic;
+pub(crate) mod edit;
 pub(crate) mod emit;
 pub(crate) mod log;
 pub(crate) mod read;

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::Read as _;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use sha2::{Digest, Sha256};
 
-use super::read::request::is_plain_key;
 use super::syntax::{self, MAX_FILE_BYTES, Mistake, Mistakes, Node, Read, Span};
 use super::{Diagnostic, Diagnostics, Excerpt};
 
@@ -36,12 +36,12 @@ impl Format {
 pub(crate) enum Disclose {
     /// The author's own file.
     Lines,
-    /// One section of a file that also holds secrets.
+    /// One part of a text that also holds secrets.
     Only(Span),
-    /// Valid JSON that may hold payloads and tokens: its keys, and the values of plain facts.
-    Request,
-    /// The same, but past a syntax error nothing can be told apart.
-    BrokenRequest,
+}
+
+impl Disclose {
+    pub const NOTHING: Self = Self::Only(Span { start: 0, end: 0 });
 }
 
 /// The text of a policy, a scenario file or a request.
@@ -95,7 +95,7 @@ impl Source {
             None => Ok(source),
             Some(at) => {
                 let mistake = Mistake::at(Span::new(at, at), format!("this is not {} text", encoding.name()));
-                Err(source.diagnose(mistake.help("save the file as UTF-8").into(), Disclose::Only(Span::default())))
+                Err(source.diagnose(mistake.help("save the file as UTF-8").into(), Disclose::NOTHING))
             }
         }
     }
@@ -169,19 +169,11 @@ impl Source {
         let column = before.chars().count() + 1;
 
         let excerpt = match disclose {
-            Disclose::Lines if !text[line_start..line_end].to_lowercase().contains("payload") => {
-                Some(Excerpt::new(before, at, after))
-            }
+            Disclose::Lines if !may_be_secret(text, line_start..line_end) => Some(Excerpt::new(before, at, after)),
             Disclose::Only(section) if section.range().contains(&start) => {
                 let (from, to) = (line_start.max(section.start as usize), line_end.min(section.end as usize));
                 Some(Excerpt::new(&text[from..start], &text[start..end.min(to)], &text[end.min(to)..to]))
             }
-            Disclose::Request
-                if after.trim_start().starts_with(':') || masked(&text[line_start..end]).ends_with(at) =>
-            {
-                Some(Excerpt::new(&masked(before), at, &masked(after)))
-            }
-            Disclose::Request | Disclose::BrokenRequest => Some(Excerpt::new(&masked(before), "…", "")),
             Disclose::Lines | Disclose::Only(_) => None,
         };
         let position = Some((self.line(Span::new(start, start)), column));
@@ -194,21 +186,14 @@ pub(super) fn line_ends(bytes: &[u8]) -> impl DoubleEndedIterator<Item = usize> 
     memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'))
 }
 
-/// A piece of JSON with `…` for every text value but those of plain facts.
-fn masked(json: &str) -> String {
-    let (mut shown, mut rest, mut key) = (String::new(), json, "");
-    while let Some((outside, inside)) = rest.split_once('"') {
-        let mut escaped = false;
-        let closes = |c: char| {
-            let closes = c == '"' && !escaped;
-            escaped = c == '\\' && !escaped;
-            closes
-        };
-        let (text, after) = inside.split_once(closes).unwrap_or((inside, ""));
-        let is_key = after.trim_start().starts_with(':');
-        let text_shown = if is_key || is_plain_key(key) { text } else { "…" };
-        shown.extend([outside, "\"", text_shown, "\""]);
-        (rest, key) = (after, if is_key { text } else { "" });
-    }
-    shown + rest
+/// Whether a line of an author's file is part of a payload, a token or a misnamed Hercules configuration.
+fn may_be_secret(text: &str, line: Range<usize>) -> bool {
+    let has_secret_key = |line: &str| {
+        let line = line.to_lowercase().replace(['"', '\'', ' ', '_', '-'], "");
+        line.contains("payload:") || line.contains("tokensha256:")
+    };
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let (above, line) = (&text[..line.start], &text[line]);
+    let parent = above.rsplit(['\n', '\r']).find(|above| !above.trim().is_empty() && indent(above) < indent(line));
+    has_secret_key(line) || parent.is_some_and(has_secret_key) || text.contains("\"Mesh\"")
 }

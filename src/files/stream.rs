@@ -10,7 +10,11 @@ pub struct Splitter {
     /// The lines before the value, and before the present byte.
     value_line: u64,
     line: u64,
+    /// The brackets that are open.
     depth: usize,
+    lists: usize,
+    /// Where maps began in the margin, and on which line. If the value never ends, each was a value of its own.
+    margins: Vec<(usize, u64)>,
     inside: Inside,
     previous: u8,
     /// The last byte outside strings and comments that is not a space.
@@ -32,9 +36,13 @@ impl Splitter {
     pub fn feed(&mut self, bytes: &[u8], found: &mut impl FnMut(u64, RawLine)) {
         for &byte in bytes {
             let starts_line = matches!(self.previous, b'\n' | b'\r');
-            // Pretty-printers indent what is nested, so a `{` in the margin starts the next value.
-            if starts_line && byte == b'{' && self.inside == Inside::Structure && !self.continues() {
-                self.finish(found);
+            let cannot_follow = !self.margins.is_empty() && self.significant == b'}' && !b",}] \t\r\n".contains(&byte);
+            if starts_line && (byte == b'{' || cannot_follow) && self.inside == Inside::Structure && self.depth > 0 {
+                if self.awaits_value() && !self.overlong {
+                    self.margins.push((self.value.len(), self.line));
+                } else {
+                    self.finish(found);
+                }
             }
             if self.value.is_empty() {
                 self.value_line = self.line;
@@ -45,6 +53,7 @@ impl Splitter {
                 self.value.push(byte);
             }
             if self.step(byte) {
+                self.margins.clear();
                 self.finish(found);
             }
             self.line += u64::from(byte == b'\r' || (byte == b'\n' && self.previous != b'\r'));
@@ -52,9 +61,8 @@ impl Splitter {
         }
     }
 
-    /// Whether the value so far is spread over lines, and waits for a map.
-    fn continues(&self) -> bool {
-        self.line > self.value_line + 1 && matches!(self.significant, b'[' | b':')
+    fn awaits_value(&self) -> bool {
+        matches!(self.significant, b'[' | b':') || (self.significant == b',' && self.lists > 0)
     }
 
     /// Whether `byte` ends the value.
@@ -75,10 +83,12 @@ impl Splitter {
             (Inside::Structure, b'*') if self.previous == b'/' => Inside::BlockComment,
             (Inside::Structure, b'{' | b'[') => {
                 self.depth += 1;
+                self.lists += usize::from(byte == b'[');
                 Inside::Structure
             }
             (Inside::Structure, b'}' | b']') if self.depth > 0 => {
                 self.depth -= 1;
+                self.lists = self.lists.saturating_sub(usize::from(byte == b']'));
                 return self.depth == 0;
             }
             (Inside::Structure, _) => Inside::Structure,
@@ -88,11 +98,13 @@ impl Splitter {
 
     /// Gives `found` whatever is left.
     pub fn finish(&mut self, found: &mut impl FnMut(u64, RawLine)) {
-        if !self.value.is_empty() {
-            found(self.value_line + 1, RawLine { bytes: &self.value, overlong: self.overlong });
+        let (mut start, mut line) = (0, self.value_line);
+        for (end, next_line) in self.margins.drain(..).chain([(self.value.len(), 0)]).filter(|(end, _)| *end > 0) {
+            found(line + 1, RawLine { bytes: &self.value[start..end], overlong: self.overlong, in_log: false });
+            (start, line) = (end, next_line);
         }
         self.value.clear();
-        (self.overlong, self.depth, self.inside) = (false, 0, Inside::Structure);
+        (self.overlong, self.depth, self.lists, self.inside) = (false, 0, 0, Inside::Structure);
     }
 }
 
@@ -114,6 +126,11 @@ mod tests {
         let expected = [(1, "{\"a\":\"}\\\"\"}"), (1, "{}")].map(|(line, text)| (line, text.to_string()));
         assert_eq!(values[..2], expected);
         assert_eq!(values[2].0, 3);
+    }
+
+    #[test]
+    fn a_map_in_the_margin_may_still_be_inside_a_value() {
+        assert_eq!(split("{\"a\":\n{}\n}\n[\n{},\n{}\n]").len(), 2);
     }
 
     #[test]

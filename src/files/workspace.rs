@@ -7,10 +7,15 @@ use hashbrown::HashSet;
 use ignore::WalkBuilder;
 
 use super::read::scenario::SuiteKey;
+use super::syntax::Node;
 use super::{Diagnostic, Format, Source};
 
 /// Where workspaces are looked for if the current folder is not one.
 pub const DEFAULT_FOLDER: &str = "scenarios";
+
+/// The scenario files that the workbench writes, in a workspace's own folder.
+pub const WHAT_IFS: &str = "what-if.yaml";
+pub const REVIEWED: &str = "reviewed.yaml";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Workspace {
@@ -45,7 +50,7 @@ fn lower_name(path: &Path) -> String {
 
 pub fn is_app_settings(path: &Path) -> bool {
     let name = lower_name(path);
-    name.starts_with("appsettings") && name.ends_with(".json")
+    name.starts_with("appsettings") && Format::of(path) == Some(Format::Json)
 }
 
 pub fn is_log(path: &Path) -> bool {
@@ -63,7 +68,8 @@ fn is_any_policy(path: &Path) -> bool {
 
 pub fn policies_in(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| tidy(&entry.path()));
-    let mut policies: Vec<_> = paths.filter(|path| is_main_policy(path)).collect();
+    let mut policies: Vec<_> =
+        paths.filter(|path| is_main_policy(path) && (path.is_file() || !path.exists())).collect();
     policies.sort();
     policies
 }
@@ -160,10 +166,15 @@ fn around(path: &Path, policy: Option<&Path>) -> Result<Vec<Workspace>, Diagnost
     if all.is_empty() { Err(no_policy(path)) } else { Ok(all) }
 }
 
+/// Whether a file exists and is one that gatelab reads, so that no output may replace it.
+pub fn is_input(path: &Path) -> bool {
+    path.is_file() && (is_any_policy(path) || is_log(path) || holds_scenarios(path))
+}
+
 fn holds_scenarios(path: &Path) -> bool {
     let holds = |source: Source| {
-        let listed =
-            source.documents().is_ok_and(|all| all.iter().any(|root| root.field(SuiteKey::Scenarios).is_some()));
+        let has_list = |all: Vec<Node>| all.iter().any(|root| root.field(SuiteKey::Scenarios).is_some());
+        let listed = source.documents().map_or_else(|_| source.text().contains("expect"), has_list);
         listed || super::read::scenario::Suite::parse(&source).is_ok_and(|suite| suite.rows > 0)
     };
     Format::of(path).is_some() && Source::read(path).is_ok_and(holds)
@@ -191,6 +202,11 @@ impl Workspace {
                     .help("keep one, or name the other policy.NAME.yaml"))
             }
         }
+    }
+
+    /// A file in the workspace's own folder.
+    pub fn file(&self, name: &str) -> PathBuf {
+        tidy(&self.root.join(name))
     }
 
     pub fn list(&self) -> Listing {

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use jiff::Timestamp;
 
-use crate::engine::{Classification, Extras, Facts, Mode, Name, Policy, Request, Trust, Verdict};
+use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Policy, Request, Trust, Verdict};
 use crate::files::Diagnostic;
 use crate::files::log::Line;
 use crate::files::read::record::Recorded;
@@ -21,6 +21,8 @@ const NONE: u16 = u16::MAX;
 pub struct Batch {
     rows: Vec<Packed>,
     names: Vec<Name>,
+    /// For each name, a bit for each fact that has it.
+    uses: Vec<u16>,
     extras: Vec<Extras>,
     recorded: Vec<Recorded>,
     invalid: Vec<Diagnostic>,
@@ -107,6 +109,17 @@ impl Batch {
         }
     }
 
+    /// Each name that a fact has in some row, once.
+    pub fn names_of(&self, fact: Fact) -> impl Iterator<Item = &Name> {
+        let bit = fact.slot().map_or(0, |slot| 1 << slot);
+        self.names.iter().zip(&self.uses).filter(move |(_, uses)| *uses & bit != 0).map(|(name, _)| name)
+    }
+
+    /// The distinct extras of the rows.
+    pub fn extras(&self) -> &[Extras] {
+        &self.extras
+    }
+
     /// Decides every row. A scenario's own mode wins over `as_if`.
     pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Arc<[Verdict]> {
         let verdicts = self.rows.iter().enumerate().map(|(at, row)| match row.place {
@@ -177,8 +190,13 @@ impl Packer {
             batch.ids.push_str(id.as_deref().unwrap_or_default());
             batch.ids.len() as u32
         });
+        let names = request.names.each_ref().map(|name| self.names.intern(&mut batch.names, name.as_ref()));
+        batch.uses.resize(batch.names.len(), 0);
+        for (slot, name) in names.into_iter().enumerate().filter(|(_, name)| *name != NONE) {
+            batch.uses[usize::from(name)] |= 1 << slot;
+        }
         batch.rows.push(Packed {
-            names: request.names.each_ref().map(|name| self.names.intern(&mut batch.names, name.as_ref())),
+            names,
             extras: self
                 .extras
                 .intern(&mut batch.extras, Some(&request.extras).filter(|extras| *extras != Extras::NONE)),

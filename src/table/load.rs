@@ -13,7 +13,7 @@ use super::tail::Tail;
 use crate::engine::Assumptions;
 use crate::files::read::scenario::{MAX_ROWS, Suite};
 use crate::files::watch::Stamp;
-use crate::files::workspace::{Kind, Listing, Workspace};
+use crate::files::workspace::{Kind, Listing, REVIEWED, WHAT_IFS, Workspace};
 use crate::files::{Diagnostic, Diagnostics, PolicyFile, Source};
 use crate::text::grouped;
 
@@ -30,9 +30,7 @@ pub struct Options {
 
 impl Options {
     pub fn policy(&self, source: Source) -> Result<PolicyFile, Diagnostics> {
-        let mut file = PolicyFile::parse(source)?;
-        file.policy.assume = self.assume.clone().or(file.policy.assume);
-        Ok(file)
+        Ok(PolicyFile::parse(source)?.assuming(&self.assume))
     }
 }
 
@@ -127,7 +125,19 @@ impl Loader {
 
     /// Reads what has changed. Returns whether anything has.
     pub fn refresh(&mut self) -> bool {
-        let listing = self.workspace.list();
+        let mut listing = self.workspace.list();
+        // What the workbench has written belongs on its screen, whichever files it was opened on.
+        for own in [REVIEWED, WHAT_IFS]
+            .map(|name| self.workspace.file(name))
+            .into_iter()
+            .filter(|own| self.options.follow_logs && own.exists())
+        {
+            if !listing.files.iter().any(|(path, _)| {
+                path.file_name() == own.file_name() && path.canonicalize().ok() == own.canonicalize().ok()
+            }) {
+                listing.files.push((own, Kind::Scenarios));
+            }
+        }
         let mut changed = listing.files != self.listing.files || listing.problems != self.listing.problems;
         self.listing = listing;
         changed |= match self.workspace.policy() {

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
+use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::{Change, Filter, Row, RowId, Table};
-use crate::engine::{Stage, Status, Word, words};
+use crate::engine::{Setting, Stage, Status, Word, words};
 
 words! {
     pub enum Sort { File = "file", Problems = "problems first", Decision = "decision", Stage = "stage", Name = "name" }
@@ -62,6 +63,8 @@ pub struct Selection {
     pub rows: Vec<RowId>,
     /// Of the whole table, whatever the filter.
     pub counts: Counts,
+    /// How many rows each setting decides.
+    pub decided: HashMap<Setting, usize>,
 }
 
 impl Row<'_> {
@@ -74,10 +77,13 @@ impl Row<'_> {
 impl Table {
     pub fn select(&self, filter: &Filter, sort: Sort) -> Selection {
         let parts = self.map_blocks(|rows| {
-            let mut counts = Counts::default();
-            let rows =
-                rows.inspect(|row| counts.add(row)).filter(|row| filter.matches(row)).map(|row| row.id).collect();
-            Selection { rows, counts }
+            let mut part = Selection::default();
+            for row in rows {
+                part.counts.add(&row);
+                row.verdict().setting.into_iter().for_each(|setting| *part.decided.entry(setting).or_default() += 1);
+                part.rows.extend(filter.matches(&row).then_some(row.id));
+            }
+            part
         });
         let mut all = Selection {
             rows: Vec::with_capacity(parts.iter().map(|part| part.rows.len()).sum()),
@@ -86,6 +92,7 @@ impl Table {
         for part in parts {
             all.rows.extend(part.rows);
             all.counts.merge(&part.counts);
+            part.decided.into_iter().for_each(|(setting, rows)| *all.decided.entry(setting).or_default() += rows);
         }
         let rows = &mut all.rows;
         match sort {

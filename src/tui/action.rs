@@ -42,6 +42,50 @@ words! {
         EditPolicy = "edit policy",
         /// Copy the row as a scenario
         Copy = "copy",
+        /// Try changes on a copy of the request
+        WhatIf = "what-if",
+        /// Make the row's decision its expectation
+        Accept = "accept",
+        /// Lower the setting, or fold the group
+        Less = "less",
+        /// Raise the setting, or unfold the group
+        More = "more",
+        /// Tick, fold, or type a value
+        Change = "change",
+        /// Delete it, or go back to the default
+        Delete = "delete",
+        /// Find a setting by name
+        Find = "find",
+        /// Undo the last edit
+        Undo = "undo",
+        /// Redo it
+        Redo = "redo",
+        /// Go to the previous column
+        Left = "left",
+        /// Go to the next column
+        Right = "right",
+        /// Choose the fact across the table
+        Across = "across",
+        /// Choose the fact down the table
+        Along = "down the side",
+        /// Open the cell as a what-if
+        OpenCell = "what-if here",
+        /// Complete the value, or try the next one
+        Complete = "complete",
+        /// Make the changes that are advised
+        TakeAdvice = "take advice",
+        /// Go back to the original request
+        StartOver = "start over",
+        /// Save it as a new scenario
+        SaveScenario = "save scenario",
+        /// Show the grid
+        Grid = "Grid",
+        /// Tune the policy, at the setting that decided
+        Tune = "Tune",
+        /// Map decisions over two facts
+        Map = "Map",
+        /// Show the draft's diff, and save it
+        Save = "save",
         /// Make the present policy the baseline
         Baseline = "baseline",
         /// Preview as if DryRun were enforced
@@ -63,7 +107,7 @@ words! {
 
 words! {
     /// Where a key applies. A narrower scope is asked first.
-    pub enum Scope { Moving = "Moving", Rows = "Rows", Everywhere = "Everywhere" }
+    pub enum Scope { Moving = "Moving", Rows = "Rows", Tune = "Tune", Draft = "The draft", Map = "Map", WhatIf = "What-if", Everywhere = "Everywhere" }
 }
 
 pub struct Binding {
@@ -74,7 +118,7 @@ pub struct Binding {
 
 impl Action {
     pub fn binding(self) -> Binding {
-        use Scope::{Everywhere, Moving, Rows};
+        use Scope::{Draft, Everywhere, Map, Moving, Rows, Tune, WhatIf};
         let (scope, keys): (_, &[_]) = match self {
             Self::Down => (Moving, &["↓", "j"]),
             Self::Up => (Moving, &["↑", "k"]),
@@ -94,6 +138,28 @@ impl Action {
             Self::Edit => (Rows, &["e"]),
             Self::EditPolicy => (Rows, &["E"]),
             Self::Copy => (Rows, &["y"]),
+            Self::WhatIf => (Rows, &["i"]),
+            Self::Accept => (Rows, &["a"]),
+            Self::Less => (Tune, &["←", "h"]),
+            Self::More => (Tune, &["→", "l"]),
+            Self::Change => (Tune, &["Enter", "Space"]),
+            Self::Delete => (Tune, &["d", "Delete"]),
+            Self::Find => (Tune, &["/"]),
+            Self::Undo => (Draft, &["u"]),
+            Self::Redo => (Draft, &["Ctrl-R"]),
+            Self::Save => (Draft, &["Ctrl-S"]),
+            Self::Left => (Map, &["←", "h"]),
+            Self::Right => (Map, &["→", "l"]),
+            Self::Across => (Map, &["x"]),
+            Self::Along => (Map, &["y"]),
+            Self::OpenCell => (Map, &["Enter", "i"]),
+            Self::Complete => (WhatIf, &["Tab"]),
+            Self::TakeAdvice => (WhatIf, &["Ctrl-T"]),
+            Self::StartOver => (WhatIf, &["Ctrl-R"]),
+            Self::SaveScenario => (WhatIf, &["Ctrl-S"]),
+            Self::Grid => (Everywhere, &["1"]),
+            Self::Tune => (Everywhere, &["2"]),
+            Self::Map => (Everywhere, &["4"]),
             Self::Baseline => (Everywhere, &["b"]),
             Self::Enforce => (Everywhere, &["!"]),
             Self::Workspace => (Everywhere, &["w"]),
@@ -123,7 +189,17 @@ impl Scope {
     }
 }
 
-fn key_name(key: KeyEvent) -> Option<String> {
+/// Whether the key types, or edits a line of text.
+pub fn is_typing(key: KeyEvent) -> bool {
+    let is_control = key.modifiers.contains(KeyModifiers::CONTROL);
+    matches!(key.code, KeyCode::Char(c) if !is_control || "aeuwkdbf".contains(c))
+        || matches!(
+            key.code,
+            KeyCode::Left | KeyCode::Right | KeyCode::Home | KeyCode::End | KeyCode::Backspace | KeyCode::Delete
+        )
+}
+
+pub fn key_name(key: KeyEvent) -> Option<String> {
     Some(match key.code {
         _ if key.modifiers.contains(KeyModifiers::ALT) => return None,
         KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => format!("Ctrl-{}", c.to_ascii_uppercase()),

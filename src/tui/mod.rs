@@ -7,10 +7,13 @@ mod action;
 mod app;
 mod frame;
 mod grid;
+mod map;
 mod overlay;
 mod system;
 #[cfg(test)]
 mod tests;
+mod tune;
+mod what_if;
 mod widgets;
 
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -19,7 +22,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 pub use app::Launch;
-use app::{App, Effect, Event};
+use app::{App, Effect, Event, Lane};
 use system::{Input, Live, Screen, Worker};
 
 /// How long a key waits for the rows it asked for. A quick job then lands in the same frame.
@@ -31,15 +34,15 @@ pub fn run(launch: Launch) -> Result<()> {
     system::forward_signals(sender.clone())?;
     let screen = Screen::enter()?;
     let app = App::new(launch, screen.area()?);
-    let (input, worker) = (Input::start(sender.clone()), Worker::start(sender.clone()));
-    Session { app, screen, input, worker, live: None, sender, events }.run()
+    let (input, workers) = (Input::start(sender.clone()), std::array::from_fn(|_| Worker::start(sender.clone())));
+    Session { app, screen, input, workers, live: None, sender, events }.run()
 }
 
 struct Session {
     app: App,
     screen: Screen,
     input: Input,
-    worker: Worker,
+    workers: [Worker; Lane::COUNT],
     live: Option<Live>,
     sender: Sender<Event>,
     events: Receiver<Event>,
@@ -56,7 +59,7 @@ impl Session {
                 }
             }
             let patience =
-                if self.app.is_working() { PATIENCE.saturating_sub(shown_at.elapsed()) } else { Duration::ZERO };
+                if self.app.is_waiting() { PATIENCE.saturating_sub(shown_at.elapsed()) } else { Duration::ZERO };
             let event = match self.events.recv_timeout(patience) {
                 Ok(event) => event,
                 Err(_) => {
@@ -91,7 +94,7 @@ impl Session {
             Effect::Quit => return Ok(false),
             Effect::Open(loader, epoch) => self.live = Some(Live::start(*loader, epoch, self.sender.clone())),
             Effect::Reload => self.live.iter().for_each(Live::reload),
-            Effect::Work(job) => self.worker.submit(job),
+            Effect::Work(lane, job) => self.workers[lane as usize].submit(job),
             Effect::Copy(text) => self.screen.copy(&text)?,
             Effect::Suspend => self.screen.step_aside(system::suspend)?,
             Effect::Edit(path, line) => {

@@ -59,7 +59,7 @@ impl Bench {
             for effect in effects {
                 match effect {
                     Effect::Open(loader, epoch) => self.loader = Some((loader, epoch)),
-                    Effect::Work(job) => self.app.handle(job()),
+                    Effect::Work(_, job) => self.app.handle(job()),
                     Effect::Copy(text) => self.copied = text,
                     _ => {}
                 }
@@ -71,6 +71,10 @@ impl Bench {
         std::fs::write(self.folder.path().join(name), text).unwrap();
         self.work();
         self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.folder.path().join(name)).unwrap()
     }
 
     /// Types keys. Control characters and arrows stand for the keys they look like.

@@ -88,6 +88,7 @@ fn no_error_repeats_a_payload_or_a_token() {
         r#"{"envelope": {"payload": "s3cret"#,
         r#"{"token": "s3cret", "intent": "review"}"#,
         r#"{"envelope": "s3cret"}"#,
+        r#"{"trust": 1, "envelope": {"auth": {"id": "s3cret"}}, "attributes": {"target": "s3cret"}}"#,
         r#"s3cret"#,
     ] {
         folder().pipe(request, "eval").exits(2).says("invalid").hides("s3cret");
@@ -114,4 +115,11 @@ fn an_environment_document_brings_its_policy_only_when_allowed() {
         ["boundary_not_satisfied", "network", "look"]
     );
     folder().pipe(document.to_string(), "eval").exits(2).says("--inline-policy");
+}
+
+#[test]
+fn a_request_cannot_swap_itself_for_one_that_it_carries_or_loosen_its_own_limit() {
+    folder().pipe(format!(r#"{{"caller": "x", "input": {GOOD}}}"#), "eval").exits(2).says("unknown key `input`");
+    let limits = r#"{"target": {"id": "a", "maxTokensPerRequest": 99}, "targetResourceLimits": {"maxTokensPerRequest": 1}, "tokens": 5}"#;
+    Folder::with("trustAdmission: {mode: Enforce, allowBudgetExceeded: false}", SUITE).pipe(limits, "eval").exits(1);
 }

@@ -40,6 +40,8 @@ fn a_mistake_in_a_policy_is_never_a_default() {
         ("trustAdmission: {}\nagents: {a: {maxTokensPerRequest: -1}}".into(), "0 or more"),
         ("trustAdmission: {}\nagents: {a: {}, a: {}}".into(), "duplicate key"),
         (format!("trustAdmission: {{}}\nagents: {{a*: {{tokenSha256: {}}}}}", "a".repeat(64)), "not a pattern"),
+        ("trustAdmission: {}\nagents:\n  a, b: {}".into(), "several names"),
+        ("trustAdmission:\u{a0}{}\nname: x".into(), "no-break space"),
         (rule("reason: x"), "`when`, `unless` or both"),
         (rule("when: {}"), "an empty condition"),
         (rule("when: {intent: []}"), "an empty test"),
@@ -106,4 +108,18 @@ fn hercules_settings_are_read_and_their_other_sections_never_shown() {
     eval(settings.replace("Trusted", "Trustd")).exits(2).says(r#"["Trustd"]"#);
     eval(settings.replace("Mesh", "Other")).exits(2).says("no `Mesh.TrustAdmission`");
     eval(settings.replace("\"s3cret\",", "s3cret")).exits(2).says("invalid JSON");
+}
+
+#[test]
+fn an_authors_own_secrets_stay_out_of_errors_and_their_files_out_of_outputs() {
+    Folder::with("trustAdmission: {}\nagents: {a: {tokenSha256: s3cret}}", SUITE).run("check").exits(2).hides("s3cret");
+    Folder::with(POLICY, "- request:\n    envelope:\n      payload:\n        \"s3cret\\q\"")
+        .run("check")
+        .exits(2)
+        .hides("s3cret");
+    let folder = Folder::with(POLICY, SUITE);
+    folder.write("copy.bak", r#"{"ApiKey": "s3cret", "Mesh": {}}"#);
+    folder.run("check --policy copy.bak").exits(2).hides("s3cret");
+    folder.run("check --output suite.yaml").exits(2);
+    assert_eq!(folder.read("suite.yaml"), SUITE);
 }

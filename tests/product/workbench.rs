@@ -105,7 +105,7 @@ fn the_editor_opens_at_the_line_and_gets_the_keys() {
     let mut command = folder.command("");
     command.env("EDITOR", "sh .editor");
     let mut screen = Terminal::open(command, (80, 24));
-    screen.sees(&["Stranger"]).press("je").sees(&["editing"]).press("quit\r").sees(&["Stranger", "BLOCKED"]);
+    screen.sees(&["Stranger"]).press("je").sees(&["editing"]).press("quit\r").loses("editing").sees(&["q quit"]);
     screen.press("E").sees(&["editing"]).press("again\r").sees(&["Stranger", "BLOCKED"]);
     assert_eq!(folder.read(".edits"), "+6 suite.yaml quit\n+4 policy.yaml again\n");
 }
@@ -120,7 +120,7 @@ fn the_mouse_the_command_search_and_the_switcher_work() {
     screen.press("y").sees(&["Copied"]);
     assert!(screen.written().contains("\x1b]52;c;"));
     screen.press("w").click("other").sees(&["Elsewhere"]).resize((2, 2));
-    screen.press("j").resize((100, 30));
+    screen.until("a tiny frame", |screen| !screen.contents().contains("ga")).resize((100, 30));
     assert_eq!(screen.sees(&["Elsewhere", "ALLOWED"]).press("/\x03").ends(), 0);
 }
 
@@ -164,4 +164,30 @@ fn changes_are_marked_against_a_git_revision() {
     folder.write("policy.yaml", open_policy());
     folder.open("--against HEAD").sees(&["▲ Stranger", "ALLOWED"]);
     assert_eq!(folder.open("--against nowhere").sees(&["neither a file nor a git revision"]).ends(), 2);
+}
+
+#[test]
+fn an_author_goes_from_a_refusal_to_a_saved_and_checked_fix() {
+    let folder = Folder::with(
+        POLICY,
+        SUITE.replace("Unverified", "ProvisionallyTrusted").replace("blocked / TrustLevelTooLow", "allowed"),
+    );
+    folder.run("check").exits(1);
+    let mut screen = folder.open("");
+    screen.sees(&["Stranger", "BLOCKED"]).press("n").sees(&["Admitted if trust were Trusted"]);
+    screen.press("2h").sees(&["▲ Stranger", "ALLOWED"]).press("u").loses("▲").press("\x12").sees(&["▲ Stranger"]);
+    screen.press("q").sees(&["The draft is not saved"]).press("s").sees(&["+", "[Trusted, ProvisionallyTrusted]"]);
+    assert_eq!(folder.read("policy.yaml"), POLICY);
+    assert_eq!(screen.press("\r").ends(), 0);
+    assert_eq!(folder.read("policy.yaml"), POLICY.replace("[Trusted]", "[Trusted, ProvisionallyTrusted]"));
+    folder.run("check").exits(0);
+}
+
+#[test]
+fn accepting_a_row_rewrites_only_its_expectation() {
+    let suite =
+        |expect| format!("# keep\n{}", SUITE.replace("expect: allowed", &format!("expect: {expect}  # this too")));
+    let folder = Folder::with(POLICY, suite("blocked"));
+    folder.open("").sees(&["1 fail"]).press("a").sees(&["2 pass"]);
+    assert_eq!(folder.read("suite.yaml"), suite("allowed"));
 }

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use super::expectation::Expectation;
 use super::policy;
-use super::request::{self, Unknown};
+use super::request::{self, RequestKey, Unknown};
+use super::value::Key;
 use crate::engine::{Name, Policy, Request, Status, same_word, words};
 use crate::files::source::Disclose;
 use crate::files::syntax::{Data, Entry, Mistake, Node, Read, Span, json};
-use crate::files::{Diagnostic, Diagnostics, Format, Source};
+use crate::files::{Diagnostic, Diagnostics, Source};
 
 words! {
     enum RecordKey { Request = "request" | "input", Decision = "decision" }
@@ -45,23 +46,29 @@ pub enum Allow<'a> {
 impl Record {
     /// Reads JSON that starts at `line` of `path`. `None` if it is only a comment.
     #[inline]
-    pub fn parse(text: &str, path: &Path, line: u64, allow: Allow) -> Result<Option<Self>, Box<Diagnostic>> {
+    pub fn parse(
+        text: &str,
+        path: &Path,
+        line: u64,
+        allow: Allow,
+        in_log: bool,
+    ) -> Result<Option<Self>, Box<Diagnostic>> {
         let (mistakes, disclose) = match json::parse(text) {
             Ok(None) => return Ok(None),
-            Ok(Some(node)) => match Self::read(&node, allow) {
+            Ok(Some(node)) => match Self::read(&node, allow, in_log) {
                 Ok(record) => return Ok(Some(record)),
-                Err(mistakes) => (mistakes, Disclose::Request),
+                Err(mistakes) => (mistakes, disclosure(&node)),
             },
             Err(_) if text.trim_start().starts_with("```") => {
-                (Mistake::at(Span::default(), "a Markdown code fence is not a request").into(), Disclose::BrokenRequest)
+                (Mistake::at(Span::default(), "a Markdown code fence is not a request").into(), Disclose::NOTHING)
             }
-            Err(mistakes) => (mistakes, Disclose::BrokenRequest),
+            Err(mistakes) => (mistakes, Disclose::NOTHING),
         };
         Err(Box::new(Source::fragment(path, text, line).diagnose(mistakes, disclose).0.swap_remove(0)))
     }
 
     #[inline]
-    fn read(node: &Node, allow: Allow) -> Read<Self> {
+    fn read(node: &Node, allow: Allow, in_log: bool) -> Read<Self> {
         let Data::Map(entries) = &node.data else {
             return Err(node.mistake("a request is a map of facts").help("a log holds one {…} on each line").into());
         };
@@ -69,7 +76,11 @@ impl Record {
             matches!(entry.value.data, Data::Map(_))
                 && (same_word(&entry.key, "request") || same_word(&entry.key, "input"))
         };
-        let Some(inner) = entries.iter().find(wraps) else { return Self::bare(node, allow) };
+        // Outside a log, a request that has facts of its own cannot be swapped for one that it carries.
+        let is_fact = |entry: &Entry| RequestKey::from_text(&entry.key).is_some();
+        let Some(inner) = entries.iter().find(wraps).filter(|_| in_log || !entries.iter().any(is_fact)) else {
+            return Self::bare(node, allow);
+        };
         let mut decision = None;
         node.fields(|key, entry| {
             decision =
@@ -104,6 +115,11 @@ impl Record {
     }
 }
 
+/// A request that may hold a payload, a command or a token is not repeated at all.
+fn disclosure(request: &Node) -> Disclose {
+    if request::is_plain(request) { Disclose::Lines } else { Disclose::NOTHING }
+}
+
 /// A decision as gatelab writes it, or as `STATUS / CODE`. Other tools' decisions are `None`.
 fn recorded(node: &Node) -> Option<Recorded> {
     if let Ok(text) = node.text() {
@@ -121,9 +137,7 @@ impl Source {
     }
 
     pub(crate) fn record(&self, allow: Allow) -> Result<Record, Diagnostics> {
-        let disclose = |json| if self.format == Format::Json { json } else { Disclose::Only(Span::default()) };
-        let node =
-            self.document("a request").map_err(|found| self.diagnose(found, disclose(Disclose::BrokenRequest)))?;
-        Record::read(&node, allow).map_err(|found| self.diagnose(found, disclose(Disclose::Request)))
+        let node = self.document("a request").map_err(|found| self.diagnose(found, Disclose::NOTHING))?;
+        Record::read(&node, allow, false).map_err(|found| self.diagnose(found, disclosure(&node)))
     }
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::profile;
 use super::value::Key;
 use crate::engine::{
-    AgentKey, Approval, Environment, EnvironmentKey, Fact, Name, Request, TargetLimits, Word, same_word, words,
+    AgentKey, Approval, Environment, EnvironmentKey, Fact, Name, Request, TargetLimits, Word, same_word, version, words,
 };
 use crate::files::syntax::{Data, Entry, Mistakes, Node, Read};
 use crate::text::brief;
@@ -130,13 +130,18 @@ impl From<LimitKey> for AgentKey {
     }
 }
 
-/// Whether a key's value is a plain fact, and so safe to repeat in an error.
-pub fn is_plain_key(key: &str) -> bool {
+/// Whether a document holds only plain facts, and so nothing that an error must not repeat.
+pub fn is_plain(node: &Node) -> bool {
     use ModelKey::{CallerIdentity, Envelope, Identity};
-    match RequestKey::from_text(key) {
+    let is_plain_key = |key: &str| match RequestKey::from_text(key) {
         Some(Or::First(Fact::Attributes) | Or::Second(Envelope | CallerIdentity | Identity)) => false,
-        known => known.is_some() || ApprovalKey::parse(key).is_some(),
-    }
+        known => known.is_some() || ApprovalKey::parse(key).is_some() || same_word(key, "request"),
+    };
+    node.entries().is_ok_and(|entries| {
+        entries.iter().all(|Entry { key, value, .. }| {
+            is_plain_key(key) && value.items().iter().all(|item| item.entries().is_err() || is_plain(item))
+        })
+    })
 }
 
 /// What to do about a key that is not known.
@@ -216,11 +221,17 @@ impl Stated {
     pub fn into_request(self) -> Request {
         let Self { mut request, beside, .. } = self;
         if beside != TargetLimits::default() {
+            // Where both places give a limit, the request must meet both, so the stricter one stays.
+            let refuses =
+                beside.capabilities.as_ref().is_some_and(|intents| !intents.admits(request.name(Fact::Intent)));
             let under = request.extras.target.get_or_insert_default();
-            under.capabilities = under.capabilities.take().or(beside.capabilities);
-            under.min_schema_version = under.min_schema_version.take().or(beside.min_schema_version);
-            under.max_tokens = under.max_tokens.or(beside.max_tokens);
-            under.max_seconds = under.max_seconds.or(beside.max_seconds);
+            let versions = under.min_schema_version.take().into_iter().chain(beside.min_schema_version);
+            under.min_schema_version =
+                versions.reduce(|a, b| if version::meets(a.as_str(), b.as_str()) { a } else { b });
+            under.capabilities =
+                if refuses { beside.capabilities } else { under.capabilities.take().or(beside.capabilities) };
+            under.max_tokens = under.max_tokens.into_iter().chain(beside.max_tokens).min();
+            under.max_seconds = under.max_seconds.into_iter().chain(beside.max_seconds).min();
         }
         request
     }

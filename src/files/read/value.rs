@@ -167,14 +167,7 @@ impl<'t> Node<'t> {
     /// A name in a policy, where a slip of typing would silently match nothing.
     pub fn listed_name(&self) -> Read<Name> {
         if let Data::Bare(text) = &self.data {
-            let slip = |message: &str, help: &str| Err(self.mistake(message).help(help).into());
-            if text.contains(',') {
-                return slip("this looks like several names", "write a list as `[a, b]`, or put one name in quotes");
-            } else if text.starts_with(['“', '‘', '„', '«']) {
-                return slip("typographic quotes would become part of the name", "use straight quotes, or none");
-            } else if text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')) != text {
-                return slip("an invisible character would become part of the name", "type the name again");
-            }
+            no_slip(text, self.span)?;
         }
         self.name()
     }
@@ -199,6 +192,8 @@ impl<'t> Node<'t> {
         if let Some(entry) = entries.iter().find(|entry| entry.key.is_empty()) {
             return Err(entry.mistake("a key cannot be empty").into());
         }
+        let bare = entries.iter().filter(|entry| entry.key_span.range().len() == entry.key.len());
+        Mistakes::each(bare, |entry| no_slip(&entry.key, entry.key_span))?;
         distinct(entries.iter()).map(|()| entries)
     }
 
@@ -232,6 +227,20 @@ impl<'t> Node<'t> {
         let Data::Map(entries) = &self.data else { return None };
         entries.iter().find(|entry| K::from_text(&entry.key) == Some(key))
     }
+}
+
+/// Fails on a name, written without quotes, that would silently match nothing.
+fn no_slip(text: &str, span: Span) -> Read<()> {
+    let (message, help) = if text.contains(',') {
+        ("this looks like several names", "write a list as `[a, b]`, or put one name in quotes")
+    } else if text.starts_with(['“', '‘', '„', '«']) {
+        ("typographic quotes would become part of the name", "use straight quotes, or none")
+    } else if text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')) != text {
+        ("an invisible character would become part of the name", "type the name again")
+    } else {
+        return Ok(());
+    };
+    Err(Mistake::at(span, message).help(help).into())
 }
 
 /// The name, if its stars stand where they may.

@@ -7,18 +7,24 @@ use super::{Data, Entry, MAX_DEPTH, MAX_FILE_BYTES, Mistake, Mistakes, Node, Rea
 
 /// The documents in `text`, less the empty ones.
 pub fn parse(text: &str) -> Read<Vec<Node<'_>>> {
-    let mut builder =
-        Builder { text, events: Parser::new_from_str(text), anchors: HashMap::new(), aliased: 0, deepest: 0 };
+    parse_with_shared(text).map(|(documents, _)| documents)
+}
+
+/// The documents, and the spans of the anchored values that some alias repeats.
+pub fn parse_with_shared(text: &str) -> Read<(Vec<Node<'_>>, Vec<Span>)> {
+    let events = Parser::new_from_str(text);
+    let mut builder = Builder { text, events, anchors: HashMap::new(), aliased: 0, deepest: 0 };
     let mut documents = Vec::new();
     loop {
         match builder.next()? {
-            (Event::StreamEnd { .. }, _) => return Ok(documents),
+            (Event::StreamEnd { .. }, _) => break,
             (event, span) if event.is_node() => {
                 documents.extend(Some(builder.node(event, span, 0)?).filter(|node| !matches!(node.data, Data::Null)));
             }
             _ => {}
         }
     }
+    Ok((documents, builder.anchors.values().filter(|anchor| anchor.used).map(|anchor| anchor.node.span).collect()))
 }
 
 struct Builder<'t> {
@@ -35,6 +41,7 @@ struct Anchored<'t> {
     node: Node<'t>,
     bytes: usize,
     levels: usize,
+    used: bool,
 }
 
 impl<'t> Builder<'t> {
@@ -72,7 +79,8 @@ impl<'t> Builder<'t> {
         let node = Node { data, span };
         if let Some(anchor) = anchor {
             let bytes = span.range().len() + self.aliased - aliased_before;
-            self.anchors.insert(anchor, Anchored { node: node.clone(), bytes, levels: self.deepest - depth });
+            self.anchors
+                .insert(anchor, Anchored { node: node.clone(), bytes, levels: self.deepest - depth, used: false });
         }
         self.deepest = self.deepest.max(deepest_outside);
         Ok(node)
@@ -98,8 +106,9 @@ impl<'t> Builder<'t> {
     fn alias(&mut self, anchor: usize, span: Span, depth: usize) -> Read<Data<'t>> {
         let anchored = self
             .anchors
-            .get(&anchor)
+            .get_mut(&anchor)
             .ok_or_else(|| Mistake::at(span, "an alias cannot stand inside its own anchor"))?;
+        anchored.used = true;
         self.aliased += anchored.bytes;
         self.deepest = depth + anchored.levels;
         if self.text.len() + self.aliased > MAX_FILE_BYTES {
@@ -116,6 +125,12 @@ impl<'t> Builder<'t> {
         let span = Span::new(at, at);
         if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
             return too_deep(span);
+        }
+        // The parser trips over this only some lines later.
+        if let Some(colon) = self.text[..self.text.ceil_char_boundary(at + 200)].rfind(":\u{a0}") {
+            let mistake =
+                Mistake::at(Span::new(colon + 1, colon + 3), "invalid YAML: a no-break space follows the colon");
+            return mistake.help("type an ordinary space").into();
         }
         let mistake = Mistake::at(span, format!("invalid YAML: {}", error.info()));
         if self.text[at..].starts_with('*') {

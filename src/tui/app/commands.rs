@@ -9,12 +9,20 @@ use crate::files::workspace::{self, Kind, Workspace};
 use crate::files::{PolicyFile, log};
 use crate::table::{Row, Sort};
 use crate::tui::action::Action;
-use crate::tui::overlay::{Choice, Item, Overlay, Picker};
+use crate::tui::overlay::{Item, Overlay, Picker, deed};
+use crate::tui::tune::LEAVING;
 
 impl App {
     pub fn act(&mut self, action: Action) {
         match action {
-            Action::Quit => self.effects.push(Effect::Quit),
+            // A second Ctrl-C does not ask again.
+            Action::Quit if matches!(&self.overlay, Some(Overlay::Dialog(dialog)) if dialog.title == LEAVING) => {
+                self.effects.push(Effect::Quit)
+            }
+            Action::Quit => self.leave_draft(deed(|app| app.effects.push(Effect::Quit))),
+            Action::Grid | Action::Tune | Action::Map => self.switch_to(action),
+            Action::Save => self.save_draft(None),
+            Action::Undo | Action::Redo => self.travel(action),
             Action::Suspend => self.effects.push(Effect::Suspend),
             Action::Reload => self.effects.push(Effect::Reload),
             Action::Help => self.overlay = Some(Overlay::help(self.scopes())),
@@ -37,15 +45,7 @@ impl App {
             }
             Action::EditPolicy => self.edit(self.deciding_place()),
             Action::Copy => self.copy(),
-            _ => self.grid_act(action),
-        }
-    }
-
-    pub fn choose(&mut self, choice: Choice) {
-        match choice {
-            Choice::Action(action) => self.act(action),
-            Choice::Workspace(workspace) if workspace == self.workspace => {}
-            Choice::Workspace(workspace) => self.open(workspace),
+            _ => self.view().act(self, action),
         }
     }
 
@@ -77,7 +77,11 @@ impl App {
     }
 
     fn copy(&mut self) {
-        match self.row().filter(|row| row.problem().is_none()).map(|row| emit::list_item(&as_scenario(&row))) {
+        match self
+            .row()
+            .filter(|row| row.problem().is_none())
+            .map(|row| emit::item_lines(&emit::to_node(&as_scenario(&row))).join("\n") + "\n")
+        {
             Some(text) => {
                 self.effects.push(Effect::Copy(text));
                 self.tell("Copied as a scenario, if your terminal allows it (OSC 52)");
@@ -88,15 +92,17 @@ impl App {
 
     fn command_picker(&self) -> Picker {
         let bindings = self.scopes().iter().flat_map(|scope| scope.bindings()).filter(|b| b.action != Action::Commands);
-        let mut items: Vec<_> = bindings
+        let mut bindings: Vec<_> = bindings.collect();
+        bindings.sort_by_key(|binding| binding.action <= Action::Back);
+        let items = bindings
+            .into_iter()
             .map(|binding| Item {
                 label: binding.action.text().into(),
                 detail: binding.action.about().into(),
                 tag: binding.keys.join(" "),
-                choice: Choice::Action(binding.action),
+                deed: deed(move |app| app.act(binding.action)),
             })
             .collect();
-        items.sort_by_key(|item| matches!(item.choice, Choice::Action(action) if action <= Action::Back));
         Picker::new("Commands", items)
     }
 
@@ -117,7 +123,13 @@ impl App {
                 None => path.display().to_string(),
             };
             let tag = if workspace == self.workspace { "open" } else { "" }.into();
-            Item { label, detail: name.unwrap_or_default(), tag, choice: Choice::Workspace(workspace) }
+            let (is_open, open) = (workspace == self.workspace, deed(move |app| app.open(workspace.clone())));
+            let switch = deed(move |app| {
+                if !is_open {
+                    app.leave_draft(open.clone())
+                }
+            });
+            Item { label, detail: name.unwrap_or_default(), tag, deed: switch }
         };
         Picker::new("Workspaces", with_alternatives.map(item).collect())
     }

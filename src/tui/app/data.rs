@@ -5,7 +5,10 @@ use std::sync::Arc;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Event, Job};
+use crate::advice::Vocabulary;
+use crate::engine::Assumptions;
 use crate::files::PolicyFile;
+use crate::files::edit::draft::Draft;
 use crate::table::{Filter, Lens, Row, Selection, Snapshot, Sort, Table};
 
 pub struct Data {
@@ -17,6 +20,8 @@ pub struct Data {
     pub query: String,
     filter: Filter,
     baseline: Option<Arc<PolicyFile>>,
+    /// Made on the first visit to Tune.
+    draft: Option<Draft>,
     shown: Option<Shown>,
     /// Counts changes. Rows made for an earlier count are out of date.
     version: u64,
@@ -33,6 +38,7 @@ pub struct Shown {
     pub query: String,
     /// The width that most rows' names need.
     pub name_width: usize,
+    pub vocabulary: Vocabulary,
     version: u64,
 }
 
@@ -49,7 +55,19 @@ impl Shown {
 impl Data {
     pub fn new(enforce: bool, query: &str, baseline: Option<Arc<PolicyFile>>) -> Self {
         let (filter, query, sort) = (query.parse().unwrap_or_default(), query.into(), Sort::File);
-        Self { snapshot: None, enforce, sort, query, filter, baseline, shown: None, version: 0, submitted: 0, epoch: 0 }
+        Self {
+            snapshot: None,
+            enforce,
+            sort,
+            query,
+            filter,
+            baseline,
+            draft: None,
+            shown: None,
+            version: 0,
+            submitted: 0,
+            epoch: 0,
+        }
     }
 
     /// Forgets the workspace. Another policy for the same folder keeps the baseline, to compare with.
@@ -68,13 +86,38 @@ impl Data {
 
     /// The policy that rows are decided by.
     pub fn policy(&self) -> Option<&Arc<PolicyFile>> {
-        self.snapshot.as_ref()?.policy.as_ref()
+        self.draft.as_ref().map(Draft::file).or(self.snapshot.as_ref()?.policy.as_ref())
     }
 
-    pub fn load(&mut self, snapshot: Snapshot) {
+    pub fn draft(&self) -> Option<&Draft> {
+        self.draft.as_ref()
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        self.draft.as_ref().is_some_and(Draft::is_dirty)
+    }
+
+    pub fn start_draft(&mut self, assume: &Assumptions) {
+        self.draft = self.draft.take().or_else(|| Some(Draft::new(self.policy()?.clone(), assume.clone())));
+    }
+
+    /// Changes the draft, and has the rows decided again if its policy changed.
+    pub fn with_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> Option<T> {
+        let draft = self.draft.as_mut()?;
+        let (before, result) = (draft.file().clone(), change(draft));
+        self.version += u64::from(!Arc::ptr_eq(&before, draft.file()));
+        Some(result)
+    }
+
+    /// Returns whether the policy changed under a draft.
+    pub fn load(&mut self, snapshot: Snapshot) -> bool {
+        let known = self.snapshot.as_ref().and_then(|earlier| earlier.policy.as_ref());
+        let policy = snapshot.policy.clone().filter(|policy| known.is_none_or(|known| !Arc::ptr_eq(known, policy)));
+        let rebased = policy.and_then(|policy| self.with_draft(|draft| draft.rebase(policy))).is_some();
         self.baseline = self.baseline.take().or_else(|| snapshot.policy.clone());
         self.snapshot = Some(snapshot);
         self.version += 1;
+        rebased && self.is_dirty()
     }
 
     pub fn set_query(&mut self, query: &str) -> Result<(), String> {
@@ -115,8 +158,18 @@ impl Data {
         let (filter, query, sort, version) = (self.filter.clone(), self.query.clone(), self.sort, self.version);
         Some(Box::new(move || {
             let table = Arc::new(Table::new(lens, &sheets, earlier.as_deref()));
+            let mut vocabulary = Vocabulary::of(&table.lens.policy.policy);
+            vocabulary.add_rows(&sheets);
             let selection = table.select(&filter, sort);
-            Event::Decided(Box::new(Shown { name_width: name_width(&table), table, selection, sort, query, version }))
+            Event::Decided(Box::new(Shown {
+                name_width: name_width(&table),
+                vocabulary,
+                table,
+                selection,
+                sort,
+                query,
+                version,
+            }))
         }))
     }
 

@@ -4,7 +4,7 @@ use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventK
 use ratatui::layout::{Position, Rect};
 
 use super::App;
-use crate::tui::action::Action;
+use crate::tui::action::{Action, is_typing};
 use crate::tui::frame;
 
 const WHEEL_STEP: usize = 3;
@@ -21,6 +21,7 @@ impl App {
             (_, Some(action @ (Action::Quit | Action::Suspend))) if with_control => self.act(action),
             (Event::Mouse(mouse), _) => self.mouse(*mouse),
             _ if self.overlay.is_some() => self.overlay_input(input, action),
+            _ if self.views.what_if.is_some() && input.as_key_event().is_none_or(is_typing) => self.type_what_if(input),
             (_, Some(action)) => self.act(action),
             (_, None) => {}
         }
@@ -35,7 +36,7 @@ impl App {
             MouseEventKind::Down(MouseButton::Left) => {
                 return match frame::action_at(self, at) {
                     Some(action) => self.act(action),
-                    None => self.grid_click(at),
+                    None => self.view().click(self, at),
                 };
             }
             _ => return,
@@ -43,7 +44,7 @@ impl App {
         for _ in 0..WHEEL_STEP {
             match &mut self.overlay {
                 Some(overlay) => overlay.scroll(wheel, self.area),
-                None => self.grid_wheel(wheel, at),
+                None => self.view().wheel(self, wheel, at),
             }
         }
     }

@@ -1,8 +1,10 @@
 //! The workbench's state, and how events change it.
 
+mod advisor;
 mod commands;
 mod data;
 mod input;
+mod views;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,13 +13,18 @@ use jiff::civil::Time;
 use ratatui::layout::Rect;
 
 pub use data::{Data, Shown};
+pub use views::{Tab, View};
 
-use super::action::Scope;
 use super::grid::Grid;
+use super::map::Map;
 use super::overlay::Overlay;
+use super::tune::Tune;
+use super::what_if::WhatIf;
+use crate::advice::Advice;
 use crate::files::PolicyFile;
 use crate::files::workspace::Workspace;
 use crate::table::{Loader, Options, Row, Snapshot};
+use advisor::{Advisor, Question};
 
 /// What the workbench was started with.
 #[derive(Default)]
@@ -39,15 +46,27 @@ pub enum Event {
     /// The files as they are now, for the workspace that was opened in this epoch.
     Loaded(u64, Snapshot),
     Decided(Box<Shown>),
+    Advised(Box<Question>, Advice),
     Terminate,
 }
 
 pub type Job = Box<dyn FnOnce() -> Event + Send>;
 
+/// Jobs of one lane replace each other, and never wait for those of another.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    Rows,
+    Advice,
+}
+
+impl Lane {
+    pub const COUNT: usize = 2;
+}
+
 pub enum Effect {
     Open(Box<Loader>, u64),
     Reload,
-    Work(Job),
+    Work(Lane, Job),
     Edit(PathBuf, u64),
     Copy(String),
     Suspend,
@@ -60,11 +79,23 @@ pub struct Notice {
     pub is_warning: bool,
 }
 
+/// Where the user is, in every view.
+#[derive(Default)]
+pub struct Views {
+    pub tab: Tab,
+    pub grid: Grid,
+    pub tune: Tune,
+    pub map: Map,
+    /// Covers the tab while it is open.
+    pub what_if: Option<WhatIf>,
+}
+
 pub struct App {
     pub launch: Launch,
     pub workspace: Workspace,
     pub data: Data,
-    pub grid: Grid,
+    pub views: Views,
+    pub advisor: Advisor,
     pub overlay: Option<Overlay>,
     pub notice: Option<Notice>,
     pub reloaded_at: Option<Time>,
@@ -76,12 +107,12 @@ impl App {
     pub fn new(launch: Launch, area: Rect) -> Self {
         let workspace = launch.workspaces.first().cloned().unwrap_or_else(|| Workspace::whole(".".into()));
         let data = Data::new(launch.enforce, &launch.filter, launch.against.clone());
-        let grid = Grid::default();
         let mut app = Self {
             launch,
             workspace,
             data,
-            grid,
+            views: Views::default(),
+            advisor: Advisor::default(),
             overlay: None,
             notice: None,
             reloaded_at: None,
@@ -99,7 +130,7 @@ impl App {
 
     fn open(&mut self, workspace: Workspace) {
         self.data.start_over(workspace.root == self.workspace.root);
-        (self.workspace, self.grid, self.reloaded_at) = (workspace, Grid::default(), None);
+        (self.workspace, self.views, self.reloaded_at) = (workspace, Views::default(), None);
         self.load();
     }
 
@@ -110,14 +141,18 @@ impl App {
                 if self.data.snapshot.as_ref().is_some_and(|earlier| earlier.progress.is_none()) {
                     self.reloaded_at = Some(jiff::ZonedDateTime::now().time());
                 }
-                self.data.load(snapshot);
+                if self.data.load(snapshot) {
+                    self.tell("The policy changed on disk; your draft now builds on the new version");
+                }
             }
             Event::Loaded(..) => {}
             Event::Decided(shown) => {
                 if let Some(earlier) = self.data.show(*shown) {
-                    self.grid.follow(&earlier, self.data.shown());
+                    self.views.grid.follow(&earlier, self.data.shown());
+                    self.view().rows_changed(self);
                 }
             }
+            Event::Advised(question, advice) => self.advisor.learn(*question, advice),
             Event::Terminate => self.effects.push(Effect::Quit),
         }
         self.settle();
@@ -130,30 +165,27 @@ impl App {
 
     /// Brings cursors and scrolling in line with what there is to show.
     fn settle(&mut self) {
-        self.grid = self.grid.settled(self);
+        self.view().settle(self);
         if let Some(overlay) = &mut self.overlay {
             overlay.settle(self.area);
         }
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
-        self.effects.extend(self.data.take_job().map(Effect::Work));
+        self.effects.extend(self.data.take_job().map(|job| Effect::Work(Lane::Rows, job)));
+        let question = self.question();
+        self.effects.extend(self.advisor.ask(question).map(|job| Effect::Work(Lane::Advice, job)));
         std::mem::take(&mut self.effects)
     }
 
     /// Whether the screen is about to change by itself.
-    pub fn is_working(&self) -> bool {
-        self.data.is_working()
-    }
-
-    /// The scopes whose keys apply now, narrowest first.
-    pub fn scopes(&self) -> &'static [Scope] {
-        &[Scope::Rows, Scope::Moving, Scope::Everywhere]
+    pub fn is_waiting(&self) -> bool {
+        self.data.is_working() || self.advisor.is_thinking()
     }
 
     /// The row under the cursor.
     pub fn row(&self) -> Option<Row<'_>> {
-        self.data.shown()?.row(self.grid.cursor.at)
+        self.data.shown()?.row(self.views.grid.cursor.at)
     }
 
     /// A path as the workbench shows it: from the workspace's folder.

@@ -9,7 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::engine::Word;
 use crate::text::{counted, grouped};
-use crate::tui::action::Action;
+use crate::tui::action::{Action, Scope};
 use crate::tui::app::App;
 use crate::tui::overlay::{FilterLine, Overlay};
 use crate::tui::widgets::lines::{clip, draw_input, first_line};
@@ -56,9 +56,12 @@ fn hint(action: Action) -> Line<'static> {
 /// As many of the view's most useful actions as fit.
 fn offered(app: &App) -> Vec<Action> {
     let space = |action: &Action| hint(*action).width() + GAP.len();
-    let mut room = usize::from(app.area.width).saturating_sub(ALWAYS.iter().map(space).sum());
+    // Where letters are typed, they are not commands.
+    let always = if app.views.what_if.is_some() { &[][..] } else { &ALWAYS };
+    let mut room = usize::from(app.area.width).saturating_sub(always.iter().map(space).sum());
     let fits = |action: &Action| room.checked_sub(space(action)).map(|left| room = left).is_some();
-    app.grid_hints().into_iter().take_while(fits).chain(ALWAYS).collect()
+    let save = (app.data.is_dirty() && app.scopes().contains(&Scope::Draft)).then_some(Action::Save);
+    save.into_iter().chain(app.view().hints(app)).take_while(fits).chain(always.iter().copied()).collect()
 }
 
 pub fn action_at(app: &App, column: u16) -> Option<Action> {

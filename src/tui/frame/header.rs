@@ -1,6 +1,6 @@
 //! ```text
 //!  gatelab  Build mesh   trust Enforce · environment Enforce · 3 rules        reloaded 12:04:31
-//!  20 allowed · 9 blocked                         41 pass  1 fail  6 unchecked  ▲ 1 newly admitted
+//!  1 Grid  2 Tune  4 Map                          41 pass  1 fail  6 unchecked  ▲ 1 newly admitted
 //! ```
 
 use ratatui::Frame;
@@ -11,7 +11,8 @@ use ratatui::widgets::Paragraph;
 use crate::engine::{Gate, Mode, Policy, Status, Word};
 use crate::table::{Change, Counts};
 use crate::text::{counted, grouped};
-use crate::tui::app::App;
+use crate::tui::action::Action;
+use crate::tui::app::{App, Tab};
 use crate::tui::widgets::lines::{clip, first_line, spread};
 use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, WARN};
 
@@ -19,7 +20,7 @@ pub fn draw(app: &App, screen: &mut Frame, area: Rect) {
     let area = area.inner(Margin::new(1, 0));
     let width = usize::from(area.width);
     let counts = app.data.shown().map(|shown| shown.selection.counts).unwrap_or_default();
-    screen.render_widget(Paragraph::new(vec![title(app, width), tally(&counts, width)]), area);
+    screen.render_widget(Paragraph::new(vec![title(app, width), tally(app, &counts, width)]), area);
 }
 
 fn title(app: &App, width: usize) -> Line<'static> {
@@ -27,6 +28,9 @@ fn title(app: &App, width: usize) -> Line<'static> {
     let name = policy.map(|file| file.policy.name.clone().unwrap_or_else(|| app.short(&file.source.path)));
     let mut left = Line::from(vec![Span::styled("gatelab", ACCENT.bold()), "  ".into()]);
     left.push_span(Span::styled(clip(&name.unwrap_or_default(), width / 3), BOLD));
+    if app.data.is_dirty() {
+        left.spans.extend(["  ".into(), Span::styled(" DRAFT ", ACCENT.reversed().bold())]);
+    }
     if app.data.enforce {
         left.spans.extend(["  ".into(), Span::styled(" AS IF ENFORCED ", WARN.reversed().bold())]);
     }
@@ -54,7 +58,7 @@ fn activity(app: &App) -> Span<'static> {
     let snapshot = app.data.snapshot.as_ref();
     match (snapshot.and_then(|snapshot| snapshot.progress), app.reloaded_at) {
         (Some(progress), _) => Span::styled(format!("loading {:.0}%", progress * 100.0), ACCENT),
-        _ if app.is_working() => Span::styled("working…", ACCENT),
+        _ if app.data.is_working() => Span::styled("working…", ACCENT),
         _ if snapshot.is_some_and(|snapshot| !snapshot.stale.is_empty()) => {
             Span::styled(" STALE ", BAD.reversed().bold())
         }
@@ -64,7 +68,7 @@ fn activity(app: &App) -> Span<'static> {
     }
 }
 
-fn tally(counts: &Counts, width: usize) -> Line<'static> {
+fn tally(app: &App, counts: &Counts, width: usize) -> Line<'static> {
     let count = |count: usize, label: &str, style| {
         (count > 0).then(|| Line::from(Span::styled(format!("{} {label}", grouped(count)), style)))
     };
@@ -86,9 +90,36 @@ fn tally(counts: &Counts, width: usize) -> Line<'static> {
         ];
         first_line(checks.into_iter().flatten().chain(changes(short)), "  ", usize::MAX)
     };
-    let right = Some(results(false)).filter(|line| line.width() < width).unwrap_or_else(|| results(true));
+    let strip = |short| tabs(app, short).collect::<Line>();
+    let right =
+        Some(results(false)).filter(|line| line.width() + strip(true).width() < width).unwrap_or_else(|| results(true));
+    let mut left =
+        Some(strip(false)).filter(|line| line.width() + right.width() < width).unwrap_or_else(|| strip(true));
     let statuses =
         Status::ALL.iter().rev().filter_map(|status| count(counts.status(*status), &style::status_words(*status), DIM));
-    let left = Some(first_line(statuses, " · ", usize::MAX)).filter(|left| left.width() + right.width() + 2 < width);
-    spread(left.unwrap_or_default(), right, width)
+    let statuses = first_line(statuses, " · ", usize::MAX);
+    if left.width() + statuses.width() + right.width() + 6 < width {
+        left.spans.extend(["   ".into()].into_iter().chain(statuses.spans));
+    }
+    spread(left, right, width)
+}
+
+/// If `short`, only the tab that is open has its name.
+fn tabs(app: &App, short: bool) -> impl Iterator<Item = Span<'static>> {
+    Tab::ALL.into_iter().map(move |tab| {
+        let (action, key) = (tab.action(), tab.action().binding().keys[0]);
+        let label = if short && tab != app.views.tab { format!(" {key} ") } else { format!(" {key} {action} ") };
+        Span::styled(label, if tab == app.views.tab { style::SELECTED.bold() } else { DIM })
+    })
+}
+
+pub fn tab_at(app: &App, column: u16) -> Option<Action> {
+    let counts = app.data.shown().map(|shown| shown.selection.counts).unwrap_or_default();
+    let drawn = tally(app, &counts, app.area.width.saturating_sub(2).into());
+    let mut end = 1;
+    let under = Tab::ALL.into_iter().zip(drawn.spans).find(|(_, label)| {
+        end += label.width();
+        usize::from(column) < end
+    });
+    under.map(|(tab, _)| tab.action())
 }

@@ -16,7 +16,6 @@ use ratatui::layout::{Constraint, Layout, Position, Rect};
 
 use super::action::Action;
 use super::app::App;
-use super::grid;
 use super::overlay::Overlay;
 use ratatui::style::Style;
 
@@ -42,10 +41,10 @@ pub fn draw(app: &App, screen: &mut Frame) {
     let areas = areas(app);
     header::draw(app, screen, areas.header);
     banner::draw(app, screen, areas.banner);
-    grid::draw(app, screen, areas.body);
+    app.view().draw(app, screen, areas.body);
     footer::draw(app, screen, areas.footer);
     if let Some(overlay) = &app.overlay {
-        if !matches!(overlay, Overlay::Filter(_)) {
+        if !matches!(overlay, Overlay::Filter(_) | Overlay::Prompt(_)) {
             screen.buffer_mut().set_style(app.area, Style::new().not_bold().not_reversed().dim());
         }
         overlay.draw(screen);
@@ -54,6 +53,9 @@ pub fn draw(app: &App, screen: &mut Frame) {
 
 /// The action whose label is at a position.
 pub fn action_at(app: &App, at: Position) -> Option<Action> {
-    let footer = areas(app).footer;
-    footer.contains(at).then(|| footer::action_at(app, at.x))?
+    let Areas { header, footer, .. } = areas(app);
+    match at.y {
+        line if line == header.y + 1 => header::tab_at(app, at.x),
+        _ => footer.contains(at).then(|| footer::action_at(app, at.x))?,
+    }
 }

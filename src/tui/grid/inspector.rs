@@ -14,10 +14,12 @@ use ratatui::text::{Line, Span};
 
 use super::Inspector;
 use crate::table::Row;
+use crate::text::either;
 use crate::tui::app::App;
+use crate::tui::widgets::facts;
 use crate::tui::widgets::lines::{Lines, clip, draw_pane, flow, hang, labelled, wrap};
 use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, WARN};
-use crate::tui::widgets::{facts, trace};
+use crate::tui::widgets::trace::{self, advice};
 
 struct Pane {
     area: Rect,
@@ -26,7 +28,7 @@ struct Pane {
 }
 
 pub fn draw(app: &App, row: &Row, screen: &mut Frame, area: Rect) {
-    let state = app.grid.inspector;
+    let state = app.views.grid.inspector;
     let more = if state == Inspector::Following { "Enter for more" } else { "↓ more" };
     for Pane { area, title, lines } in panes(app, row, area) {
         draw_pane(
@@ -34,7 +36,7 @@ pub fn draw(app: &App, row: &Row, screen: &mut Frame, area: Rect) {
             area,
             style::pane(title, state != Inspector::Following),
             lines,
-            app.grid.inspector_scroll,
+            app.views.grid.inspector_scroll,
             more,
         );
     }
@@ -77,18 +79,19 @@ fn panes(app: &App, row: &Row, area: Rect) -> Vec<Pane> {
         } else {
             [notes, facts].concat()
         };
-        let outcome = outcome(row, &trace, inner_width(right));
+        let outcome = [outcome(row, &trace, inner_width(right)), advice(app, inner_width(right))].concat();
         let mut stages = trace.all(inner_width(right));
-        if outcome.len() + stages.len() + 2 > right.height.into() && app.grid.inspector == Inspector::Following {
+        if outcome.len() + stages.len() + 2 > right.height.into() && app.views.grid.inspector == Inspector::Following {
             stages = [trace.failures(inner_width(right)), trace.passes(inner_width(right))].concat();
         }
         let pipeline =
             Pane { area: right, title: Span::styled("Pipeline", BOLD).into(), lines: [outcome, stages].concat() };
         return vec![Pane { area: left, title: title(left), lines: about }, pipeline];
     }
-    let lines = match app.grid.inspector {
+    let lines = match app.views.grid.inspector {
         Inspector::Enlarged => [
             outcome(row, &trace, width),
+            advice(app, width),
             notes(row, width),
             gap(),
             trace.all(width),
@@ -99,6 +102,7 @@ fn panes(app: &App, row: &Row, area: Rect) -> Vec<Pane> {
         _ => [
             outcome(row, &trace, width),
             trace.failures(width),
+            advice(app, width),
             notes(row, width),
             facts::flowed(&facts, width),
             trace.passes(width),
@@ -125,6 +129,10 @@ fn outcome(row: &Row, trace: &trace::Trace, width: usize) -> Lines {
     items.extend(row.recorded().map(|recorded| {
         let code = recorded.code.as_ref().map(|code| format!(" / {code}")).unwrap_or_default();
         Span::styled(clip(&format!("recorded as {}{code}", recorded.status), width), DIM).into()
+    }));
+    let ignored = Some(&row.sheet().ignored_keys).filter(|keys| !keys.is_empty());
+    items.extend(ignored.map(|keys| {
+        Span::styled(clip(&format!("ignored in this log: {}", either(keys.iter(), 6)), width), WARN).into()
     }));
     let unmet = row.expectation().filter(|_| row.passed() == Some(false));
     let hint = unmet.and_then(|expect| expect.hint(row.verdict(), row.policy())).map(|hint| wrap(&hint, WARN, width));

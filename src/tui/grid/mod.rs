@@ -1,13 +1,14 @@
 //! The grid: every row's decision, over an inspector that follows the cursor.
 
+mod accept;
 mod inspector;
 mod rows;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 
-use super::action::Action;
-use super::app::{App, Shown};
+use super::action::{Action, Scope};
+use super::app::{App, Shown, View};
 use super::frame;
 use super::widgets::cursor::{Cursor, moved};
 use crate::table::Row;
@@ -29,21 +30,56 @@ enum Inspector {
 
 /// Where the rows and the inspector go.
 fn areas(app: &App) -> [Rect; 2] {
-    let body = frame::areas(app).body;
+    let body = app.view().grid_area(frame::areas(app).body);
     let inspector = match body.height {
         _ if app.row().is_none() => 0,
-        height if app.grid.inspector == Inspector::Enlarged => height,
+        height if app.views.grid.inspector == Inspector::Enlarged => height,
+        _ if body.width < 60 => 0,
         0..12 => 0,
         height => (height * 2 / 5).min(20),
     };
     body.layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(inspector)]))
 }
 
-pub fn draw(app: &App, screen: &mut Frame, _: Rect) {
-    let [list, below] = areas(app);
-    rows::draw(app, screen, list);
-    if let Some(row) = app.row() {
-        inspector::draw(app, &row, screen, below);
+pub struct GridView;
+
+impl View for GridView {
+    fn scopes(&self, _: &App) -> &'static [Scope] {
+        &[Scope::Rows, Scope::Draft, Scope::Moving, Scope::Everywhere]
+    }
+
+    fn hints(&self, app: &App) -> Vec<Action> {
+        use Action::{Accept, Back, Edit, EditPolicy, Enforce, Filter, Inspect, NextProblem, Sort, WhatIf, Workspace};
+        let back = (app.views.grid.inspector != Inspector::Following || !app.data.query.is_empty()).then_some(Back);
+        let accept = app.row().is_some_and(|row| row.passed() == Some(false)).then_some(Accept);
+        back.into_iter()
+            .chain(accept)
+            .chain([Filter, Inspect, Edit, WhatIf, NextProblem, EditPolicy, Enforce, Workspace, Sort])
+            .collect()
+    }
+
+    fn act(&self, app: &mut App, action: Action) {
+        app.grid_act(action);
+    }
+
+    fn click(&self, app: &mut App, at: Position) {
+        app.grid_click(at);
+    }
+
+    fn wheel(&self, app: &mut App, action: Action, at: Position) {
+        app.grid_wheel(action, at);
+    }
+
+    fn settle(&self, app: &mut App) {
+        app.views.grid = app.views.grid.settled(app);
+    }
+
+    fn draw(&self, app: &App, screen: &mut Frame, _: Rect) {
+        let [list, below] = areas(app);
+        rows::draw(app, screen, list);
+        if let Some(row) = app.row() {
+            inspector::draw(app, &row, screen, below);
+        }
     }
 }
 
@@ -62,7 +98,7 @@ impl Grid {
     }
 
     #[must_use]
-    pub fn settled(mut self, app: &App) -> Self {
+    fn settled(mut self, app: &App) -> Self {
         let Some(shown) = app.data.shown() else { return self };
         let list = areas(app)[0];
         self.cursor.at = self.cursor.at.min(shown.len().saturating_sub(1));
@@ -83,70 +119,64 @@ fn is_same(a: &Row, b: &Row) -> bool {
 }
 
 impl App {
-    pub fn grid_hints(&self) -> Vec<Action> {
-        use Action::{Back, Copy, Edit, EditPolicy, Enforce, Filter, Inspect, NextProblem, Sort, Workspace};
-        let back = (self.grid.inspector != Inspector::Following || !self.data.query.is_empty()).then_some(Back);
-        back.into_iter()
-            .chain([Filter, Inspect, Edit, EditPolicy, NextProblem, Enforce, Workspace, Sort, Copy])
-            .collect()
-    }
-
-    pub fn grid_act(&mut self, action: Action) {
-        let toggled = |state| if self.grid.inspector == state { Inspector::Following } else { state };
+    fn grid_act(&mut self, action: Action) {
+        let toggled = |state| if self.views.grid.inspector == state { Inspector::Following } else { state };
         match action {
+            Action::Accept => self.accept(),
+            Action::WhatIf => self.what_if_row(),
             Action::Inspect => self.set_inspector(toggled(Inspector::Enlarged)),
             Action::Pane => self.set_inspector(toggled(Inspector::Focused)),
-            Action::Back if self.grid.inspector == Inspector::Following => _ = self.data.set_query(""),
+            Action::Back if self.views.grid.inspector == Inspector::Following => _ = self.data.set_query(""),
             Action::Back => self.set_inspector(Inspector::Following),
             Action::NextProblem | Action::PreviousProblem => self.go_to_problem(action == Action::NextProblem),
             // An enlarged inspector with nothing to scroll steps through the rows instead.
-            _ if self.grid.inspector != Inspector::Following && self.scroll_inspector(action) => {}
+            _ if self.views.grid.inspector != Inspector::Following && self.scroll_inspector(action) => {}
             _ => self.move_cursor(action),
         }
     }
 
     fn set_inspector(&mut self, state: Inspector) {
-        (self.grid.inspector, self.grid.inspector_scroll) = (state, 0);
+        (self.views.grid.inspector, self.views.grid.inspector_scroll) = (state, 0);
     }
 
     fn move_cursor(&mut self, action: Action) {
         let page = usize::from(areas(self)[0].height.saturating_sub(2));
-        self.grid.cursor.go(action, self.data.shown().map_or(0, Shown::len), page);
-        self.grid.inspector_scroll = 0;
+        self.views.grid.cursor.go(action, self.data.shown().map_or(0, Shown::len), page);
+        self.views.grid.inspector_scroll = 0;
     }
 
     /// Returns whether the inspector has more than it shows.
     fn scroll_inspector(&mut self, action: Action) -> bool {
         let area = areas(self)[1];
         let hidden = self.row().filter(|_| !area.is_empty()).map_or(0, |row| inspector::hidden_lines(self, &row, area));
-        let scroll = self.grid.inspector_scroll;
-        self.grid.inspector_scroll =
+        let scroll = self.views.grid.inspector_scroll;
+        self.views.grid.inspector_scroll =
             moved(scroll, action, hidden, area.height.saturating_sub(2).into()).unwrap_or(scroll);
         hidden > 0
     }
 
     fn go_to_problem(&mut self, forward: bool) {
         let Some(shown) = self.data.shown() else { return };
-        let (at, length) = (self.grid.cursor.at, shown.len());
+        let (at, length) = (self.views.grid.cursor.at, shown.len());
         let mut ahead = (1..=length).map(|step| if forward { at + step } else { at + length - step } % length);
         match ahead.find(|at| shown.row(*at).is_some_and(|row| row.needs_a_look())) {
-            Some(at) => (self.grid.cursor.at, self.grid.inspector_scroll) = (at, 0),
+            Some(at) => (self.views.grid.cursor.at, self.views.grid.inspector_scroll) = (at, 0),
             None => self.tell("No row has failed or changed"),
         }
     }
 
-    pub fn grid_wheel(&mut self, action: Action, at: Position) {
+    fn grid_wheel(&mut self, action: Action, at: Position) {
         if areas(self)[1].contains(at) { _ = self.scroll_inspector(action) } else { self.move_cursor(action) }
     }
 
-    pub fn grid_click(&mut self, at: Position) {
+    fn grid_click(&mut self, at: Position) {
         let [list, below] = areas(self);
         if below.contains(at) {
             self.grid_act(Action::Inspect);
         } else if let Some(row) =
-            self.data.shown().and_then(|shown| rows::row_at(shown, self.grid.cursor.top, list, at))
+            self.data.shown().and_then(|shown| rows::row_at(shown, self.views.grid.cursor.top, list, at))
         {
-            self.grid.cursor.at = row;
+            self.views.grid.cursor.at = row;
             self.set_inspector(Inspector::Following);
         }
     }

@@ -23,6 +23,8 @@ const MARKS: usize = 5;
 const STRIP_HEADING: &str = "Trust    Env   R  ";
 /// Enough for the value seen and the value needed.
 const LEAST_REASON: usize = 33;
+/// Beside Tune's form there is room for little more than the decision.
+const NARROW: usize = 60;
 const EASY_REASON: usize = 44;
 
 enum Entry {
@@ -86,6 +88,10 @@ impl Columns {
             widest("Decision", Status::ALL.iter().filter(|s| counts.status(**s) > 0).map(|s| s.text()).collect());
         let stage = widest("Stage", Stage::ALL.iter().filter(|s| counts.stage(**s) > 0).map(|s| s.text()).collect());
         let wanted = shown.name_width.clamp("Scenario".len(), 48) + 2;
+        if width < NARROW {
+            let name = wanted.min(width.saturating_sub(MARKS + decision.min(12)));
+            return Self { name, decision: "Decision ".len(), stage: 0, aligned: false, strip: false };
+        }
         let leaves = |columns: usize| width >= MARKS + wanted.min(30) + decision + stage + 4 + columns;
         let (strip, aligned) = (leaves(STRIP_HEADING.len() + EASY_REASON), leaves(LEAST_REASON));
         let (decision, stage) =
@@ -108,7 +114,8 @@ impl Columns {
         if shown.sort != Sort::File {
             state.push(format!("by {}", shown.sort));
         }
-        let (left, state) = (format!("{titles}{strip}Reason"), state.join(", "));
+        let (left, state) =
+            (format!("{titles}{strip}{}", if width < NARROW { "" } else { "Reason" }), state.join(", "));
         let query = (!shown.query.is_empty()).then(|| format!("/{}", shown.query));
         let query = query
             .map(|query| clip(&query, width.saturating_sub(left.len() + state.len() + 4)) + " ")
@@ -145,6 +152,10 @@ impl Columns {
         }
         let room = width.saturating_sub(spans.iter().map(Span::width).sum::<usize>() + 1);
         spans.extend(Self::reason(row, stage, selected, room));
+        if width < NARROW {
+            spans.truncate(7);
+            spans[6] = Span::styled(clip(&status.content, width.saturating_sub(MARKS + self.name)), status.style);
+        }
         let dimmed = |span: Span<'static>| {
             if stale { Span::styled(span.content, span.style.patch(Style::new().not_bold().dim())) } else { span }
         };
@@ -205,12 +216,12 @@ pub fn draw(app: &App, screen: &mut Frame, area: Rect) {
     let is_stale =
         |row: &Row| stale_files.iter().any(|path| [&row.sheet().path, &row.lens().policy.source.path].contains(&path));
     screen.render_widget(columns.titles(shown, width), area);
-    for (entry, line) in entries(shown, app.grid.cursor.top, area) {
+    for (entry, line) in entries(shown, app.views.grid.cursor.top, area) {
         let (Entry::Heading(at) | Entry::Row(at)) = entry;
         let Some(row) = shown.row(at) else { continue };
         let text = match entry {
             Entry::Heading(_) => heading(app, row.sheet(), is_stale(&row), width),
-            Entry::Row(_) => columns.row(&row, at == app.grid.cursor.at, is_stale(&row), width),
+            Entry::Row(_) => columns.row(&row, at == app.views.grid.cursor.at, is_stale(&row), width),
         };
         screen.render_widget(text, line);
     }
@@ -226,7 +237,7 @@ fn why_empty(app: &App) -> (String, String) {
             );
         }
         _ if is_broken => ("Waiting for a fix", "The rows appear as soon as you save it."),
-        _ if app.is_working() => ("Loading…", ""),
+        _ if app.data.is_working() => ("Loading…", ""),
         _ => (
             "No scenarios yet",
             "Save a .yaml file beside the policy, with lines like\n- {name: A first try, request: {caller: me}, expect: allowed}",

@@ -1,7 +1,9 @@
-//! What takes the keys for a moment: the filter line, a list to pick from, help.
+//! What takes the keys for a moment: the filter line, a list to pick from, a question, help.
 
+mod dialog;
 mod help;
 mod picker;
+mod prompt;
 
 use crossterm::event::{Event, KeyCode};
 use ratatui::Frame;
@@ -9,13 +11,24 @@ use ratatui::layout::{Position, Rect};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
-pub use picker::{Choice, Item, Picker};
+pub use dialog::Dialog;
+pub use picker::{Item, Picker};
+pub use prompt::{Prompt, Typed};
 
 use super::action::{Action, Scope};
 use super::app::App;
 use help::Help;
 
+/// What a choice does.
+pub type Deed = std::rc::Rc<dyn Fn(&mut App)>;
+
+pub fn deed(run: impl Fn(&mut App) + 'static) -> Deed {
+    std::rc::Rc::new(run)
+}
+
 pub enum Overlay {
+    Dialog(Dialog),
+    Prompt(Prompt),
     Filter(FilterLine),
     Picker(Picker),
     Help(Help),
@@ -51,7 +64,8 @@ impl Overlay {
 
     pub fn scroll(&mut self, action: Action, area: Rect) {
         match self {
-            Self::Filter(_) => {}
+            Self::Filter(_) | Self::Prompt(_) => {}
+            Self::Dialog(dialog) => dialog.go(action, area),
             Self::Picker(picker) => picker.go(action, area),
             Self::Help(help) => _ = help.go(action, area),
         }
@@ -66,6 +80,8 @@ impl Overlay {
     pub fn draw(&self, screen: &mut Frame) {
         match self {
             Self::Filter(_) => {}
+            Self::Dialog(dialog) => dialog.draw(screen),
+            Self::Prompt(prompt) => prompt.draw(screen),
             Self::Picker(picker) => picker.draw(screen),
             Self::Help(help) => help.draw(screen),
         }
@@ -80,6 +96,16 @@ impl App {
             action.filter(|_| matches!(code, Some(KeyCode::Up | KeyCode::Down | KeyCode::PageUp | KeyCode::PageDown)));
         let Some(mut overlay) = self.overlay.take() else { return };
         match (&mut overlay, code, moving) {
+            (Overlay::Dialog(_), Some(KeyCode::Esc), _) => return,
+            (Overlay::Dialog(dialog), ..) => match event.as_key_event().and_then(|key| dialog.answer(key)) {
+                Some(deed) => return deed(self),
+                None => action.into_iter().for_each(|action| dialog.go(action, self.area)),
+            },
+            (Overlay::Prompt(prompt), ..) => {
+                if !prompt.handle(self, event) {
+                    return;
+                }
+            }
             (Overlay::Help(help), ..) => {
                 if !action.is_some_and(|action| help.go(action, self.area)) {
                     return;
@@ -94,7 +120,7 @@ impl App {
             }
             (Overlay::Picker(_), Some(KeyCode::Esc), _) => return,
             (Overlay::Picker(picker), Some(KeyCode::Enter), _) => {
-                return picker.chosen().into_iter().for_each(|it| self.choose(it));
+                return picker.chosen().into_iter().for_each(|it| it(self));
             }
             (Overlay::Picker(picker), _, Some(action)) => picker.go(action, self.area),
             (Overlay::Picker(picker), ..) => picker.type_in(event),
@@ -102,12 +128,13 @@ impl App {
         self.overlay = Some(overlay);
     }
 
-    /// A click picks what it lands on, and otherwise closes the overlay.
+    /// A click picks what it lands on, and otherwise closes any overlay that does not wait for an answer.
     pub fn overlay_click(&mut self, at: Position) {
-        if let Some(Overlay::Picker(picker)) = self.overlay.take()
+        if let Some(Overlay::Picker(picker)) =
+            self.overlay.take_if(|open| !matches!(open, Overlay::Prompt(_) | Overlay::Dialog(_)))
             && let Some(choice) = picker.choice_at(at, self.area)
         {
-            self.choose(choice);
+            choice(self);
         }
     }
 }

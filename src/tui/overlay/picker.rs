@@ -15,24 +15,18 @@ use ratatui::widgets::Clear;
 use tui_input::Input;
 use unicode_width::UnicodeWidthStr;
 
-use crate::files::workspace::Workspace;
+use super::Deed;
 use crate::tui::action::Action;
 use crate::tui::widgets::cursor::Cursor;
 use crate::tui::widgets::lines::{clip, draw_input, fit};
 use crate::tui::widgets::style::{self, ACCENT, BOLD, DIM, SELECTED};
-
-#[derive(Clone)]
-pub enum Choice {
-    Action(Action),
-    Workspace(Workspace),
-}
 
 pub struct Item {
     pub label: String,
     pub detail: String,
     /// Shown at the right edge.
     pub tag: String,
-    pub choice: Choice,
+    pub deed: Deed,
 }
 
 pub struct Picker {
@@ -57,13 +51,13 @@ impl Picker {
         matches
     }
 
-    pub fn chosen(&self) -> Option<Choice> {
-        self.matches().get(self.cursor.at).map(|item| item.choice.clone())
+    pub fn chosen(&self) -> Option<Deed> {
+        self.matches().get(self.cursor.at).map(|item| item.deed.clone())
     }
 
-    pub fn choice_at(&self, at: Position, screen: Rect) -> Option<Choice> {
+    pub fn choice_at(&self, at: Position, screen: Rect) -> Option<Deed> {
         let list = Some(self.areas(screen).2).filter(|list| list.contains(at))?;
-        self.matches().get(self.cursor.top + usize::from(at.y - list.y)).map(|item| item.choice.clone())
+        self.matches().get(self.cursor.top + usize::from(at.y - list.y)).map(|item| item.deed.clone())
     }
 
     pub fn type_in(&mut self, event: &Event) {

@@ -2,6 +2,7 @@
 
 pub mod cursor;
 pub mod facts;
+pub mod field;
 pub mod lines;
 pub mod style;
 pub mod trace;

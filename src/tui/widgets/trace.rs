@@ -2,16 +2,27 @@
 
 use ratatui::text::{Line, Span};
 
-use super::lines::{Lines, clip, fit, flow, hang, spread};
-use super::style::{self, BOLD, DIM, PLAIN};
+use super::lines::{Lines, clip, fit, flow, hang, labelled, spread, wrap};
+use super::style::{self, ACCENT, BOLD, DIM, PLAIN};
+use crate::advice::Advice;
 use crate::engine::{Explanation, Outcome, Setting, Stage, Word};
 use crate::files::PolicyFile;
+use crate::tui::app::App;
 
 pub struct Trace<'a> {
     pub explanation: &'a Explanation<'a>,
     pub policy: &'a PolicyFile,
     /// What to call the policy's file.
     pub file: String,
+}
+
+/// What would get the request on screen the other answer, once that is known.
+pub fn advice(app: &App, width: usize) -> Lines {
+    let lines = |advice: &Advice| match advice.changes.is_empty() {
+        true => wrap(&advice.text, DIM, width),
+        false => labelled(Span::styled(advice.lead, ACCENT.bold()), &advice.text, PLAIN, width),
+    };
+    app.advisor.advice().map(lines).unwrap_or_default()
 }
 
 /// A reason that stands beside its stage's name need not repeat it: `trust is Low` becomes `Low`.

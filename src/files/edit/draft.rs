@@ -1,0 +1,210 @@
+//! A policy being edited: nothing touches the disk until it is saved.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::merge::Merge;
+use super::{Step, Tree, brief, patch};
+use crate::engine::{Assumptions, PolicyKey};
+use crate::files::read::policy::SectionKey;
+use crate::files::workspace::is_app_settings;
+use crate::files::{Format, PolicyFile, Source, emit};
+
+pub struct Draft {
+    /// The file on disk.
+    base: Version,
+    /// Every state from the first on. `at` is the present one, and those after it can be redone.
+    history: Vec<Version>,
+    at: usize,
+    /// An edit that is still being typed.
+    preview: Option<Version>,
+    /// The settings that the file and the draft both changed, and the state in which the file's values stand.
+    conflict: Option<(Vec<String>, Version)>,
+}
+
+#[derive(Clone)]
+struct Version {
+    /// As a policy file has it: a Hercules configuration is just its trust gate.
+    tree: Tree,
+    file: Arc<PolicyFile>,
+    /// From the command line, and not to be saved.
+    assume: Arc<Assumptions>,
+}
+
+/// A save, ready to be shown and made.
+pub struct Plan {
+    source: Source,
+    saved: Arc<PolicyFile>,
+    /// The text before and after, as far as it may be shown, and the number of its first line.
+    pub shown: (String, String, u64),
+}
+
+fn hercules_section() -> [Step; 2] {
+    [SectionKey::Mesh, SectionKey::TrustAdmission].map(Step::key)
+}
+
+fn root(source: &Source) -> Tree {
+    source.document("a policy").map_or_else(|_| Tree::empty_map(), |root| root.owned())
+}
+
+impl Version {
+    fn of(file: Arc<PolicyFile>, assume: Arc<Assumptions>) -> Self {
+        let root = root(&file.source);
+        let gate = root.at(&hercules_section()).filter(|_| is_app_settings(&file.source.path));
+        Self {
+            tree: gate.map_or_else(|| root.clone(), |gate| Tree::of_map([(PolicyKey::TrustAdmission, gate.clone())])),
+            file,
+            assume,
+        }
+    }
+
+    /// Another policy for the same file.
+    fn edited(&self, tree: Tree) -> Result<Self, String> {
+        if tree.same(&self.tree) {
+            return Ok(self.clone());
+        }
+        let tree = tree.ordered_like(&self.tree);
+        let text = emit::flow(&tree, Format::Json);
+        let read = PolicyFile::parse(Source::new("draft.json", text)).map_err(|found| found.0[0].reason())?;
+        let mut file = PolicyFile::clone(&self.file);
+        file.policy = read.assuming(&self.assume).policy;
+        Ok(Self { file: Arc::new(file), tree, ..self.clone() })
+    }
+}
+
+impl Draft {
+    pub fn new(file: Arc<PolicyFile>, assume: Assumptions) -> Self {
+        let base = Version::of(file, assume.into());
+        Self { history: vec![base.clone()], base, at: 0, preview: None, conflict: None }
+    }
+
+    /// The draft's tree, without an edit that is still being typed.
+    pub fn tree(&self) -> &Tree {
+        &self.history[self.at].tree
+    }
+
+    pub fn saved_tree(&self) -> &Tree {
+        &self.base.tree
+    }
+
+    /// The policy to decide by.
+    pub fn file(&self) -> &Arc<PolicyFile> {
+        &self.preview.as_ref().unwrap_or(&self.history[self.at]).file
+    }
+
+    fn is_of(&self, file: &Arc<PolicyFile>) -> bool {
+        Arc::ptr_eq(&self.base.file, file)
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        !self.is_of(&self.history[self.at].file)
+    }
+
+    /// The policy that a tree would be, or why it is none.
+    pub fn try_out(&self, tree: Tree) -> Result<Arc<PolicyFile>, String> {
+        self.base.edited(tree).map(|version| version.file)
+    }
+
+    /// Shows an edit without making it. A tree that is no valid policy shows nothing.
+    pub fn preview(&mut self, tree: Option<Tree>) -> Result<(), String> {
+        self.preview = None;
+        self.preview = tree.map(|tree| self.base.edited(tree)).transpose()?;
+        Ok(())
+    }
+
+    /// Makes an edit, unless it would leave no valid policy.
+    pub fn edit(&mut self, tree: Tree) -> Result<(), String> {
+        self.preview = None;
+        if !tree.same(self.tree()) {
+            let version = self.base.edited(tree)?;
+            self.history.truncate(self.at + 1);
+            self.history.push(version);
+            self.at += 1;
+        }
+        Ok(())
+    }
+
+    /// Steps back or forth through the history. Returns whether there was a step to take.
+    pub fn travel(&mut self, steps: isize) -> bool {
+        let to = self.at.checked_add_signed(steps).filter(|to| *to < self.history.len());
+        to.map(|to| self.at = to).is_some()
+    }
+
+    /// Carries the edits over to the file as it is now.
+    pub fn rebase(&mut self, file: Arc<PolicyFile>) {
+        let theirs = Version::of(file, self.base.assume.clone());
+        // After a save, undo leads back through the states before it.
+        let was_saved = self.is_dirty() && theirs.tree.same(self.tree());
+        let merged = |ours: &Version, ours_win: bool| {
+            let mut merge = Merge { conflicts: Vec::new(), ours_win };
+            let base = if was_saved { &theirs } else { &self.base };
+            let tree = merge.value("", [base, ours, &theirs].map(|version| Some(&version.tree)));
+            // Two edits that are each valid may not be together.
+            let whole = || {
+                (
+                    theirs.edited(if ours_win { ours } else { &theirs }.tree.clone()),
+                    vec!["the policy as a whole".into()],
+                )
+            };
+            let (version, conflicts) = tree
+                .map(|tree| (theirs.edited(tree), merge.conflicts))
+                .filter(|(version, _)| version.is_ok())
+                .unwrap_or_else(whole);
+            (version.unwrap_or_else(|_| theirs.clone()), conflicts)
+        };
+        let (yielded, mut conflicts) = merged(&self.history[self.at], false);
+        conflicts.extend(self.conflict.take().into_iter().flat_map(|(earlier, _)| earlier));
+        conflicts.sort();
+        conflicts.dedup();
+        self.history = self.history.iter().map(|version| merged(version, true).0).collect();
+        (self.base, self.preview) = (theirs, None);
+        self.conflict = (!conflicts.is_empty() && self.is_dirty()).then_some((conflicts, yielded));
+    }
+
+    /// The settings that the draft and the file on disk have both changed.
+    pub fn conflicts(&self) -> &[String] {
+        self.conflict.as_ref().filter(|_| self.is_dirty()).map_or(&[], |(places, _)| places)
+    }
+
+    /// Settles the conflicts. Taking the file's values is an edit, and so can be undone.
+    pub fn resolve(&mut self, keep_ours: bool) {
+        if let Some((_, yielded)) = self.conflict.take().filter(|_| !keep_ours) {
+            let _ = self.edit(yielded.tree);
+        }
+    }
+
+    /// Works out the new text, and checks that it reads back as the draft's policy.
+    pub fn plan(&self) -> Result<Plan> {
+        let source = self.base.file.source.clone();
+        let hercules = is_app_settings(&source.path);
+        let gate = self.tree().at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();
+        let wanted = if hercules { root(&source).with(&hercules_section(), gate) } else { self.tree().clone() };
+        let text = patch(&source, &[wanted])?;
+        let saved = PolicyFile::parse(Source::new(&source.path, &text)).map_err(brief)?.assuming(&self.base.assume);
+        ensure!(saved.policy == self.history[self.at].file.policy, "the saved file would not read back as the draft");
+
+        let visible = |source: &Source| match root(source).at(&hercules_section()).filter(|_| hercules) {
+            Some(section) => (source.text()[section.span.range()].to_owned(), source.line(section.span)),
+            None => (source.text().to_owned(), 1),
+        };
+        let ((before, line), (after, _)) = (visible(&source), visible(&saved.source));
+        Ok(Plan { source, saved: Arc::new(saved), shown: (before, after, line) })
+    }
+}
+
+impl Plan {
+    /// Gives the policy that is on disk afterwards.
+    pub fn write(&self) -> Result<Arc<PolicyFile>> {
+        super::save(&self.source, self.saved.source.text()).map(|()| Arc::clone(&self.saved))
+    }
+}
+
+impl PolicyFile {
+    /// The policy with these assumptions laid over its own.
+    #[must_use]
+    pub(crate) fn assuming(mut self, assume: &Assumptions) -> Self {
+        self.policy.assume = assume.clone().or(self.policy.assume);
+        self
+    }
+}

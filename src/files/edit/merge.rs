@@ -1,0 +1,75 @@
+//! Carrying a draft's edits over to a file that has changed meanwhile.
+
+use super::Tree;
+use crate::files::syntax::{Data, Entry, Node};
+
+pub struct Merge {
+    /// Where both sides changed one value, differently.
+    pub conflicts: Vec<String>,
+    /// Whether the draft's value stands in a conflict.
+    pub ours_win: bool,
+}
+
+type Children<'a> = Vec<(&'a str, &'a Tree)>;
+
+/// A map's entries by key, or a list's items by identity if each has its own.
+fn children(node: &Tree) -> Option<Children<'_>> {
+    let children: Children = match &node.data {
+        Data::Map(entries) => entries.iter().map(|entry| (&*entry.key, &entry.value)).collect(),
+        Data::List(items) => items.iter().map(|item| Some((item.identity()?, item))).collect::<Option<_>>()?,
+        _ => return None,
+    };
+    let distinct = children.iter().map(|(key, _)| key).collect::<hashbrown::HashSet<_>>().len();
+    (distinct == children.len()).then_some(children)
+}
+
+impl Merge {
+    /// `None` is a value that is not there.
+    pub fn value(&mut self, place: &str, [base, ours, theirs]: [Option<&Tree>; 3]) -> Option<Tree> {
+        let same = |a: Option<&Tree>, b: Option<&Tree>| a.zip(b).map_or(a.is_none() && b.is_none(), |(a, b)| a.same(b));
+        if same(base, ours) || same(ours, theirs) {
+            return theirs.cloned();
+        }
+        if let Some(merged) = ours.zip(theirs).and_then(|(ours, theirs)| self.collection(place, base, ours, theirs)) {
+            return Some(merged);
+        }
+        if same(base, theirs) {
+            return ours.cloned();
+        }
+        self.conflicts.push(place.trim_start_matches('.').into());
+        if self.ours_win { ours.cloned() } else { theirs.cloned() }
+    }
+
+    fn collection(&mut self, place: &str, base: Option<&Tree>, ours: &Tree, theirs: &Tree) -> Option<Tree> {
+        let is_map = theirs.entries().is_ok();
+        let of_its_kind = |node| children(node).filter(|_| node.entries().is_ok() == is_map);
+        let sides = [base.map_or(Some(Vec::new()), of_its_kind)?, of_its_kind(ours)?, children(theirs)?];
+        let tables = sides.each_ref().map(|side| side.iter().copied().collect::<hashbrown::HashMap<_, _>>());
+        let only_ours = sides[1].iter().filter(|(key, _)| !tables[2].contains_key(key));
+        let merged: Vec<_> = (sides[2].iter().chain(only_ours))
+            .filter_map(|(key, _)| {
+                Some((
+                    *key,
+                    self.value(&format!("{place}.{key}"), tables.each_ref().map(|table| table.get(key).copied()))?,
+                ))
+            })
+            .collect();
+        // An empty list can switch a check off, which neither side asked for.
+        if !is_map && merged.is_empty() && !sides[1].is_empty() && !sides[2].is_empty() {
+            return None;
+        }
+        let places = theirs.by_key();
+        let entry = |(key, value): (&str, Tree)| Entry {
+            key: key.to_owned().into(),
+            key_span: places.get(key).map_or(theirs.span, |entry| entry.key_span),
+            value,
+        };
+        let merged = merged.into_iter();
+        let data = if is_map {
+            Data::Map(merged.map(entry).collect())
+        } else {
+            Data::List(merged.map(|(_, value)| value).collect())
+        };
+        Some(Node { data, span: theirs.span })
+    }
+}

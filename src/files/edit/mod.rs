@@ -1,0 +1,52 @@
+//! Changing users' files. An edit is made to the tree, and then only the text that differs is rewritten.
+
+pub mod draft;
+mod layout;
+mod merge;
+mod patch;
+pub mod scenarios;
+pub mod settings;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+
+pub use patch::patch;
+pub use tree::{Step, Tree};
+
+use super::{Diagnostics, Source, write};
+
+/// A file's present text.
+pub fn read(path: &Path) -> Result<Source> {
+    Source::read(path).map_err(brief)
+}
+
+/// The first mistake, in one line.
+fn brief(Diagnostics(found): Diagnostics) -> anyhow::Error {
+    anyhow::anyhow!(
+        found.first().map(|first| format!("{}: {}", first.place(Path::new(".")), first.reason())).unwrap_or_default()
+    )
+}
+
+/// Replaces a file's text, in the file's own encoding, unless it has changed since `source` was read.
+pub fn save(source: &Source, text: &str) -> Result<()> {
+    let (path, name) = (&source.path, source.path.display());
+    let bytes = Source::bytes(path).map_err(|problem| brief(problem.into()))?;
+    ensure!(
+        Source::decode(path, &bytes).is_ok_and(|now| now.text() == source.text()),
+        "{name} has just changed on disk"
+    );
+    let (encoding, mark) = Encoding::for_bom(&bytes).unzip();
+    let units = |to_bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(to_bytes).collect();
+    let encoded: Vec<u8> = match encoding {
+        Some(encoding) if encoding == UTF_16LE => units(u16::to_le_bytes),
+        Some(encoding) if encoding == UTF_16BE => units(u16::to_be_bytes),
+        _ => text.into(),
+    };
+    write::atomically(path, |out| out.write_all(&[&bytes[..mark.unwrap_or(0)], &encoded].concat()))
+        .with_context(|| format!("cannot write {name}"))
+}

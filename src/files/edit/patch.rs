@@ -1,0 +1,139 @@
+//! Rewriting just the text that must change for a file to parse into a wanted tree.
+//!
+//! One difference is mended at a time and the text parsed again, until it says what is wanted. So the result
+//! is always checked, and comments, order, quotes and line ends elsewhere are never touched.
+
+use anyhow::{Result, anyhow, bail};
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use super::Tree;
+use super::layout::{Layout, Splice};
+use crate::files::syntax::{Data, Entry, Node, Span, json, yaml};
+use crate::files::{Format, Source};
+
+/// More than anyone edits at once, and a guard against a mend that never takes.
+const MOST_MENDS: usize = 1000;
+
+/// The text of `source`, changed so that its documents are `wanted`.
+pub fn patch(source: &Source, wanted: &[Tree]) -> Result<String> {
+    let unsafe_edit = || anyhow!("this edit cannot be made without disturbing the file's layout");
+    let mut text = source.text().to_owned();
+    for _ in 0..MOST_MENDS {
+        let parsed = match source.format {
+            Format::Yaml => yaml::parse_with_shared(&text),
+            Format::Json => json::parse(&text).map(|root| (Vec::from_iter(root), Vec::new())),
+        };
+        let (documents, shared) =
+            parsed.ok().filter(|(documents, _)| documents.len() == wanted.len()).ok_or_else(unsafe_edit)?;
+        let Some((old, new)) = documents.iter().zip(wanted).find(|(old, new)| !old.same(new)) else {
+            drop(documents);
+            return Ok(text);
+        };
+        let mut splices = Mender { layout: Layout::new(&text, source.format), shared }.mend(old, new, None)?;
+        drop(documents);
+        splices.sort_by_key(|(range, _)| std::cmp::Reverse((range.start, range.end)));
+        for (range, inserted) in splices {
+            text.get(range.clone()).ok_or_else(unsafe_edit)?;
+            text.replace_range(range, &inserted);
+        }
+    }
+    Err(unsafe_edit())
+}
+
+struct Mender<'a> {
+    layout: Layout<'a>,
+    /// The anchored values that an alias repeats.
+    shared: Vec<Span>,
+}
+
+fn contains(outer: Span, inner: Span) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
+}
+
+impl Mender<'_> {
+    /// Mends the first difference between two nodes that differ. `key` is the span of the key that holds `old`.
+    fn mend(&self, old: &Node, new: &Tree, key: Option<Span>) -> Result<Vec<Splice>> {
+        self.refuse_shared(|shared| shared == old.span)?;
+        match (&old.data, &new.data) {
+            _ if self.layout.is_alias(old) => {}
+            (Data::Map(entries), Data::Map(wanted)) if !wanted.is_empty() || self.layout.is_flow(old) => {
+                return self.map(old, entries, new);
+            }
+            (Data::List(items), Data::List(wanted)) if !wanted.is_empty() || self.layout.is_flow(old) => {
+                return self.list(old, items, wanted);
+            }
+            // The last entries go one by one, so that the comments between them stay.
+            (Data::Map(entries), Data::Map(_)) if entries.len() > 1 => return self.map(old, entries, new),
+            (Data::List(items), Data::List(_)) if items.len() > 1 => return self.list(old, items, &[]),
+            _ => self.refuse_shared(|shared| contains(old.span, shared))?,
+        }
+        Ok(self.layout.replace(old, new, key))
+    }
+
+    fn refuse_shared(&self, touches: impl Fn(Span) -> bool) -> Result<()> {
+        match self.shared.iter().find(|shared| touches(**shared)) {
+            Some(shared) => bail!(
+                "the value on line {} has a YAML anchor, so changing it would change its aliases too",
+                self.layout.line_number(*shared)
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn map(&self, old: &Node, entries: &[Entry], new: &Tree) -> Result<Vec<Splice>> {
+        let is_own = |entry: &&Entry| contains(old.span, entry.key_span);
+        let own: Vec<_> = entries
+            .iter()
+            .filter(is_own)
+            .map(|entry| Span { start: entry.key_span.start, end: entry.value.span.end })
+            .collect();
+        let present = old.by_key();
+        for wanted in new.entries().unwrap_or_default() {
+            match present.get(&*wanted.key) {
+                Some(entry) if entry.value.same(&wanted.value) => {}
+                Some(entry) if is_own(entry) => return self.mend(&entry.value, &wanted.value, Some(entry.key_span)),
+                // A key written here also overrides one that is merged in.
+                _ => return Ok(self.layout.add_entry(old, &own, wanted)),
+            }
+        }
+        let wanted = new.by_key();
+        match entries.iter().enumerate().find(|(_, entry)| !wanted.contains_key(&*entry.key)) {
+            Some((at, entry)) if is_own(&entry) && at < own.len() => self.remove(old, &own, at),
+            Some((_, entry)) => bail!("`{}` is merged in from a YAML anchor, so it cannot be removed here", entry.key),
+            None => bail!("a key is written twice"),
+        }
+    }
+
+    fn list(&self, old: &Node, items: &[Node], wanted: &[Tree]) -> Result<Vec<Splice>> {
+        let spans: Vec<_> = items.iter().map(|item| item.span).collect();
+        let (before, after): (Vec<_>, Vec<_>) =
+            (items.iter().map(Node::identity).collect(), wanted.iter().map(Node::identity).collect());
+        let changes = capture_diff_slices(Algorithm::Myers, &before, &after);
+        // Adding comes first, so that a list is never empty on the way.
+        let added = changes.iter().find_map(|change| match *change {
+            DiffOp::Insert { old_index, new_index, .. } => Some((old_index, new_index)),
+            // A map may have been renamed, but a name that replaces another must not inherit its comment.
+            DiffOp::Replace { old_index, old_len, new_index, new_len }
+                if old_len != new_len || wanted[new_index].entries().is_err() =>
+            {
+                Some((old_index + old_len, new_index))
+            }
+            _ => None,
+        });
+        if let Some((at, item)) = added {
+            return Ok(self.layout.add_item(old, &spans, at, &wanted[item]));
+        }
+        if let Some(change) = changes.iter().find(|change| matches!(change, DiffOp::Delete { .. })) {
+            return self.remove(old, &spans, change.old_range().start);
+        }
+        match items.iter().zip(wanted).find(|(old, new)| !old.same(new)) {
+            Some((old, new)) => self.mend(old, new, None),
+            None => bail!("the list cannot be matched up"),
+        }
+    }
+
+    fn remove(&self, parent: &Node, children: &[Span], at: usize) -> Result<Vec<Splice>> {
+        self.refuse_shared(|shared| contains(children[at], shared))?;
+        Ok(self.layout.remove(parent, children, at))
+    }
+}

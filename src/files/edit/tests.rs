@@ -1,0 +1,208 @@
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::draft::Draft;
+use super::{Step, Tree, scenarios};
+use crate::files::{PolicyFile, Source};
+
+/// A comment that names a part of the policy, as in `in:bot`, goes when that part does. All others must stay.
+const POLICIES: [(&str, &str); 4] = [
+    (
+        "policy.yaml",
+        "# k1\nname: 'Mesh'   # in:name\ndescription: |\n  Two\n  lines\n\n# k2\ntrustAdmission:  # k3\n  mode: Enforce # in:mode\n  # k4\n  allowedIntents:  # in:allowedIntents\n  - a  # in:allowedIntents\n  # in:allowedIntents.between\n  - \"b\"\n  allowedPeers: [a,  # in:allowedPeers\n    b]\nagents:\n  # k5\n  bot: {capabilities: a}  # in:bot\n  other:\n    capabilities: [a, b]\n# k6\nrules:\n  - mode: DryRun\n    id: one\n    when:\n      intent: a\n    then: block\n  # k7\n  - {id: two, when: {intent: b}, then: block}\n# k8",
+    ),
+    (
+        "policy.yml",
+        "{trustAdmission: {allowedIntents: [\r\n    a,\r\n    # in:allowedIntents\r\n    'b',\r\n  ]}, # k1\r\n rules: []}\r\n",
+    ),
+    ("policy.yaml", "trustAdmission: {}  # k1\rrules: []  # k2\r"),
+    (
+        "policy.jsonc",
+        "// k1\n{\n\t\"name\": \"Mesh\", // k2\n\t\"trustAdmission\": {\n\t\t/* k3 */\n\t\t\"allowedIntents\": [\n\t\t\t\"a\" /* in:allowedIntents */,\n\t\t\t\"b\" // in:allowedIntents\n\t\t],\n\t\t\"mode\": \"Enforce\" /* k4\n */\n\t},\n\t\"agents\": {\"bot\": {}, \"other\": {\"capabilities\": [\"a\"]},} // k5\n}\n",
+    ),
+];
+
+const PLACES: [&str; 14] = [
+    "name",
+    "description",
+    "trustAdmission mode",
+    "trustAdmission allowedIntents",
+    "trustAdmission allowedIntents 0",
+    "trustAdmission allowedIntents 9",
+    "trustAdmission allowedPeers",
+    "trustAdmission allowedPeers 1",
+    "agents bot",
+    "agents other capabilities",
+    "agents no maxTokensPerRequest",
+    "rules 0",
+    "rules 0 mode",
+    "rules 0 when",
+];
+
+const VALUES: [&str; 13] = [
+    "Disabled",
+    "'1.10'",
+    "'*.x'",
+    "\"it's: #1 \\t é\"",
+    "4000",
+    "[]",
+    "[b, c, a]",
+    "[a]",
+    "{}",
+    "{capabilities: [z]}",
+    "{id: three, unless: {attributes.n: [1, 2]}, then: block}",
+    "[{intent: a}, {tokens: {above: 1}}]",
+    "{caller: 'no'}",
+];
+
+fn path(text: &str) -> Vec<Step> {
+    text.split(' ').map(|step| step.parse().map_or_else(|_| Step::Named(step.into()), Step::Index)).collect()
+}
+
+fn draft(name: &str, text: &str) -> Draft {
+    Draft::new(Arc::new(PolicyFile::parse(Source::new(name, text)).unwrap()), Default::default())
+}
+
+fn set(draft: &mut Draft, place: &str, value: Option<&str>) -> Result<(), String> {
+    draft.edit(draft.tree().with(&path(place), value.map(|value| Tree::typed(value).unwrap())))
+}
+
+fn saved(name: &str, text: &str, place: &str, value: Option<&str>) -> String {
+    let mut draft = draft(name, text);
+    set(&mut draft, place, value).unwrap();
+    draft.plan().map_or_else(|error| error.to_string(), |plan| plan.shown.1)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 600, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn random_edits_read_back_as_the_draft_and_keep_the_comments(
+        (name, text) in prop::sample::select(&POLICIES[..]),
+        edits in prop::collection::vec((prop::sample::select(&PLACES[..]), prop::option::weighted(0.85, prop::sample::select(&VALUES[..]))), 1..14),
+    ) {
+        let mut draft = draft(name, text);
+        let made: Vec<_> = edits.into_iter().filter(|(place, value)| set(&mut draft, place, *value).is_ok()).collect();
+        let after = draft.plan().map_err(|error| TestCaseError::fail(format!("{error}: {made:?}")))?.shown.1;
+        prop_assert_eq!(&PolicyFile::parse(Source::new(name, &after)).unwrap().policy, &draft.file().policy);
+        for comment in text.split([' ', '\r', '\n']) {
+            let part = comment.strip_prefix("in:").map(|part| part.trim_end_matches(".between"));
+            let must_stay = part.map_or(comment.starts_with('k') && comment.len() == 2, |part| !made.iter().any(|(place, _)| place.contains(part)));
+            prop_assert!(!must_stay || after.contains(comment), "{comment} went:\n{after}");
+        }
+        prop_assert_eq!(after.replace("\r\n", "").contains('\n'), text.replace("\r\n", "").contains('\n'));
+    }
+}
+
+#[test]
+fn an_edit_takes_the_style_of_its_neighbours() {
+    let yaml = |text, place, value| saved("policy.yaml", text, place, value);
+    assert_eq!(
+        yaml("trustAdmission:\n    allowedIntents:\n    - 'a' # A\n", "trustAdmission allowedIntents 1", Some("'b'")),
+        "trustAdmission:\n    allowedIntents:\n    - 'a' # A\n    - 'b'\n"
+    );
+    assert_eq!(
+        yaml("trustAdmission: {allowedIntents: [a, b, c]}", "trustAdmission allowedIntents", Some("[b, d]")),
+        "trustAdmission: {allowedIntents: [b, d]}"
+    );
+    assert_eq!(yaml("trustAdmission: # T\n  mode: Enforce\n", "trustAdmission mode", None), "trustAdmission: {} # T\n");
+    let json = "{\"trustAdmission\": {\n  \"mode\": \"Enforce\" // M\n}}";
+    assert_eq!(
+        saved("policy.json", json, "trustAdmission enabled", Some("true")),
+        "{\"trustAdmission\": {\n  \"mode\": \"Enforce\", // M\n  \"enabled\": true\n}}"
+    );
+}
+
+#[test]
+fn an_anchor_is_never_changed_but_an_alias_or_a_merged_key_can_be() {
+    let text = "trustAdmission: {}\nagents:\n  a: &a {capabilities: [x]}\n  b: *a\n  c:\n    <<: *a\n";
+    assert!(saved("policy.yaml", text, "agents a capabilities", Some("[z]")).contains("line 3 has a YAML anchor"));
+    assert!(saved("policy.yaml", text, "agents a", None).contains("anchor"));
+    assert_eq!(
+        saved("policy.yaml", text, "agents b capabilities", Some("[z]")),
+        text.replace("b: *a", "b: {capabilities: [z]}")
+    );
+    assert_eq!(
+        saved("policy.yaml", text, "agents c capabilities", Some("[z]")),
+        format!("{text}    capabilities: [z]\n")
+    );
+}
+
+#[test]
+fn a_hercules_configuration_shows_only_its_own_section() {
+    let text = r#"{"Key": "s3cret", "Mesh": {"TrustAdmission": {"Enabled": true}, "Token": "s3cret"}}"#;
+    let mut draft = draft("appsettings.json", text);
+    let mode = [Step::key(crate::engine::PolicyKey::TrustAdmission), Step::key(crate::engine::TrustKey::Mode)];
+    draft.edit(draft.tree().with(&mode, Some(Tree::of_text("Enforce")))).unwrap();
+    assert_eq!(draft.plan().unwrap().shown.1, r#"{"Enabled": true, "PolicyMode": "Enforce"}"#);
+}
+
+#[test]
+fn a_change_on_disk_is_merged_and_a_clash_is_named() {
+    let base = "trustAdmission: {mode: Enforce, allowedIntents: [a, b]}";
+    let rebased = |place, value, theirs: &str| {
+        let mut ours = draft("policy.yaml", base);
+        set(&mut ours, place, Some(value)).unwrap();
+        ours.rebase(draft("policy.yaml", theirs).file().clone());
+        (ours.plan().unwrap().shown.1, ours.conflicts().join(" "))
+    };
+    assert_eq!(
+        rebased("trustAdmission allowedIntents", "[a, b, c]", &base.replace("a, b", "b, d")),
+        (base.replace("a, b", "b, d, c"), String::new())
+    );
+    assert_eq!(rebased("trustAdmission mode", "DryRun", &base.replace("Enforce", "Disabled")).1, "trustAdmission.mode");
+    // Each side removed one entry. Together that would switch the check off.
+    assert_eq!(
+        rebased("trustAdmission allowedIntents", "[a]", &base.replace("a, b", "b")).1,
+        "trustAdmission.allowedIntents"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_keeps_encoding_permissions_and_links_and_respects_others() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [real, link] = ["real.yaml", "policy.yaml"].map(|name| folder.path().join(name));
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    fs::write(&real, utf16("trustAdmission: {} # é\r\n")).and_then(|()| symlink(&real, &link)).unwrap();
+    let mut draft = Draft::new(Arc::new(PolicyFile::read(&link).unwrap()), Default::default());
+    set(&mut draft, "name", Some("N")).unwrap();
+    let plan = draft.plan().unwrap();
+
+    fs::set_permissions(&real, Permissions::from_mode(0o440)).unwrap();
+    assert!(format!("{:#}", plan.write().unwrap_err()).contains("read-only"));
+    fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
+    plan.write().unwrap();
+    assert_eq!(fs::read(&real).unwrap(), utf16("trustAdmission: {} # é\r\nname: \"N\"\r\n"));
+    assert!(link.is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+    assert!(plan.write().unwrap_err().to_string().contains("changed on disk"));
+}
+
+#[test]
+fn accepting_a_row_of_a_matrix_leaves_the_other_rows_as_they_were() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("suite.yaml");
+    std::fs::write(
+        &path,
+        "- name: m # M\n  matrix: {risk: [a, b], intent: [c, d]}\n  expect: allowed\n- {name: m 2, request: {id: x}}\n",
+    )
+    .unwrap();
+    scenarios::accept(&path, "m", &[(0, 2), (1, 2)], "blocked").unwrap();
+    insta::assert_snapshot!(std::fs::read_to_string(&path).unwrap(), @r"
+    - name: m # M
+      matrix: {risk: [b], intent: [c, d]}
+      expect: allowed
+    - name: m 3
+      matrix: {risk: [a], intent: [c]}
+      expect: allowed
+    - name: m 4
+      matrix: {risk: [a], intent: [d]}
+      expect: blocked
+    - {name: m 2, request: {id: x}}
+    ");
+}

@@ -1,0 +1,80 @@
+//! The views, and switching between them.
+
+use ratatui::Frame;
+use ratatui::layout::{Position, Rect};
+
+use super::App;
+use crate::tui::action::{Action, Scope};
+use crate::tui::grid::GridView;
+use crate::tui::map::MapView;
+use crate::tui::tune::TuneView;
+use crate::tui::what_if::WhatIfView;
+
+/// What fills the screen between header and footer. Its state is in [`super::Views`].
+pub trait View {
+    /// The scopes whose keys apply, narrowest first.
+    fn scopes(&self, app: &App) -> &'static [Scope];
+    /// The actions for the footer, most useful first.
+    fn hints(&self, app: &App) -> Vec<Action>;
+    fn act(&self, app: &mut App, action: Action);
+    fn click(&self, app: &mut App, at: Position);
+    /// Brings its state in line with the data and the size of the screen.
+    fn settle(&self, app: &mut App);
+    fn draw(&self, app: &App, screen: &mut Frame, area: Rect);
+
+    fn wheel(&self, app: &mut App, action: Action, _: Position) {
+        self.act(app, action);
+    }
+
+    /// The user has just come to this view.
+    fn enter(&self, _: &mut App) {}
+
+    /// The rows have just been decided again.
+    fn rows_changed(&self, _: &mut App) {}
+
+    /// The part of the view that the grid takes, if it shows the grid.
+    fn grid_area(&self, body: Rect) -> Rect {
+        body
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Grid,
+    Tune,
+    Map,
+}
+
+impl Tab {
+    pub const ALL: [Self; 3] = [Self::Grid, Self::Tune, Self::Map];
+
+    fn parts(self) -> (Action, &'static dyn View) {
+        match self {
+            Self::Grid => (Action::Grid, &GridView),
+            Self::Tune => (Action::Tune, &TuneView),
+            Self::Map => (Action::Map, &MapView),
+        }
+    }
+
+    /// The action that opens it.
+    pub fn action(self) -> Action {
+        self.parts().0
+    }
+}
+
+impl App {
+    pub fn view(&self) -> &'static dyn View {
+        if self.views.what_if.is_some() { &WhatIfView } else { self.views.tab.parts().1 }
+    }
+
+    pub fn scopes(&self) -> &'static [Scope] {
+        self.view().scopes(self)
+    }
+
+    pub fn switch_to(&mut self, action: Action) {
+        self.views.what_if = None;
+        self.views.tab = Tab::ALL.into_iter().find(|tab| tab.action() == action).unwrap_or_default();
+        self.view().enter(self);
+    }
+}

@@ -1,0 +1,108 @@
+//! Saving the draft: the diff first, then the write.
+
+use std::rc::Rc;
+
+use ratatui::text::{Line, Span};
+use similar::{ChangeTag, TextDiff};
+
+use crate::files::edit::draft::Plan;
+use crate::tui::app::App;
+use crate::tui::overlay::{Deed, Dialog, Overlay, deed};
+use crate::tui::widgets::lines::{Lines, hang};
+use crate::tui::widgets::style::{BAD, DIM, GOOD};
+
+pub const LEAVING: &str = "The draft is not saved";
+
+/// The changed lines of a plan with their numbers, and two lines around each.
+pub fn diff_lines(plan: &Plan) -> impl Fn(usize) -> Lines + use<> {
+    let (before, after, first_line) = &plan.shown;
+    let diff = TextDiff::from_lines(before, after);
+    let mut rows = Vec::new();
+    for group in diff.grouped_ops(2) {
+        rows.extend((!rows.is_empty()).then(|| ("   ⋮".to_owned(), String::new(), DIM)));
+        rows.extend(group.iter().flat_map(|change| diff.iter_changes(change)).map(|change| {
+            let (sign, style) = match change.tag() {
+                ChangeTag::Delete => ('-', BAD),
+                ChangeTag::Insert => ('+', GOOD),
+                ChangeTag::Equal => (' ', DIM),
+            };
+            let number = first_line + change.new_index().or(change.old_index()).unwrap_or(0) as u64;
+            (format!("{number:>4} {sign} "), change.value().replace('\t', "    "), style)
+        }));
+    }
+    move |width| {
+        rows.iter()
+            .flat_map(|(lead, text, style)| hang(vec![Span::styled(lead.clone(), *style)], text, *style, width))
+            .collect::<Vec<Line>>()
+    }
+}
+
+impl App {
+    /// Does something that would lose the draft, after asking.
+    pub fn leave_draft(&mut self, then: Deed) {
+        if !self.data.is_dirty() {
+            return then(self);
+        }
+        let dialog = Dialog::saying(LEAVING, "Your edits to the policy exist only in this workbench.".into()).on(
+            &["d", "y"],
+            "discard them",
+            then.clone(),
+        );
+        self.overlay = Some(Overlay::Dialog(dialog.on(
+            &["s", "Ctrl-S"],
+            "save first",
+            deed(move |app| app.save_draft(Some(then.clone()))),
+        )));
+    }
+
+    pub fn save_draft(&mut self, then: Option<Deed>) {
+        let Some(draft) = self.data.draft().filter(|draft| draft.is_dirty()) else {
+            return self.warn("There is no draft to save; press 2 to tune the policy");
+        };
+        let name = self.short(&draft.file().source.path);
+        let dialog = match draft.plan() {
+            _ if !draft.conflicts().is_empty() => {
+                let resolve = |keep_ours, then: Option<Deed>| {
+                    deed(move |app| {
+                        app.data.with_draft(|draft| draft.resolve(keep_ours));
+                        app.save_draft(then.clone());
+                    })
+                };
+                let text = format!(
+                    "Nothing was saved. The file and your draft have both changed:\n\n{}",
+                    draft.conflicts().join("\n")
+                );
+                let dialog = Dialog::saying(&format!("{name} changed on disk"), text);
+                dialog.on(&["m"], "keep mine", resolve(true, then.clone())).on(
+                    &["t"],
+                    "take the file's",
+                    resolve(false, then),
+                )
+            }
+            Ok(plan) => {
+                let (lines, plan) = (diff_lines(&plan), Rc::new(plan));
+                let write = deed(move |app| app.write_draft(&plan, then.as_ref()));
+                Dialog::new(&format!("Save {name}"), lines).on(&["Enter", "y", "Ctrl-S"], "save", write)
+            }
+            Err(error) => not_saved(&error),
+        };
+        if self.may_write() {
+            self.overlay = Some(Overlay::Dialog(dialog));
+        }
+    }
+
+    fn write_draft(&mut self, plan: &Plan, then: Option<&Deed>) {
+        match plan.write() {
+            Ok(saved) => {
+                self.tell(format!("Saved {}", self.short(&saved.source.path)));
+                self.data.with_draft(|draft| draft.rebase(saved));
+                then.into_iter().for_each(|then| then(self));
+            }
+            Err(error) => self.overlay = Some(Overlay::Dialog(not_saved(&error))),
+        }
+    }
+}
+
+fn not_saved(error: &anyhow::Error) -> Dialog {
+    Dialog::saying("Not saved", format!("{error:#}.\n\nThe file is as it was, and your draft is kept."))
+}

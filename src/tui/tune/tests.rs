@@ -1,0 +1,126 @@
+use crate::tui::tests::Bench;
+
+impl Bench {
+    /// Goes to a setting by name.
+    fn find(&mut self, name: &str) -> &mut Self {
+        self.press(&format!("/{name}\r"))
+    }
+
+    fn saved(&mut self) -> String {
+        self.press("\x13\r").lacks("DRAFT").read("policy.yaml")
+    }
+}
+
+const SMALL: &str = "trustAdmission:\n  mode: Enforce\n  allowedIntents: [read]\n";
+const ROWS: &str =
+    "- {name: Writer, request: {caller: bot, intent: write, tokens: 50, attributes: {n: 7}}, expect: blocked}\n";
+
+fn small() -> Bench {
+    let mut bench = Bench::new(&[("policy.yaml", SMALL), ("rows.yaml", ROWS)], (120, 40));
+    bench.press("2");
+    bench
+}
+
+#[test]
+fn tune_at_80_by_24_opens_at_the_deciding_setting() {
+    insta::assert_snapshot!(Bench::starter((80, 24)).press("jj2←").screen());
+}
+
+#[test]
+fn tune_at_160_by_50_with_the_diff() {
+    insta::assert_snapshot!(Bench::starter((160, 50)).press("j2jjj \x13").screen());
+}
+
+#[test]
+fn a_list_offers_the_names_that_rows_have_and_asks_before_it_goes_empty() {
+    let mut bench = small();
+    bench.press("j ").shows("Switch this check off?").press("\x1b").lacks("DRAFT");
+    bench.press("j ").shows("▲ Writer").press(" ").lacks("DRAFT").press(" k ");
+    assert_eq!(bench.saved(), SMALL.replace("read", "write"));
+    assert_eq!(bench.press("uu").saved(), SMALL);
+}
+
+#[test]
+fn profiles_rules_boundaries_and_assumptions_can_be_added() {
+    let mut bench = small();
+    bench.find("add one agents").press("\rb\t\r").find("maxTokens").press("\r40\r→");
+    bench
+        .find("add a rule")
+        .press("\rbig\rattributes.n: {above: 5")
+        .shows("invalid YAML")
+        .press("}\r")
+        .find("then")
+        .press("→");
+    bench.find("environmentAdmission").press("\r").find("requiredBoundary").press("j\rwrite\r");
+    bench.find("classification assume").press("→→");
+    insta::assert_snapshot!(bench.saved(), @r"
+    trustAdmission:
+      mode: Enforce
+      allowedIntents: [read]
+    agents: {bot: {maxTokensPerRequest: 41}}
+    rules:
+      - id: big
+        when: {attributes.n: {above: 5}}
+        then: require_approval
+    environmentAdmission: {requiredBoundaryByEffect: {write: {filesystem: [], network: []}}}
+    assume: {classification: Internal}
+    ");
+}
+
+#[test]
+fn typing_shows_on_the_rows_and_escape_takes_it_back() {
+    small().find("when").press("\rcaller: other").shows("▲ Writer").press("\x1b").lacks("▲").lacks("DRAFT");
+}
+
+#[test]
+fn an_edit_that_leaves_no_valid_policy_is_refused() {
+    small().press("gd").shows("Not changed: the policy has no gate").lacks("DRAFT");
+}
+
+#[test]
+fn neither_the_draft_nor_a_change_on_disk_is_lost() {
+    let mut bench = small();
+    bench.find("policyMode").press("←").save("policy.yaml", &format!("{SMALL}name: Theirs\n"));
+    assert_eq!(bench.saved(), format!("{}name: Theirs\n", SMALL.replace("Enforce", "DryRun")));
+    bench
+        .press("→")
+        .save("policy.yaml", &SMALL.replace("Enforce", "Disabled"))
+        .press("\x13\r")
+        .shows("trustAdmission.mode");
+    assert!(bench.read("policy.yaml").contains("Disabled"));
+    assert_eq!(bench.press("m\r").read("policy.yaml"), SMALL);
+}
+
+#[test]
+fn a_what_if_is_decided_as_you_type_and_saved_as_a_scenario() {
+    let mut bench = small();
+    bench
+        .press("1i")
+        .shows("Admitted if intent were read")
+        .press("r")
+        .shows("BLOCKED")
+        .press("\t")
+        .shows("was blocked");
+    bench.press("↓Publix").shows("did you mean `Public`").press("\x7fc\x13Reader\r").shows("Reader").shows("2 pass");
+    insta::assert_snapshot!(bench.read("what-if.yaml"), @r"
+    title: What-ifs
+    scenarios:
+      - name: Reader
+        request: {caller: bot, intent: read, classification: Public, tokens: 50, attributes: {"n": 7}}
+        expect: allowed
+    ");
+}
+
+#[test]
+fn the_map_at_80_by_24_and_a_cell_as_a_what_if() {
+    let mut bench = Bench::starter((80, 24));
+    insta::assert_snapshot!(bench.press("jj4").screen());
+    bench.press("jj\r").shows("*trust           Trusted").shows("was blocked").press("\x1bxintent\r").shows("intent →");
+}
+
+#[test]
+fn these_views_draw_at_every_size() {
+    for keys in ["2", "j2jj\r", "2←j←\x13", "jj2←q", "i", "4", "4x"] {
+        Bench::starter((80, 24)).press(keys).survives_every_size();
+    }
+}
