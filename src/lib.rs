@@ -23,6 +23,7 @@ pub mod cli;
 pub mod engine;
 pub mod files;
 mod report;
+mod review;
 mod table;
 mod text;
 mod tui;

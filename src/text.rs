@@ -60,6 +60,16 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
+/// A share to one decimal. It never rounds to none or to all unless it is.
+pub fn percent(part: usize, whole: usize) -> String {
+    match part as f64 * 100.0 / whole.max(1) as f64 {
+        _ if part == 0 => "0%".into(),
+        _ if part == whole => "100%".into(),
+        ..0.1 => "<0.1%".into(),
+        share => format!("{:.1}%", share.min(99.9)),
+    }
+}
+
 /// The candidate that `typed` is most likely a slip for, if any is close.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let plain = |text: &str| text.chars().take(100).filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase();

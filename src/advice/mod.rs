@@ -1,9 +1,11 @@
-//! Suggestions about one request: what would let it in, or keep it out. The evaluator confirms each one.
+//! Suggestions about one request: what change to it, or to the policy, would give it the other answer. The evaluator confirms each one.
 
+mod loosen;
 mod nearest;
 mod variation;
 mod vocabulary;
 
+pub use loosen::loosen;
 pub use nearest::{Advice, advise, involved};
 pub use variation::Variation;
 pub use vocabulary::Vocabulary;

@@ -4,6 +4,7 @@ mod check;
 mod eval;
 mod options;
 mod output;
+mod report;
 mod setup;
 mod workbench;
 
@@ -40,6 +41,7 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Eval(eval::Args),
+    Report(report::Args),
     Init(setup::Init),
     Schema(setup::Schema),
     Completions(setup::Completions),
@@ -61,6 +63,7 @@ pub fn main(examples: &include_dir::Dir) -> ExitCode {
         None => workbench::run(cli.workbench, examples),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Eval(args)) => eval::run(&args),
+        Some(Command::Report(args)) => report::run(&args),
         Some(Command::Init(args)) => setup::init(&args),
         Some(Command::Schema(args)) => setup::schema(&args),
         Some(Command::Completions(args)) => setup::completions(&args),

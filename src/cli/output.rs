@@ -63,6 +63,11 @@ impl InvalidLines {
         }
     }
 
+    /// Counts lines that are not there to be shown.
+    pub fn add_unseen(&mut self, lines: usize) {
+        self.0 += lines;
+    }
+
     pub fn finish(self) -> Exit {
         if self.0 > Self::SHOWN {
             complain(&format!("{} more are invalid too", crate::text::grouped(self.0 - Self::SHOWN)));

@@ -79,6 +79,17 @@ words! {
 }
 
 impl Bound {
+    /// The other side of the limit.
+    #[must_use]
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::AtLeast => Self::Below,
+            Self::AtMost => Self::Above,
+            Self::Above => Self::AtMost,
+            Self::Below => Self::AtLeast,
+        }
+    }
+
     /// Whether `value` is on this side of `limit`.
     pub fn holds<T: Ord>(self, value: T, limit: T) -> bool {
         match self {

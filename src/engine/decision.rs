@@ -39,6 +39,16 @@ impl Status {
         self <= Self::WouldBlock
     }
 
+    /// The status that the same finding gives when it is enforced.
+    #[must_use]
+    pub fn enforced(self) -> Self {
+        match self {
+            Self::WouldBlock => Self::Blocked,
+            Self::WouldRequireApproval => Self::RequiresApproval,
+            other => other,
+        }
+    }
+
     /// Whether the request gets in only because of DryRun.
     pub fn is_dry_run(self) -> bool {
         matches!(self, Self::WouldBlock | Self::WouldRequireApproval)

@@ -16,6 +16,7 @@
 //! ```
 
 mod case;
+mod cause;
 mod condition;
 mod decision;
 mod explain;
@@ -34,6 +35,7 @@ pub(crate) mod version;
 mod word;
 
 pub(crate) use case::Case;
+pub use cause::{Cause, Seen};
 pub use condition::{Bound, Condition, Subject, Test, TestKind, Truth, Values};
 pub use decision::{Decision, Status};
 pub use explain::{Explanation, Finding, Step};

@@ -139,6 +139,20 @@ pub fn discover(paths: &[PathBuf], policy: Option<&Path>) -> Result<Vec<Workspac
     Ok(found)
 }
 
+/// The workspace that the paths are in, for a command that judges by one policy.
+pub fn the_one(paths: &[PathBuf], policy: Option<&Path>) -> Result<Workspace, Diagnostic> {
+    let found = discover(paths, policy)?;
+    let is_below_first = |other: &Workspace| other.root.starts_with(&found[0].root) || found[0].root == Path::new(".");
+    let was_named = |other: &Workspace| paths.iter().any(|path| other.targets.contains(&tidy(path)));
+    match found.iter().skip(1).find(|other| was_named(other) || !is_below_first(other)) {
+        Some(other) => {
+            Err(Diagnostic::about(&other.root, format!("has another policy than {}", found[0].root.display()))
+                .help("name one workspace, or one policy with --policy"))
+        }
+        None => Ok(found[0].clone()),
+    }
+}
+
 fn around(path: &Path, policy: Option<&Path>) -> Result<Vec<Workspace>, Diagnostic> {
     let folder = folder_of(path);
     if !path.is_dir() && is_any_policy(path) {

@@ -1,6 +1,8 @@
 //! Results, in the formats that people and other programs read.
 
 pub mod check;
+pub mod markdown;
+pub mod review;
 
 use anstyle::{AnsiColor, Style};
 

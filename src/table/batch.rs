@@ -88,6 +88,17 @@ impl Batch {
         [(start, middle), (middle, end)].map(|(from, to)| (from < to).then(|| &self.ids[from as usize..to as usize]))
     }
 
+    #[inline]
+    pub fn name(&self, at: usize, fact: Fact) -> Option<&Name> {
+        self.names.get(usize::from(self.rows[at].names[fact.slot()?]))
+    }
+
+    #[inline]
+    pub fn second(&self, at: usize) -> Option<i64> {
+        let (seconds, nanoseconds) = self.rows[at].time;
+        (nanoseconds != i32::MAX).then_some(seconds)
+    }
+
     pub fn time(&self, at: usize) -> Option<Timestamp> {
         let (seconds, nanoseconds) = self.rows[at].time;
         (nanoseconds != i32::MAX).then(|| Timestamp::new(seconds, nanoseconds).ok())?

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
 
-use super::Row;
+use super::{Row, signature};
 use crate::engine::{Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
 use crate::text::{self, brief};
 
@@ -20,6 +20,8 @@ enum Term {
     /// In lower case, and anywhere in the name, code or reason.
     Words(String),
     Is(State),
+    /// The id of a group in a review.
+    Group(String),
     Status(Vec<Status>),
     Stage(Vec<Stage>),
     Text(Field, Needle),
@@ -31,6 +33,7 @@ enum Term {
 #[derive(Clone, Debug, PartialEq)]
 enum Field {
     Code,
+    EnforcedCode,
     Tag,
     File,
     Of(Subject),
@@ -44,11 +47,12 @@ words! {
         Changed = "changed",
         Admitted = "admitted",
         Refused = "refused",
+        Logged = "logged",
     }
 }
 
 words! {
-    enum Key { Is = "is", Status = "status", Stage = "stage", Code = "code", Tag = "tag", File = "file" }
+    enum Key { Is = "is", Status = "status", Stage = "stage", Code = "code", Tag = "tag", File = "file", Group = "group", Enforced = "enforced" }
 }
 
 /// A value to look for, in lower case.
@@ -144,6 +148,8 @@ fn term(token: &str) -> Result<Option<Term>, String> {
             (Some(Key::Status), _) => Term::Status(chosen(key, value)?),
             (Some(Key::Stage), _) => Term::Stage(chosen(key, value)?),
             (Some(Key::Code), _) => Term::Text(Field::Code, needle),
+            (Some(Key::Group), _) => Term::Group(value.to_lowercase()),
+            (Some(Key::Enforced), _) => Term::Text(Field::EnforcedCode, needle),
             (Some(Key::Tag), _) => Term::Text(Field::Tag, needle),
             (Some(Key::File), _) => Term::Text(Field::File, needle),
             (None, Some(subject)) => fact_term(subject, bound, value, needle)?,
@@ -206,6 +212,8 @@ impl Term {
             Self::Is(State::Changed) => row.change().is_some(),
             Self::Is(State::Admitted) => verdict.status.admitted(),
             Self::Is(State::Refused) => !verdict.status.admitted(),
+            Self::Is(State::Logged) => row.scenario().is_none(),
+            Self::Group(id) => signature::id_of(row) == *id,
             Self::Status(statuses) => statuses.contains(&verdict.status),
             Self::Stage(stages) => verdict.stage().is_some_and(|stage| stages.contains(&stage)),
             Self::Time(bound, limit) => row.time().is_some_and(|time| bound.holds(time, *limit)),
@@ -214,6 +222,10 @@ impl Term {
                 _ => false,
             },
             Self::Text(Field::Code, needle) => needle.matches(row.code()),
+            Self::Text(Field::EnforcedCode, needle) => {
+                row.problem().is_none()
+                    && needle.matches(row.policy().judge(row.facts(), row.enforced()).code_text(row.policy()))
+            }
             Self::Text(Field::File, needle) => needle.matches(&row.sheet().path.to_string_lossy()),
             Self::Text(Field::Tag, needle) => {
                 row.scenario().is_some_and(|(scenario, _)| scenario.tags.iter().any(|tag| needle.matches(tag)))

@@ -8,6 +8,7 @@ mod load;
 mod row;
 mod selection;
 mod sheet;
+pub mod signature;
 mod tail;
 
 use std::sync::Arc;
@@ -60,6 +61,22 @@ struct Block {
     before: Arc<[Verdict]>,
 }
 
+impl Block {
+    /// `known` gives the batch's verdicts under a policy, if they have been worked out before.
+    fn new(
+        lens: &Lens,
+        sheet: &Arc<Sheet>,
+        batch: &Arc<Batch>,
+        known: impl Fn(&Arc<PolicyFile>) -> Option<Arc<[Verdict]>>,
+    ) -> Self {
+        let verdicts = |policy| known(policy).unwrap_or_else(|| batch.judge(&policy.policy, lens.as_if()));
+        let now = verdicts(&lens.policy);
+        let before =
+            if Arc::ptr_eq(&lens.policy, &lens.baseline) { Arc::clone(&now) } else { verdicts(&lens.baseline) };
+        Self { sheet: Arc::clone(sheet), batch: Arc::clone(batch), now, before }
+    }
+}
+
 impl Table {
     /// Decides every row, except those that `earlier` already decided by the same policy.
     pub fn new(lens: Lens, sheets: &[Arc<Sheet>], earlier: Option<&Self>) -> Self {
@@ -70,18 +87,20 @@ impl Table {
                 known.insert(addresses(batch, &earlier.lens.baseline), before);
             }
         }
-        let verdicts = |batch: &Arc<Batch>, policy: &Arc<PolicyFile>| match known.get(&addresses(batch, policy)) {
-            Some(verdicts) => Arc::clone(verdicts),
-            None => batch.judge(&policy.policy, lens.as_if()),
-        };
         let batches: Vec<_> =
             sheets.iter().flat_map(|sheet| sheet.batches.iter().map(move |batch| (sheet, batch))).collect();
         let blocks = map_in_parallel(&batches, |(sheet, batch)| {
-            let now = verdicts(batch, &lens.policy);
-            let unchanged = Arc::ptr_eq(&lens.policy, &lens.baseline);
-            let before = if unchanged { Arc::clone(&now) } else { verdicts(batch, &lens.baseline) };
-            Block { sheet: Arc::clone(sheet), batch: Arc::clone(batch), now, before }
+            Block::new(&lens, sheet, batch, |policy| {
+                known.get(&addresses(batch, policy)).map(|verdicts| Arc::clone(verdicts))
+            })
         });
+        Self { lens, blocks }
+    }
+
+    /// Decides one sheet on this thread, for a caller that is already one of many.
+    pub fn alone(lens: Lens, sheet: Sheet) -> Self {
+        let sheet = Arc::new(sheet);
+        let blocks = sheet.batches.iter().map(|batch| Block::new(&lens, &sheet, batch, |_| None)).collect();
         Self { lens, blocks }
     }
 
@@ -91,6 +110,10 @@ impl Table {
 
     pub fn row(&self, id: RowId) -> Row<'_> {
         Row::new(self, id)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+        (0..self.blocks.len() as u32).flat_map(|block| self.rows_of(block))
     }
 
     /// Runs `work` on each block's rows, on all cores, and gives the results in order.

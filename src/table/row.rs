@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::batch::Origin;
 use super::{Block, Lens, Sheet, Table};
-use crate::engine::{Decision, Explanation, Facts, Mode, Policy, Request, Verdict};
+use crate::engine::{Decision, Explanation, Fact, Facts, Mode, Name, Policy, Request, Status, Verdict};
 use crate::files::Diagnostic;
 use crate::files::read::expectation::Expectation;
 use crate::files::read::record::Recorded;
@@ -26,6 +26,25 @@ pub enum Change {
     Refused,
     /// Its status or code differs, but not whether it gets in.
     Otherwise,
+}
+
+impl Change {
+    pub fn between(before: Status, now: Status, same_code: bool) -> Option<Self> {
+        match (before.admitted(), now.admitted()) {
+            (false, true) => Some(Self::Admitted),
+            (true, false) => Some(Self::Refused),
+            _ => (before != now || !same_code).then_some(Self::Otherwise),
+        }
+    }
+
+    /// Its mark, and what the mark means.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Admitted => ("▲", "newly admitted"),
+            Self::Refused => ("▼", "newly refused"),
+            Self::Otherwise => ("~", "changed"),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -101,6 +120,16 @@ impl<'t> Row<'t> {
         self.block.batch.time(self.at())
     }
 
+    /// Its time, in whole seconds.
+    pub fn second(&self) -> Option<i64> {
+        self.block.batch.second(self.at())
+    }
+
+    /// One fact as the request states it.
+    pub fn name_of(&self, fact: Fact) -> Option<&'t Name> {
+        self.block.batch.name(self.at(), fact)
+    }
+
     /// The facts as the request states them.
     pub fn facts(&self) -> Facts<'t> {
         self.block.batch.facts(self.at())
@@ -119,6 +148,11 @@ impl<'t> Row<'t> {
     /// The mode that it is judged in, if not the policy's.
     pub fn as_if(&self) -> Option<Mode> {
         self.own_mode().or(self.lens.as_if())
+    }
+
+    /// The mode that shows what enforcing would do to it.
+    pub fn enforced(&self) -> Option<Mode> {
+        self.own_mode().filter(|mode| *mode == Mode::Disabled).or(Some(Mode::Enforce))
     }
 
     pub fn verdict(&self) -> &'t Verdict {
@@ -140,11 +174,7 @@ impl<'t> Row<'t> {
             return None;
         }
         let (now, (before, code_before)) = (self.verdict(), self.before());
-        match (before.status.admitted(), now.status.admitted()) {
-            (false, true) => Some(Change::Admitted),
-            (true, false) => Some(Change::Refused),
-            _ => (before.status != now.status || code_before != self.code()).then_some(Change::Otherwise),
-        }
+        Change::between(before.status, now.status, code_before == self.code())
     }
 
     pub fn expectation(&self) -> Option<&'t Expectation> {

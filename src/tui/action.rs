@@ -60,10 +60,30 @@ words! {
         Undo = "undo",
         /// Redo it
         Redo = "redo",
+        /// The decision is right
+        IsRight = "right",
+        /// The decision is wrong
+        IsWrong = "wrong",
+        /// Add a note
+        Note = "note",
+        /// Take the last verdict back
+        TakeBack = "take back",
+        /// Preview the edit that admits the group
+        Fix = "fix",
+        /// Show the group's rows
+        GroupRows = "rows",
+        /// Next group with no verdict
+        NextGroup = "next group",
+        /// Previous group with no verdict
+        PreviousGroup = "previous group",
+        /// Fold the code
+        Fold = "fold",
+        /// Unfold the code
+        Unfold = "unfold",
         /// Go to the previous column
-        Left = "left",
+        Left = "leftwards",
         /// Go to the next column
-        Right = "right",
+        Right = "rightwards",
         /// Choose the fact across the table
         Across = "across",
         /// Choose the fact down the table
@@ -82,6 +102,8 @@ words! {
         Grid = "Grid",
         /// Tune the policy, at the setting that decided
         Tune = "Tune",
+        /// Review what enforcing would do
+        Review = "Review",
         /// Map decisions over two facts
         Map = "Map",
         /// Show the draft's diff, and save it
@@ -107,7 +129,7 @@ words! {
 
 words! {
     /// Where a key applies. A narrower scope is asked first.
-    pub enum Scope { Moving = "Moving", Rows = "Rows", Tune = "Tune", Draft = "The draft", Map = "Map", WhatIf = "What-if", Everywhere = "Everywhere" }
+    pub enum Scope { Moving = "Moving", Rows = "Rows", Tune = "Tune", Draft = "The draft", Review = "Review", Map = "Map", WhatIf = "What-if", Everywhere = "Everywhere" }
 }
 
 pub struct Binding {
@@ -118,7 +140,7 @@ pub struct Binding {
 
 impl Action {
     pub fn binding(self) -> Binding {
-        use Scope::{Draft, Everywhere, Map, Moving, Rows, Tune, WhatIf};
+        use Scope::{Draft, Everywhere, Map, Moving, Review, Rows, Tune, WhatIf};
         let (scope, keys): (_, &[_]) = match self {
             Self::Down => (Moving, &["↓", "j"]),
             Self::Up => (Moving, &["↑", "k"]),
@@ -131,7 +153,7 @@ impl Action {
             Self::Pane => (Moving, &["Tab"]),
             Self::Back => (Moving, &["Esc"]),
             Self::Inspect => (Rows, &["Enter"]),
-            Self::Filter => (Rows, &["/"]),
+            Self::Filter => (Everywhere, &["/"]),
             Self::NextProblem => (Rows, &["n"]),
             Self::PreviousProblem => (Rows, &["N"]),
             Self::Sort => (Rows, &["s"]),
@@ -148,6 +170,17 @@ impl Action {
             Self::Undo => (Draft, &["u"]),
             Self::Redo => (Draft, &["Ctrl-R"]),
             Self::Save => (Draft, &["Ctrl-S"]),
+            Self::IsRight => (Review, &["a"]),
+            Self::IsWrong => (Review, &["x"]),
+            Self::Note => (Review, &["m"]),
+            Self::TakeBack => (Review, &["u"]),
+            Self::Fix => (Review, &["f"]),
+            Self::GroupRows => (Review, &["Enter"]),
+            Self::NextGroup => (Review, &["n"]),
+            Self::PreviousGroup => (Review, &["N"]),
+            Self::Fold => (Review, &["←", "h"]),
+            Self::Unfold => (Review, &["→", "l"]),
+            Self::Review => (Everywhere, &["3"]),
             Self::Left => (Map, &["←", "h"]),
             Self::Right => (Map, &["→", "l"]),
             Self::Across => (Map, &["x"]),

@@ -9,6 +9,7 @@ mod frame;
 mod grid;
 mod map;
 mod overlay;
+mod review;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -93,7 +94,7 @@ impl Session {
         match effect {
             Effect::Quit => return Ok(false),
             Effect::Open(loader, epoch) => self.live = Some(Live::start(*loader, epoch, self.sender.clone())),
-            Effect::Reload => self.live.iter().for_each(Live::reload),
+            Effect::Load(wake) => self.live.iter().for_each(|live| live.wake(wake)),
             Effect::Work(lane, job) => self.workers[lane as usize].submit(job),
             Effect::Copy(text) => self.screen.copy(&text)?,
             Effect::Suspend => self.screen.step_aside(system::suspend)?,

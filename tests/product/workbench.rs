@@ -119,8 +119,8 @@ fn the_mouse_the_command_search_and_the_switcher_work() {
     screen.click("Stranger").sees(&["Strangers wait outside"]).press(":enfo\r").sees(&["Stranger", "BLOCKED"]);
     screen.press("y").sees(&["Copied"]);
     assert!(screen.written().contains("\x1b]52;c;"));
-    screen.press("w").click("other").sees(&["Elsewhere"]).resize((2, 2));
-    screen.until("a tiny frame", |screen| !screen.contents().contains("ga")).resize((100, 30));
+    screen.press("w").click("other").sees(&["Elsewhere"]).sees(&["q quit"]).resize((70, 20));
+    screen.sees(&["q quit"]);
     assert_eq!(screen.sees(&["Elsewhere", "ALLOWED"]).press("/\x03").ends(), 0);
 }
 

@@ -176,13 +176,19 @@ impl Draft {
 
     /// Works out the new text, and checks that it reads back as the draft's policy.
     pub fn plan(&self) -> Result<Plan> {
+        self.plan_for(self.tree().clone())
+    }
+
+    /// The same for another tree.
+    pub fn plan_for(&self, tree: Tree) -> Result<Plan> {
+        let Version { tree, file, .. } = self.base.edited(tree).map_err(anyhow::Error::msg)?;
         let source = self.base.file.source.clone();
         let hercules = is_app_settings(&source.path);
-        let gate = self.tree().at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();
-        let wanted = if hercules { root(&source).with(&hercules_section(), gate) } else { self.tree().clone() };
+        let gate = tree.at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();
+        let wanted = if hercules { root(&source).with(&hercules_section(), gate) } else { tree };
         let text = patch(&source, &[wanted])?;
         let saved = PolicyFile::parse(Source::new(&source.path, &text)).map_err(brief)?.assuming(&self.base.assume);
-        ensure!(saved.policy == self.history[self.at].file.policy, "the saved file would not read back as the draft");
+        ensure!(saved.policy == file.policy, "the saved file would not read back as the draft");
 
         let visible = |source: &Source| match root(source).at(&hercules_section()).filter(|_| hercules) {
             Some(section) => (source.text()[section.span.range()].to_owned(), source.line(section.span)),

@@ -158,14 +158,18 @@ impl<'a> Layout<'a> {
         }
     }
 
-    pub fn add_item(&self, list: &Node, items: &[Span], at: usize, item: &Tree) -> Vec<Splice> {
+    /// Adds the first of `new` and, where each has its own lines, the rest too.
+    pub fn add_items(&self, list: &Node, items: &[Span], at: usize, new: &[Tree]) -> Vec<Splice> {
+        let Some(item) = new.first() else { return Vec::new() };
         let Some(&like) = items.get(at.saturating_sub(1)).filter(|_| !self.is_flow(list)) else {
             let fills_line = self.format == Format::Yaml && items.is_empty() && item.entries().is_ok();
             return (fills_line.then(|| self.open_up(list, item)).flatten())
                 .unwrap_or_else(|| self.add_in_brackets(list, items, at, self.inline(item, items.last().copied())));
         };
         let is_block_map = item.entries().is_ok() && !self.text[like.range()].starts_with('{');
-        let lines = if is_block_map { item_lines(item) } else { vec![format!("- {}", self.inline(item, Some(like)))] };
+        let lines_of =
+            |item| if is_block_map { item_lines(item) } else { vec![format!("- {}", self.inline(item, Some(like)))] };
+        let lines: Vec<_> = new.iter().flat_map(lines_of).collect();
         let dash = self.dash(like);
         if at > 0 {
             return vec![self.lines_after(self.end(like), dash, &lines)];

@@ -31,11 +31,14 @@ pub fn patch(source: &Source, wanted: &[Tree]) -> Result<String> {
         };
         let mut splices = Mender { layout: Layout::new(&text, source.format), shared }.mend(old, new, None)?;
         drop(documents);
-        splices.sort_by_key(|(range, _)| std::cmp::Reverse((range.start, range.end)));
-        for (range, inserted) in splices {
-            text.get(range.clone()).ok_or_else(unsafe_edit)?;
-            text.replace_range(range, &inserted);
+        splices.sort_by_key(|(range, _)| (range.start, range.end));
+        let (mut mended, mut from) = (String::with_capacity(text.len()), 0);
+        for (range, inserted) in &splices {
+            // The last line takes the line end before it, which the line before may have taken too.
+            mended.extend([text.get(from..range.start.max(from)).ok_or_else(unsafe_edit)?, inserted]);
+            from = range.end;
         }
+        text = mended + text.get(from..).ok_or_else(unsafe_edit)?;
     }
     Err(unsafe_edit())
 }
@@ -111,20 +114,23 @@ impl Mender<'_> {
         let changes = capture_diff_slices(Algorithm::Myers, &before, &after);
         // Adding comes first, so that a list is never empty on the way.
         let added = changes.iter().find_map(|change| match *change {
-            DiffOp::Insert { old_index, new_index, .. } => Some((old_index, new_index)),
+            DiffOp::Insert { old_index, .. } => Some((old_index, change.new_range())),
             // A map may have been renamed, but a name that replaces another must not inherit its comment.
             DiffOp::Replace { old_index, old_len, new_index, new_len }
                 if old_len != new_len || wanted[new_index].entries().is_err() =>
             {
-                Some((old_index + old_len, new_index))
+                Some((old_index + old_len, change.new_range()))
             }
             _ => None,
         });
-        if let Some((at, item)) = added {
-            return Ok(self.layout.add_item(old, &spans, at, &wanted[item]));
+        if let Some((at, range)) = added {
+            return Ok(self.layout.add_items(old, &spans, at, &wanted[range]));
         }
         if let Some(change) = changes.iter().find(|change| matches!(change, DiffOp::Delete { .. })) {
-            return self.remove(old, &spans, change.old_range().start);
+            // Whole lines can go together, all but the list's last.
+            let together = if self.layout.is_flow(old) { 1 } else { items.len() - 1 };
+            let removals = change.old_range().take(together).map(|at| self.remove(old, &spans, at));
+            return Ok(removals.collect::<Result<Vec<_>>>()?.concat());
         }
         match items.iter().zip(wanted).find(|(old, new)| !old.same(new)) {
             Some((old, new)) => self.mend(old, new, None),

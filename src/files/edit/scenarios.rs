@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use hashbrown::HashSet;
 
 use super::{Step, Tree, brief, patch, read, save};
 use crate::files::emit::{self, NewScenario};
@@ -18,6 +19,12 @@ pub fn name_of(scenario: &Tree) -> Option<&str> {
     scenario.field(ScenarioKey::Name)?.value.text().ok()
 }
 
+/// `name`, with a number after it if it is taken.
+fn free_name(name: &str, taken: &mut HashSet<String>) -> String {
+    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} {number}")));
+    names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+}
+
 impl Scenarios {
     /// The list that holds a scenario, and its place in it.
     pub fn find(&mut self, name: &str) -> Option<(&mut Vec<Tree>, usize)> {
@@ -26,15 +33,27 @@ impl Scenarios {
             .find_map(|list| list.iter().position(|scenario| name_of(scenario) == Some(name)).map(|at| (list, at)))
     }
 
-    /// `name`, with a number after it if it is taken.
-    pub fn free_name(&self, name: &str) -> String {
-        let taken: hashbrown::HashSet<_> = self.0.iter().flatten().filter_map(name_of).collect();
-        let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} {number}")));
-        names.find(|name| !taken.contains(name.as_str())).unwrap_or_default()
+    fn names(&self) -> HashSet<String> {
+        self.0.iter().flatten().filter_map(name_of).map(String::from).collect()
     }
 
-    pub fn push(&mut self, scenario: Tree) {
-        self.0.last_mut().into_iter().for_each(|list| list.push(scenario.clone()));
+    /// Adds scenarios at the end, and gives the names that they got.
+    pub fn add(&mut self, new: impl IntoIterator<Item = Tree>) -> Vec<String> {
+        let mut taken = self.names();
+        let named = |scenario: Tree| {
+            let name = free_name(name_of(&scenario).unwrap_or_default(), &mut taken);
+            (scenario.with(&[Step::key(ScenarioKey::Name)], Some(Tree::of_text(&name))), name)
+        };
+        let (new, names): (Vec<_>, _) = new.into_iter().map(named).unzip();
+        self.0.last_mut().into_iter().for_each(|list| list.extend_from_slice(&new));
+        names
+    }
+
+    /// Takes out the scenarios with these names.
+    pub fn remove(&mut self, names: &[String]) -> Vec<Tree> {
+        let names: HashSet<_> = names.iter().map(String::as_str).collect();
+        let is_named = |scenario: &mut Tree| name_of(scenario).is_some_and(|name| names.contains(name));
+        self.0.iter_mut().flat_map(|list| list.extract_if(.., is_named)).collect()
     }
 }
 
@@ -73,11 +92,7 @@ pub fn change<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -
 
 /// Adds a scenario at the end of a file, and gives the name that it got.
 pub fn add(path: &Path, scenario: NewScenario) -> Result<String> {
-    change(path, "title: What-ifs\nscenarios: []\n", |scenarios| {
-        let scenario = NewScenario { name: scenarios.free_name(&scenario.name), ..scenario };
-        scenarios.push(emit::to_node(&scenario));
-        Ok(scenario.name)
-    })
+    change(path, "title: What-ifs\nscenarios: []\n", |scenarios| Ok(scenarios.add([emit::to_node(&scenario)]).concat()))
 }
 
 /// Sets what one row expects. A matrix is split around the row, so that its other rows expect what they did.
@@ -106,7 +121,8 @@ pub fn accept(path: &Path, name: &str, row: &[(usize, usize)], expect: &str) -> 
 
         list[at] = parts.remove(0);
         for (offset, part) in (1..).zip(parts) {
-            let part = part.with(&[Step::key(ScenarioKey::Name)], Some(Tree::of_text(&scenarios.free_name(name))));
+            let part = part
+                .with(&[Step::key(ScenarioKey::Name)], Some(Tree::of_text(&free_name(name, &mut scenarios.names()))));
             let (list, at) = scenarios.find(name).with_context(moved_on)?;
             list.insert(at + offset, part);
         }

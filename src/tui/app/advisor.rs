@@ -28,7 +28,7 @@ pub struct Advisor {
 
 impl Advisor {
     /// The job that answers a question, if it is a new one.
-    pub fn ask(&mut self, question: Option<Question>) -> Option<Job> {
+    pub fn ask(&mut self, question: Option<Question>, epoch: u64) -> Option<Job> {
         if question == self.asked {
             return None;
         }
@@ -36,11 +36,11 @@ impl Advisor {
         let question = question?;
         Some(Box::new(move || {
             let advice = advise(&question.policy.policy, &question.request, question.as_if);
-            Event::Advised(Box::new(question), advice)
+            Event::Done(epoch, Box::new(|app| app.advisor.learn(question, advice)))
         }))
     }
 
-    pub fn learn(&mut self, question: Question, advice: Advice) {
+    fn learn(&mut self, question: Question, advice: Advice) {
         if Some(question) == self.asked {
             self.answer = Some(advice);
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::{App, Effect};
 use crate::engine::Word;
 use crate::files::emit::{self, NewScenario};
+use crate::files::watch::Wake;
 use crate::files::workspace::{self, Kind, Workspace};
 use crate::files::{PolicyFile, log};
 use crate::table::{Row, Sort};
@@ -20,11 +21,11 @@ impl App {
                 self.effects.push(Effect::Quit)
             }
             Action::Quit => self.leave_draft(deed(|app| app.effects.push(Effect::Quit))),
-            Action::Grid | Action::Tune | Action::Map => self.switch_to(action),
+            Action::Grid | Action::Tune | Action::Review | Action::Map => self.switch_to(action),
             Action::Save => self.save_draft(None),
             Action::Undo | Action::Redo => self.travel(action),
             Action::Suspend => self.effects.push(Effect::Suspend),
-            Action::Reload => self.effects.push(Effect::Reload),
+            Action::Reload => self.effects.push(Effect::Load(Wake::Reload)),
             Action::Help => self.overlay = Some(Overlay::help(self.scopes())),
             Action::Filter => self.overlay = Some(Overlay::filter(&self.data.query)),
             Action::Commands => self.overlay = Some(Overlay::Picker(self.command_picker())),

@@ -9,7 +9,7 @@ use crate::advice::Vocabulary;
 use crate::engine::Assumptions;
 use crate::files::PolicyFile;
 use crate::files::edit::draft::Draft;
-use crate::table::{Filter, Lens, Row, Selection, Snapshot, Sort, Table};
+use crate::table::{Filter, Lens, Row, Selection, Sheet, Snapshot, Sort, Table};
 
 pub struct Data {
     /// `None` until the first load.
@@ -33,6 +33,7 @@ pub struct Data {
 /// The rows on screen.
 pub struct Shown {
     pub table: Arc<Table>,
+    pub sheets: Vec<Arc<Sheet>>,
     pub selection: Selection,
     pub sort: Sort,
     pub query: String,
@@ -165,6 +166,7 @@ impl Data {
                 name_width: name_width(&table),
                 vocabulary,
                 table,
+                sheets,
                 selection,
                 sort,
                 query,

@@ -18,13 +18,14 @@ pub use views::{Tab, View};
 use super::grid::Grid;
 use super::map::Map;
 use super::overlay::Overlay;
+use super::review::ReviewState;
 use super::tune::Tune;
 use super::what_if::WhatIf;
-use crate::advice::Advice;
 use crate::files::PolicyFile;
+use crate::files::watch::Wake;
 use crate::files::workspace::Workspace;
 use crate::table::{Loader, Options, Row, Snapshot};
-use advisor::{Advisor, Question};
+use advisor::Advisor;
 
 /// What the workbench was started with.
 #[derive(Default)]
@@ -46,7 +47,8 @@ pub enum Event {
     /// The files as they are now, for the workspace that was opened in this epoch.
     Loaded(u64, Snapshot),
     Decided(Box<Shown>),
-    Advised(Box<Question>, Advice),
+    /// A job's result, to be taken in if the workspace of this epoch is still open.
+    Done(u64, Box<dyn FnOnce(&mut App) + Send>),
     Terminate,
 }
 
@@ -57,15 +59,17 @@ pub type Job = Box<dyn FnOnce() -> Event + Send>;
 pub enum Lane {
     Rows,
     Advice,
+    Review,
+    Fix,
 }
 
 impl Lane {
-    pub const COUNT: usize = 2;
+    pub const COUNT: usize = 4;
 }
 
 pub enum Effect {
     Open(Box<Loader>, u64),
-    Reload,
+    Load(Wake),
     Work(Lane, Job),
     Edit(PathBuf, u64),
     Copy(String),
@@ -85,6 +89,7 @@ pub struct Views {
     pub tab: Tab,
     pub grid: Grid,
     pub tune: Tune,
+    pub review: ReviewState,
     pub map: Map,
     /// Covers the tab while it is open.
     pub what_if: Option<WhatIf>,
@@ -131,6 +136,7 @@ impl App {
     fn open(&mut self, workspace: Workspace) {
         self.data.start_over(workspace.root == self.workspace.root);
         (self.workspace, self.views, self.reloaded_at) = (workspace, Views::default(), None);
+        self.advisor = Advisor::default();
         self.load();
     }
 
@@ -152,7 +158,8 @@ impl App {
                     self.view().rows_changed(self);
                 }
             }
-            Event::Advised(question, advice) => self.advisor.learn(*question, advice),
+            Event::Done(epoch, take_in) if epoch == self.data.epoch() => take_in(self),
+            Event::Done(..) => {}
             Event::Terminate => self.effects.push(Effect::Quit),
         }
         self.settle();
@@ -171,16 +178,25 @@ impl App {
         }
     }
 
+    pub fn work(&mut self, lane: Lane, job: Job) {
+        self.effects.push(Effect::Work(lane, job));
+    }
+
+    /// Has the files looked at now, since the workbench itself has just written one.
+    pub fn catch_up(&mut self) {
+        self.effects.push(Effect::Load(Wake::Look));
+    }
+
     pub fn take_effects(&mut self) -> Vec<Effect> {
         self.effects.extend(self.data.take_job().map(|job| Effect::Work(Lane::Rows, job)));
         let question = self.question();
-        self.effects.extend(self.advisor.ask(question).map(|job| Effect::Work(Lane::Advice, job)));
+        self.effects.extend(self.advisor.ask(question, self.data.epoch()).map(|job| Effect::Work(Lane::Advice, job)));
         std::mem::take(&mut self.effects)
     }
 
     /// Whether the screen is about to change by itself.
     pub fn is_waiting(&self) -> bool {
-        self.data.is_working() || self.advisor.is_thinking()
+        self.data.is_working() || self.advisor.is_thinking() || self.views.review.is_working
     }
 
     /// The row under the cursor.

@@ -7,6 +7,7 @@ use super::App;
 use crate::tui::action::{Action, Scope};
 use crate::tui::grid::GridView;
 use crate::tui::map::MapView;
+use crate::tui::review::ReviewView;
 use crate::tui::tune::TuneView;
 use crate::tui::what_if::WhatIfView;
 
@@ -43,16 +44,18 @@ pub enum Tab {
     #[default]
     Grid,
     Tune,
+    Review,
     Map,
 }
 
 impl Tab {
-    pub const ALL: [Self; 3] = [Self::Grid, Self::Tune, Self::Map];
+    pub const ALL: [Self; 4] = [Self::Grid, Self::Tune, Self::Review, Self::Map];
 
     fn parts(self) -> (Action, &'static dyn View) {
         match self {
             Self::Grid => (Action::Grid, &GridView),
             Self::Tune => (Action::Tune, &TuneView),
+            Self::Review => (Action::Review, &ReviewView),
             Self::Map => (Action::Map, &MapView),
         }
     }

@@ -88,26 +88,15 @@ fn panes(app: &App, row: &Row, area: Rect) -> Vec<Pane> {
             Pane { area: right, title: Span::styled("Pipeline", BOLD).into(), lines: [outcome, stages].concat() };
         return vec![Pane { area: left, title: title(left), lines: about }, pipeline];
     }
+    let (outcome, advice, notes, stages) =
+        (outcome(row, &trace, width), advice(app, width), notes(row, width), trace.all(width));
+    let flowed = facts::flowed(&facts, width);
+    let fits =
+        [&outcome, &advice, &notes, &stages, &flowed].map(Vec::len).iter().sum::<usize>() + 2 <= area.height.into();
     let lines = match app.views.grid.inspector {
-        Inspector::Enlarged => [
-            outcome(row, &trace, width),
-            advice(app, width),
-            notes(row, width),
-            gap(),
-            trace.all(width),
-            gap(),
-            facts::table(&facts, width),
-        ]
-        .concat(),
-        _ => [
-            outcome(row, &trace, width),
-            trace.failures(width),
-            advice(app, width),
-            notes(row, width),
-            facts::flowed(&facts, width),
-            trace.passes(width),
-        ]
-        .concat(),
+        Inspector::Enlarged => [outcome, advice, notes, gap(), stages, gap(), facts::table(&facts, width)].concat(),
+        _ if fits => [outcome, advice, notes, stages, flowed].concat(),
+        _ => [outcome, trace.failures(width), advice, notes, flowed, trace.passes(width)].concat(),
     };
     vec![Pane { area, title: title(area), lines }]
 }

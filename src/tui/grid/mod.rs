@@ -126,6 +126,12 @@ impl App {
             Action::WhatIf => self.what_if_row(),
             Action::Inspect => self.set_inspector(toggled(Inspector::Enlarged)),
             Action::Pane => self.set_inspector(toggled(Inspector::Focused)),
+            Action::Back
+                if self.views.grid.inspector == Inspector::Following
+                    && self.views.review.query_before_rows.is_some() =>
+            {
+                self.switch_to(Action::Review)
+            }
             Action::Back if self.views.grid.inspector == Inspector::Following => _ = self.data.set_query(""),
             Action::Back => self.set_inspector(Inspector::Following),
             Action::NextProblem | Action::PreviousProblem => self.go_to_problem(action == Action::NextProblem),

@@ -151,7 +151,7 @@ impl Columns {
             spans.push(" ".into());
         }
         let room = width.saturating_sub(spans.iter().map(Span::width).sum::<usize>() + 1);
-        spans.extend(Self::reason(row, stage, selected, room));
+        spans.extend(self.reason(row, stage, selected, room));
         if width < NARROW {
             spans.truncate(7);
             spans[6] = Span::styled(clip(&status.content, width.saturating_sub(MARKS + self.name)), status.style);
@@ -162,10 +162,10 @@ impl Columns {
         spans.into_iter().map(dimmed).collect()
     }
 
-    fn reason(row: &Row, stage: &str, selected: bool, width: usize) -> [Span<'static>; 2] {
+    fn reason(&self, row: &Row, stage: &str, selected: bool, width: usize) -> [Span<'static>; 2] {
         let reason = row.reason();
         // Where room is short, the value comes first: the stage column already names the fact.
-        let reason = if reason.width() > width { after_stage(&reason, stage) } else { &reason };
+        let reason = if reason.width() > width || !self.aligned { after_stage(&reason, stage) } else { &reason };
         let is_allowed = row.verdict().status == Status::Allowed;
         let unmet =
             row.expectation().filter(|_| row.passed() == Some(false)).map(|expect| format!("expected {expect}"));

@@ -78,7 +78,7 @@ impl Geometry {
         let width = usize::from(body.width.saturating_sub(2));
         let side = (widest(down).max(down.subject.as_ref().map_or(0, |subject| subject.to_string().width())) + 3)
             .min(width / 3);
-        let column = ((width - side) / across.values.len().max(1)).clamp(11, widest(across).clamp(18, 30) + 3);
+        let column = ((width - side) / across.values.len().max(1)).clamp(14, widest(across).clamp(18, 30) + 3);
         Self { title: title.inner(Margin::new(1, 0)), table: table.inner(Margin::new(1, 0)), detail, side, column }
     }
 
@@ -183,20 +183,23 @@ impl View for MapView {
         };
         let geometry @ Geometry { title, table, detail, side, column } = Geometry::of(app);
         let width = usize::from(title.width);
-        let legend = Status::ALL[..5].iter().map(|status| {
-            Span::styled(
-                format!("{} {}", symbol(*status), style::status_words(*status)),
-                style::of_status(*status).not_bold(),
-            )
-            .into()
-        });
+        let legend =
+            Status::ALL[..5].iter().rev().filter(|status| !status.is_dry_run() || row.policy().has_dry_run()).map(
+                |status| {
+                    Span::styled(
+                        format!("{} {}", symbol(*status), style::status_words(*status)),
+                        style::of_status(*status).not_bold(),
+                    )
+                    .into()
+                },
+            );
         let heading = vec![
             Span::styled(clip(&row.name(), width / 2), BOLD),
             Span::styled("  with two facts varied; its own cell is underlined", DIM),
         ];
         screen.render_widget(Line::from(heading), title);
         screen.render_widget(
-            first_line(legend, "  ", width),
+            first_line(legend, if width < 90 { " " } else { "   " }, width),
             Rect { y: table.bottom(), height: 1, ..table }.intersection(body),
         );
 

@@ -48,8 +48,8 @@ impl Live {
         Self(waker)
     }
 
-    pub fn reload(&self) {
-        let _ = self.0.send(Wake::Reload);
+    pub fn wake(&self, wake: Wake) {
+        let _ = self.0.send(wake);
     }
 }
 

@@ -67,8 +67,8 @@ pub fn form(app: &App, screen: &mut Frame, body: Rect) {
 fn setting(line: &Setting, selected: bool, rows: String, width: usize) -> Line<'static> {
     let (mark, style) = match line.kind {
         Kind::Group { is_open } => (if is_open { "▾ " } else { "▸ " }, if line.depth == 0 { BOLD } else { PLAIN }),
-        Kind::Entry { is_listed: true, .. } => ("[x] ", PLAIN),
-        Kind::Entry { .. } => ("[ ] ", DIM),
+        Kind::Entry { is_listed: true, .. } => (" [x] ", PLAIN),
+        Kind::Entry { .. } => (" [ ] ", DIM),
         Kind::Add(..) | Kind::NoGate => ("+ ", DIM),
         _ => ("  ", PLAIN),
     };
@@ -76,6 +76,8 @@ fn setting(line: &Setting, selected: bool, rows: String, width: usize) -> Line<'
     let room = width.saturating_sub(1 + lead.width() + rows.len());
     let value = match line.kind {
         Kind::Choice { .. } | Kind::Edge { .. } | Kind::Number if selected => format!("‹{}›", line.value),
+        Kind::Number | Kind::Text(_) | Kind::Condition if !line.is_written => "–".into(),
+        Kind::Group { is_open: true } if line.depth > 0 && line.is_written && line.value.contains(',') => String::new(),
         _ => line.value.clone(),
     };
     // A long label gives way to a word or a number, and long text gives way to its label.

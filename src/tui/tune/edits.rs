@@ -153,6 +153,7 @@ impl App {
     ) {
         let (path, written, shown) = (line.path.clone(), line.value.clone(), crate::text::one_line(&line.value));
         let field = Field::new(&shown, self.offered(suggest));
+        let field = if shown.contains(' ') { field.unselected() } else { field };
         self.ask(&line.label, hint, field, move |tree, saved, text| {
             // Text of several lines is shown as one, and stays as it was unless it is changed.
             let text = if text == shown { &written } else { text };

@@ -11,7 +11,7 @@ use crate::files::edit::settings::names;
 use crate::files::edit::{Step, Tree};
 use crate::files::read::policy::{AssumeKey, LintKey};
 use crate::files::{Format, emit};
-use crate::text::grouped;
+use crate::text::counted;
 
 #[derive(Clone)]
 pub struct Setting {
@@ -225,8 +225,8 @@ impl Form<'_> {
         let count = names(place.now).count();
         let summary = match count {
             0 => if place.now.is_some() { empty } else { absent }.into(),
-            1 => names(place.now).collect(),
-            _ => grouped(count),
+            1..=8 => names(place.now).collect::<Vec<_>>().join(", "),
+            _ => counted(count, "name"),
         };
         if !self.group(place, summary) {
             return;
@@ -256,7 +256,7 @@ impl Form<'_> {
 
     fn table(&mut self, place: &Place, (addition, suggest): (Addition, Suggest), settings: fn(&mut Self, &Place)) {
         let entries = place.now.and_then(|table| table.entries().ok()).unwrap_or_default();
-        if !self.group(place, grouped(entries.len())) {
+        if !self.group(place, counted(entries.len(), "profile")) {
             return;
         }
         let saved = place.saved.map(Tree::by_key).unwrap_or_default();
@@ -333,7 +333,7 @@ impl Form<'_> {
                 .flat_map(Tree::items)
                 .filter_map(|rule| Some((rule.field(RuleKey::Id)?.value.text().ok()?, rule)))
         }
-        if !self.group(place, grouped(with_ids(place.now).count())) {
+        if !self.group(place, counted(with_ids(place.now).count(), "rule")) {
             return;
         }
         let saved: HashMap<_, _> = with_ids(place.saved).collect();
@@ -353,7 +353,7 @@ impl Form<'_> {
     }
 
     fn assume(&mut self, place: &Place) {
-        if self.group(place, grouped(place.now.and_then(|map| map.entries().ok()).map_or(0, <[_]>::len))) {
+        if self.group(place, place.now.map(|map| emit::flow(map, Format::Yaml)).unwrap_or_default()) {
             self.choice(&place.key(AssumeKey::Trust), Trust::texts(), None);
             self.choice(&place.key(AssumeKey::Classification), Classification::texts(), None);
             self.text(&place.key(AssumeKey::SchemaVersion), Kind::Text(Suggest::Fact(Fact::SchemaVersion)));

@@ -13,7 +13,7 @@ impl Bench {
 
 const SMALL: &str = "trustAdmission:\n  mode: Enforce\n  allowedIntents: [read]\n";
 const ROWS: &str =
-    "- {name: Writer, request: {caller: bot, intent: write, tokens: 50, attributes: {n: 7}}, expect: blocked}\n";
+    "- {name: Writer, request: {caller: bot, intent: write, tokens: 50, attributes: {amount: 7}}, expect: blocked}\n";
 
 fn small() -> Bench {
     let mut bench = Bench::new(&[("policy.yaml", SMALL), ("rows.yaml", ROWS)], (120, 40));
@@ -46,7 +46,7 @@ fn profiles_rules_boundaries_and_assumptions_can_be_added() {
     bench.find("add one agents").press("\rb\t\r").find("maxTokens").press("\r40\r→");
     bench
         .find("add a rule")
-        .press("\rbig\rattributes.n: {above: 5")
+        .press("\rbig\rattributes.amount: {above: 5")
         .shows("invalid YAML")
         .press("}\r")
         .find("then")
@@ -60,7 +60,7 @@ fn profiles_rules_boundaries_and_assumptions_can_be_added() {
     agents: {bot: {maxTokensPerRequest: 41}}
     rules:
       - id: big
-        when: {attributes.n: {above: 5}}
+        when: {attributes.amount: {above: 5}}
         then: require_approval
     environmentAdmission: {requiredBoundaryByEffect: {write: {filesystem: [], network: []}}}
     assume: {classification: Internal}
@@ -106,7 +106,7 @@ fn a_what_if_is_decided_as_you_type_and_saved_as_a_scenario() {
     title: What-ifs
     scenarios:
       - name: Reader
-        request: {caller: bot, intent: read, classification: Public, tokens: 50, attributes: {"n": 7}}
+        request: {caller: bot, intent: read, classification: Public, tokens: 50, attributes: {amount: 7}}
         expect: allowed
     ");
 }

@@ -201,7 +201,8 @@ impl View for WhatIfView {
                 );
             }
         }
-        let under = under.inner(ratatui::layout::Margin::new(1, 0));
+        let under = Rect { y: under.y.min(list.y.saturating_add(what_if.entries.len() as u16 + 1)), ..under }
+            .inner(ratatui::layout::Margin::new(1, 0));
         let completions = what_if.field.completion_lines(under.width.into(), 2);
         let help = if completions.is_empty() {
             wrap(what_if.entries[what_if.cursor.at].about(), DIM, under.width.into())

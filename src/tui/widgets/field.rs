@@ -25,6 +25,12 @@ impl Field {
         Self { input: text.into(), fresh: true, typed: String::new(), completions }
     }
 
+    /// For long text that is more often mended than replaced.
+    #[must_use]
+    pub fn unselected(self) -> Self {
+        Self { fresh: false, ..self }
+    }
+
     pub fn text(&self) -> &str {
         self.input.value().trim()
     }

@@ -52,11 +52,12 @@ pub fn passed(passed: Option<bool>) -> Span<'static> {
 
 /// A change's mark, and what it means.
 pub fn change(change: Change) -> (Span<'static>, &'static str) {
-    match change {
-        Change::Admitted => (Span::styled("▲", WARN.bold()), "newly admitted"),
-        Change::Refused => (Span::styled("▼", ACCENT.bold()), "newly refused"),
-        Change::Otherwise => (Span::styled("~", BOLD), "changed"),
-    }
+    let style = match change {
+        Change::Admitted => WARN.bold(),
+        Change::Refused => ACCENT.bold(),
+        Change::Otherwise => BOLD,
+    };
+    (Span::styled(change.words().0, style), change.words().1)
 }
 
 pub fn pane<'a>(title: impl Into<Line<'a>>, focused: bool) -> Block<'a> {

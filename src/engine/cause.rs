@@ -1,0 +1,125 @@
+//! What made a request fail, in a form that requests can be grouped by.
+
+use super::verdict::evaluate;
+use super::{
+    AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Setting, Status, Subject, Test,
+    TestKind, Value, Verdict, Word,
+};
+
+/// A failed check, or one fact behind the check that came last.
+#[derive(Clone, Copy, Debug)]
+pub enum Cause<'a> {
+    /// A check failed with this code.
+    Check(Code, &'a str),
+    /// A fact had a part in it.
+    Fact(&'a Subject, Seen<'a>),
+}
+
+/// As much of a value as matters to a check.
+#[derive(Clone, Copy, Debug)]
+pub enum Seen<'a> {
+    /// It is not given.
+    Missing,
+    /// A name, a level, true or false.
+    Word(&'a str),
+    /// A number, and the limit that it is past, if there is one.
+    Number(Number, Option<(Bound, Number)>),
+    /// A text attribute, which is never repeated, and the pattern that it matches.
+    Text(Option<&'a Name>),
+}
+
+impl Policy {
+    /// Decides a request as [`Policy::judge`] does, and tells `found` each cause of each failure, in pipeline order.
+    pub fn causes(&self, facts: Facts, as_if: Option<Mode>, mut found: impl FnMut(Cause)) -> Verdict {
+        let case = Case::new(self, facts);
+        evaluate(self, &case, as_if, |check, status| {
+            if status != Status::Allowed {
+                causes(&check, &case, facts, &mut found);
+            }
+        })
+    }
+}
+
+fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>) -> Seen<'a> {
+    match (subject, subject.value(facts)) {
+        (_, None) => Seen::Missing,
+        (Subject::Fact(Fact::Trust), _) => facts.trust.map_or(Seen::Missing, |level| Seen::Word(level.text())),
+        (Subject::Fact(Fact::Classification), _) => {
+            facts.classification.map_or(Seen::Missing, |level| Seen::Word(level.text()))
+        }
+        (Subject::Attribute(_), Some(Value::Text(_))) => Seen::Text(None),
+        (Subject::Fact(fact), Some(Value::Text(name))) => {
+            Seen::Word(if fact.is_caseless() { name.folded() } else { name }.as_str())
+        }
+        (_, Some(Value::Number(number))) => Seen::Number(number, limit),
+        (_, Some(Value::Flag(flag))) => Seen::Word(if flag { "true" } else { "false" }),
+    }
+}
+
+#[cold]
+fn causes(check: &Check, case: &Case, stated: Facts, found: &mut dyn FnMut(Cause)) {
+    let facts = &case.facts;
+    found(Cause::Check(
+        check.code,
+        if let Need::Spared(rule) = check.need { rule.id.as_str() } else { check.code.text() },
+    ));
+    let owner = match (check.setting, check.need) {
+        (_, Need::Naming(_)) => None,
+        (_, Need::TrustAtLeast(_)) => case
+            .caller
+            .filter(|(_, agent)| agent.trust_level == facts.trust && stated.trust != facts.trust)
+            .map(|_| Fact::Caller),
+        (Setting::Agent(_, AgentKey::MayRequest), _) => Some(Fact::Caller),
+        (Setting::Agent(..), _) => Some(Fact::Target),
+        (_, Need::KnownEnvironment | Need::KnownBoundary) => None,
+        _ => (check.code >= Code::Effect && check.code != Code::Rule).then_some(Fact::Environment),
+    };
+    let (fact, limit) = match check.need {
+        Need::Missing(fact) | Need::Naming(fact) | Need::Listed(fact, _) => (fact, None),
+        Need::TrustAtLeast(_) => (Fact::Trust, None),
+        Need::ClassificationAtMost(_) => (Fact::Classification, None),
+        Need::VersionAtLeast(_) => (Fact::SchemaVersion, None),
+        Need::TokensAtMost(limit) => (Fact::Tokens, Some(limit.into())),
+        Need::SecondsAtMost(limit) => (Fact::Seconds, Some(limit)),
+        Need::KnownEnvironment => (Fact::Environment, None),
+        Need::KnownBoundary | Need::Boundary { .. } | Need::Approval | Need::ApprovalNot(_) | Need::ApprovalInScope => {
+            (Fact::Effect, None)
+        }
+        Need::Possibly(_) => return,
+        Need::Spared(rule) => {
+            let tests: Vec<_> = rule.when.iter().chain(&rule.unless).flat_map(|condition| condition.tests()).collect();
+            let is_first =
+                |(at, test): &(usize, &&Test)| tests[..*at].iter().all(|earlier| earlier.subject != test.subject);
+            for (_, Test { subject, .. }) in tests.iter().enumerate().filter(is_first) {
+                found(Cause::Fact(
+                    subject,
+                    seen_by(subject, tests.iter().filter(|test| test.subject == *subject).copied(), facts),
+                ));
+            }
+            return;
+        }
+    };
+    for (fact, limit) in owner.map(|owner| (owner, None)).into_iter().chain([(fact, limit)]) {
+        let subject = Subject::Fact(fact);
+        found(Cause::Fact(&subject, seen(&subject, facts, limit.map(|limit| (Bound::Above, limit)))));
+    }
+}
+
+/// A subject as a rule's tests see it.
+fn seen_by<'a>(subject: &Subject, mut tests: impl Iterator<Item = &'a Test>, facts: &Facts<'a>) -> Seen<'a> {
+    match (seen(subject, facts, None), subject.value(facts)) {
+        (Seen::Number(number, _), _) => {
+            let side = |test: &Test| match test.kind {
+                TestKind::Compare(bound, limit) if bound.holds(number, limit) => Some((bound, limit)),
+                TestKind::Compare(bound, limit) => Some((bound.opposite(), limit)),
+                _ => None,
+            };
+            Seen::Number(number, tests.find_map(side))
+        }
+        (Seen::Text(_), Some(Value::Text(text))) => Seen::Text(tests.find_map(|test| match &test.kind {
+            TestKind::Is(super::Values::Names(names)) => names.find(text),
+            _ => None,
+        })),
+        (seen, _) => seen,
+    }
+}

@@ -1,0 +1,106 @@
+//! What would enforcing do? Every request, folded into groups that a person can judge.
+
+mod group;
+mod tally;
+mod timeline;
+pub mod verdicts;
+
+pub use group::{Group, Section};
+pub use tally::{Breakdown, Reviewer};
+pub use timeline::{Period, Timeline};
+
+use crate::engine::{Stage, Status, Word};
+use crate::files::Diagnostic;
+use crate::text::{counted, grouped, percent};
+
+#[derive(Default)]
+pub struct Review {
+    /// Invalid lines too.
+    pub total: usize,
+    pub invalid: usize,
+    /// The first of them.
+    pub invalid_lines: Vec<Diagnostic>,
+    pub written: Breakdown,
+    pub enforced: Breakdown,
+    /// Admitted as the policy is written, and refused if it is enforced.
+    pub newly_refused: usize,
+    pub refused_callers: usize,
+    /// By code as if enforced: refusals first, and the largest first.
+    pub sections: Vec<Section>,
+    /// Decisions that differ from the baseline's, or else from those that the log recorded.
+    pub changes: Vec<Section>,
+    pub period: Option<Period>,
+    /// The verdicts about requests that are in no group here.
+    pub stray_verdicts: usize,
+}
+
+/// How much has been judged.
+pub struct Progress {
+    pub groups: (usize, usize),
+    pub requests: (usize, usize),
+}
+
+impl Review {
+    pub fn requests(&self) -> usize {
+        self.total - self.invalid
+    }
+
+    pub fn refused(&self) -> usize {
+        self.requests() - self.enforced.status(Status::Allowed)
+    }
+
+    pub fn groups(&self) -> impl Iterator<Item = &Group> + Clone {
+        self.sections.iter().flat_map(|section| &section.groups)
+    }
+
+    pub fn headline(&self) -> String {
+        let requests = counted(self.requests(), "request");
+        if self.refused() == 0 {
+            return format!("Enforcing would refuse none of {requests}");
+        }
+        let callers = if self.refused_callers > 0 {
+            format!(", from {}", counted(self.refused_callers, "caller"))
+        } else {
+            String::new()
+        };
+        format!("Enforcing would refuse {} of {requests}{callers}", percent(self.refused(), self.requests()))
+    }
+
+    /// The stages that stop requests, in order, with how many reach each and how many it stops.
+    pub fn funnel(&self) -> Vec<(Stage, usize, usize)> {
+        let mut left = self.requests();
+        let stopped = |stage: Stage| {
+            self.sections.iter().filter(|section| section.stage == Some(stage)).map(|section| section.count).sum()
+        };
+        let stages = Stage::ALL.iter().map(|stage| (*stage, stopped(*stage))).filter(|(_, stopped)| *stopped > 0);
+        let step = |(stage, stopped): (Stage, usize)| {
+            left -= stopped;
+            (stage, left + stopped, stopped)
+        };
+        stages.map(step).collect()
+    }
+
+    /// Among the refusals, and among admitted groups that have a verdict.
+    pub fn progress(&self) -> Progress {
+        let mut progress = Progress { groups: (0, 0), requests: (0, 0) };
+        for group in self.groups().filter(|group| !group.status.admitted() || group.ruling().is_some()) {
+            let judged = usize::from(group.ruling().is_some());
+            progress.groups = (progress.groups.0 + judged, progress.groups.1 + 1);
+            progress.requests = (progress.requests.0 + judged * group.count, progress.requests.1 + group.count);
+        }
+        progress
+    }
+}
+
+impl std::fmt::Display for Progress {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let (judged, groups) = self.groups;
+        write!(
+            f,
+            "{} of {} judged, {} of their traffic",
+            grouped(judged),
+            counted(groups, "group"),
+            percent(self.requests.0, self.requests.1)
+        )
+    }
+}

@@ -1,0 +1,137 @@
+//! Reviewers' verdicts, kept as ordinary scenarios so that a wrong decision is a failing test.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use super::Group;
+use crate::engine::{Mode, Request, Word, words};
+use crate::files::edit::{Tree, scenarios};
+use crate::files::emit;
+use crate::files::read::scenario::Suite;
+use crate::text::grouped;
+
+const BLANK: &str = "title: Review verdicts\nscenarios: []\n";
+/// The tag that holds a filter for the traffic that a verdict was given on.
+const TRAFFIC: &str = "traffic ";
+/// Each is a scenario, and no one has looked at more than this.
+const MOST_AT_ONCE: usize = 5000;
+
+/// One scenario of the file.
+#[derive(Debug)]
+pub struct Judgement {
+    pub name: String,
+    pub request: Request,
+    /// `None` if there is only a note.
+    pub should_admit: Option<bool>,
+    /// What the reviewer said of the decision as it was then.
+    pub said: Option<Ruling>,
+    pub note: Option<String>,
+    pub traffic: Option<String>,
+}
+
+words! {
+    /// How a group's verdicts stand with its decision now.
+    pub enum Ruling { Right = "right", Wrong = "wrong", Fixed = "fixed", Disputed = "disputed" }
+}
+
+impl Ruling {
+    pub(super) fn of(judgements: &[Arc<Judgement>], admitted: bool) -> Option<Self> {
+        let rulings = judgements.iter().filter_map(|judgement| {
+            Some(match (judgement.should_admit? == admitted, judgement.said) {
+                (false, _) => Self::Wrong,
+                (true, Some(Self::Wrong)) => Self::Fixed,
+                (true, _) => Self::Right,
+            })
+        });
+        rulings.reduce(
+            |a, b| if (a == Self::Wrong) == (b == Self::Wrong) && a != Self::Disputed { a } else { Self::Disputed },
+        )
+    }
+}
+
+pub fn read(suite: &Suite) -> Vec<Judgement> {
+    let judgements = suite.scenarios.iter().map(|scenario| Judgement {
+        name: scenario.name.clone(),
+        request: scenario.request(0),
+        should_admit: scenario
+            .expect
+            .as_ref()
+            .and_then(|expect| expect.admitted.or(expect.status.map(|status| status.admitted()))),
+        said: scenario.tags.iter().find_map(|tag| Ruling::parse(tag)),
+        note: scenario.note.clone(),
+        traffic: scenario.tags.iter().find_map(|tag| tag.strip_prefix(TRAFFIC)).map(String::from),
+    });
+    judgements.collect()
+}
+
+/// What a reviewer says about some groups. What is not said stays as it was.
+#[derive(Clone, Copy)]
+pub enum Say<'a> {
+    Is(Ruling),
+    Note(&'a str),
+}
+
+fn scenario(group: &Group, say: Say) -> Option<Tree> {
+    #[derive(Serialize)]
+    struct Expect {
+        admitted: bool,
+    }
+    #[derive(Serialize)]
+    struct Scenario {
+        name: String,
+        mode: Mode,
+        request: Request,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        expect: Option<Expect>,
+        #[serde(skip_serializing_if = "String::is_empty")]
+        note: String,
+        tags: Vec<String>,
+    }
+    let earlier = group.judgements.first();
+    let (said, should_admit, note) = match say {
+        Say::Is(ruling) => (Some(ruling), Some(group.status.admitted() == (ruling == Ruling::Right)), group.note()),
+        Say::Note(note) => (earlier.and_then(|it| it.said), earlier.and_then(|it| it.should_admit), note.into()),
+    };
+    let mut request = Request { id: None, trace_id: None, time: None, ..group.specimen() };
+    request.extras.approval.iter_mut().for_each(|approval| approval.id = None);
+    if request == Request::default() {
+        request.id = Some("unnamed".into());
+    }
+    let traffic = Some(group.traffic()).filter(|query| !query.is_empty()).map(|query| format!("{TRAFFIC}{query}"));
+    let tags = said.map(|said| said.to_string()).into_iter().chain(traffic).collect();
+    let expect = should_admit.map(|admitted| Expect { admitted });
+    (expect.is_some() || !note.is_empty())
+        .then(|| emit::to_node(&Scenario { name: group.label(), mode: Mode::Enforce, request, expect, note, tags }))
+}
+
+/// A change to the file that can be taken back.
+pub struct Step {
+    added: Vec<String>,
+    removed: Vec<Tree>,
+}
+
+/// Replaces the verdicts that the groups are known to have, and no others: one that another reviewer has just
+/// given stays beside the new one. With nothing to `say`, they are only removed.
+pub fn give(path: &Path, groups: &[&Group], say: Option<Say>) -> Result<Step> {
+    ensure!(
+        groups.len() <= MOST_AT_ONCE,
+        "that is more than {} groups; narrow them with a filter first",
+        grouped(MOST_AT_ONCE)
+    );
+    let disputed = groups.iter().any(|group| group.ruling() == Some(Ruling::Disputed));
+    ensure!(!(disputed && matches!(say, Some(Say::Note(_)))), "its verdicts disagree; settle that first");
+    let added = groups.iter().flat_map(|group| &group.judgements).map(|judgement| judgement.name.clone()).collect();
+    Step { added, removed: groups.iter().filter_map(|group| scenario(group, say?)).collect() }.undo(path)
+}
+
+impl Step {
+    /// Gives the step that takes this one back in turn.
+    pub fn undo(self, path: &Path) -> Result<Self> {
+        scenarios::change(path, BLANK, |file| {
+            Ok(Self { removed: file.remove(&self.added), added: file.add(self.removed) })
+        })
+    }
+}

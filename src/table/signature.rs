@@ -1,0 +1,80 @@
+//! What requests of one group have in common: every check that they would fail, and the names behind each.
+
+use sha2::{Digest, Sha256};
+
+use super::Row;
+use crate::engine::{Cause, Facts, Mode, Number, Policy, Seen, Status, Subject, Verdict, Word};
+
+/// Reused from row to row.
+#[derive(Default)]
+pub struct Signature {
+    /// Empty for a request that fails nothing.
+    pub bytes: Vec<u8>,
+    /// The numbers that had a part, in the same order for every request of a group.
+    pub numbers: Vec<Number>,
+}
+
+impl Signature {
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.numbers.clear();
+    }
+
+    /// Adds text so that no two lists of texts give the same bytes: 0xFF is never part of UTF-8.
+    pub fn push(&mut self, text: &str) {
+        self.bytes.extend_from_slice(text.as_bytes());
+        self.bytes.push(0xFF);
+    }
+
+    pub fn add(&mut self, policy: &Policy, facts: Facts, as_if: Option<Mode>) -> Verdict {
+        policy.causes(facts, as_if, |cause| match cause {
+            Cause::Check(_, code) => self.push(code),
+            Cause::Fact(subject, seen) => {
+                self.push(match subject {
+                    Subject::Fact(fact) => fact.text(),
+                    Subject::Attribute(name) => name.as_str(),
+                });
+                match seen {
+                    Seen::Missing => self.push(""),
+                    Seen::Word(word) => self.push(word),
+                    Seen::Text(pattern) => self.push(pattern.map_or("*", |pattern| pattern.as_str())),
+                    Seen::Number(number, limit) => {
+                        self.numbers.push(number);
+                        let (bound, limit) =
+                            limit.map_or((u8::MAX, 0.0), |(bound, limit)| (bound as u8, limit.as_f64()));
+                        self.bytes.extend([0xFE, bound].into_iter().chain(limit.to_le_bytes()));
+                    }
+                }
+            }
+        })
+    }
+
+    /// Becomes the row's signature, and gives its verdict as if enforced.
+    #[inline]
+    pub fn take(&mut self, row: &Row) -> Verdict {
+        self.clear();
+        match row.verdict().status {
+            Status::Allowed | Status::Invalid => *row.verdict(),
+            _ => self.add(row.policy(), row.facts(), row.enforced()),
+        }
+    }
+}
+
+/// A short name for a group, the same in every run.
+pub fn id(signature: &[u8]) -> String {
+    match signature {
+        [] => Status::Allowed.text().into(),
+        _ => Sha256::digest(signature)[..6]
+            .iter()
+            .flat_map(|byte| [byte >> 4, byte & 15])
+            .filter_map(|digit| char::from_digit(digit.into(), 16))
+            .collect(),
+    }
+}
+
+/// The id of the group that a row is in.
+pub fn id_of(row: &Row) -> String {
+    let mut signature = Signature::default();
+    let status = signature.take(row).status;
+    if status == Status::Invalid { status.text().into() } else { id(&signature.bytes) }
+}

@@ -1,0 +1,271 @@
+//! The answer, the funnel, the groups and the selected group's detail.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+use crate::engine::Word;
+use crate::review::verdicts::Ruling;
+use crate::review::{Group, Review, Section, Timeline};
+use crate::text::{counted, either, grouped, percent};
+use crate::tui::app::App;
+use crate::tui::frame;
+use crate::tui::widgets::lines::{Lines, clip, draw_empty, draw_pane, fit, flow, labelled, wrap};
+use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, SELECTED, WARN};
+
+pub struct Areas {
+    top: Rect,
+    titles: Rect,
+    pub list: Rect,
+    detail: Rect,
+}
+
+pub fn areas(app: &App) -> Areas {
+    let body = frame::areas(app).body;
+    let top =
+        app.views.review.review.as_ref().map_or(0, |review| top(app, review, body).len() as u16).min(body.height / 2);
+    let detail = if body.height < 16 { 0 } else { (body.height * 3 / 10).min(11) };
+    let heights = [Constraint::Length(top), Constraint::Length(1), Constraint::Fill(1), Constraint::Length(detail)];
+    let [top, titles, list, detail] = body.layout(&Layout::vertical(heights));
+    Areas { top: top.inner(Margin::new(1, 0)), titles, list, detail }
+}
+
+fn top(app: &App, review: &Review, body: Rect) -> Lines {
+    let width = usize::from(body.width.saturating_sub(2));
+    let sheets = app.data.shown().into_iter().flat_map(|shown| &shown.sheets);
+    let ignored: std::collections::BTreeSet<_> = sheets.flat_map(|sheet| &sheet.ignored_keys).collect();
+    let notes = [
+        (review.refused() > 0).then(|| (review.progress().to_string(), ACCENT)),
+        (!app.data.query.is_empty()).then(|| (format!("/{}", app.data.query), ACCENT)),
+        (review.invalid > 0).then(|| (counted(review.invalid, "invalid line"), BAD.bold())),
+        (!ignored.is_empty()).then(|| (format!("ignoring the key {}", either(ignored.iter(), 4)), WARN)),
+        review.period.filter(|_| width > 110).map(|period| (period.to_string(), DIM)),
+    ];
+    let notes = flow(
+        notes.into_iter().flatten().map(|(text, style)| Span::styled(clip(&text, width), style).into()),
+        " · ",
+        width,
+    );
+    let gap = || Vec::from_iter((body.height > 30).then(Line::default));
+    [
+        wrap(&review.headline(), BOLD, width),
+        notes,
+        gap(),
+        funnel(review, width, usize::from(body.height / 5).max(1)),
+        gap(),
+    ]
+    .concat()
+}
+
+/// How many each stage stops, down as many columns as it takes.
+fn funnel(review: &Review, width: usize, height: usize) -> Lines {
+    let stages = review.funnel();
+    let Some(most) = stages.iter().map(|(.., stopped)| *stopped).max() else { return Lines::new() };
+    let columns = stages.len().div_ceil(height).min(width / 22).max(1);
+    let (rows, column) = (stages.len().div_ceil(columns), (width / columns).min(90));
+    let (label, digits) =
+        (stages.iter().map(|(stage, ..)| stage.text().len()).max().unwrap_or(0) + 1, grouped(most).len());
+    let room = column.saturating_sub(label + digits + 3);
+    let mut lines = vec![Line::default(); rows];
+    for (at, (stage, _, stopped)) in stages.into_iter().enumerate() {
+        let bar = "▇".repeat((stopped * room).div_ceil(most));
+        lines[at % rows].spans.extend([
+            Span::styled(fit(stage.text(), label), ACCENT),
+            format!("{:>digits$} ", grouped(stopped)).into(),
+            Span::styled(fit(&bar, room + 2), BAD),
+        ]);
+    }
+    lines
+}
+
+fn mark(ruling: Option<Ruling>) -> Span<'static> {
+    match ruling {
+        Some(Ruling::Right | Ruling::Fixed) => Span::styled("✓", GOOD.bold()),
+        Some(Ruling::Wrong) => Span::styled("✗", BAD.bold()),
+        Some(Ruling::Disputed) => Span::styled("≠", WARN.bold()),
+        None => " ".into(),
+    }
+}
+
+struct Columns {
+    label: usize,
+    count: usize,
+    callers: usize,
+    spark: usize,
+}
+
+impl Columns {
+    fn new(review: &Review, width: usize) -> Self {
+        let (count, callers) = (grouped(review.requests()).len().max(5) + 1, if width >= 120 { 30 } else { 7 });
+        let spark = if review.period.is_some() { (width / 6).clamp(9, 42) } else { 0 };
+        Self { label: width.saturating_sub(3 + count + 9 + callers + 1 + spark + 1), count, callers, spark }
+    }
+
+    fn titles(&self) -> String {
+        let (count, time) = (self.count, if self.spark > 0 { "Over time" } else { "" });
+        format!(
+            "   {}{:>count$}  Share  {} {time}",
+            fit("If enforced", self.label),
+            "Count",
+            fit("Callers", self.callers)
+        )
+    }
+
+    fn figures(
+        &self,
+        review: &Review,
+        count: usize,
+        callers: (usize, String),
+        timeline: &Timeline,
+    ) -> [Span<'static>; 3] {
+        let callers = if self.callers > 7 && !callers.1.is_empty() {
+            callers.1
+        } else if callers.0 > 0 {
+            grouped(callers.0)
+        } else {
+            String::new()
+        };
+        let figures = format!("{:>1$} {2:>6}  ", grouped(count), self.count, percent(count, review.requests()));
+        [
+            figures.into(),
+            Span::styled(fit(&callers, self.callers) + " ", DIM),
+            Span::styled(timeline.sparkline(review.period, self.spark), ACCENT),
+        ]
+    }
+
+    fn line(
+        &self,
+        review: &Review,
+        (section, group): (&Section, Option<&Group>),
+        is_open: bool,
+        selected: bool,
+    ) -> Line<'static> {
+        let (ruling, label, style, figures) = match group {
+            Some(group) => {
+                let note = if group.note().is_empty() { "" } else { "✎ " };
+                let callers = (group.callers.len(), group.some_callers(2));
+                (
+                    group.ruling(),
+                    format!("   {note}{}", group.label()),
+                    PLAIN,
+                    self.figures(review, group.count, callers, &group.timeline),
+                )
+            }
+            None => {
+                let mut rulings = section.groups.iter().map(Group::ruling);
+                let first = rulings.next().flatten();
+                let groups = if is_open { String::new() } else { format!(" ({})", grouped(section.groups.len())) };
+                let label = format!("{} {}{groups}", if is_open { "▾" } else { "▸" }, section.title());
+                let figures = self.figures(review, section.count, (section.callers, String::new()), &section.timeline);
+                (
+                    first.filter(|_| rulings.all(|ruling| ruling == first)),
+                    label,
+                    style::of_status(section.status).bold(),
+                    figures,
+                )
+            }
+        };
+        let label = Span::styled(fit(&label, self.label), if selected { SELECTED.bold() } else { style });
+        [" ".into(), mark(ruling), " ".into(), label].into_iter().chain(figures).collect()
+    }
+}
+
+fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> Lines {
+    let said = |label: &'static str, text: String, style| {
+        if text.is_empty() { Lines::new() } else { labelled(Span::styled(label, DIM), &text, style, width) }
+    };
+    let Some(group) = group.or(section.groups.first().filter(|_| section.groups.len() == 1)) else {
+        let judged = section.groups.iter().filter(|group| group.ruling().is_some()).count();
+        let summary = format!(
+            "{}, {} judged. A verdict here goes to each group that has none.",
+            counted(section.groups.len(), "group"),
+            grouped(judged)
+        );
+        let largest = section
+            .groups
+            .iter()
+            .take(8)
+            .map(|group| Line::from(clip(&format!("{:>7}  {}", grouped(group.count), group.label()), width)));
+        return wrap(&summary, DIM, width).into_iter().chain(largest).collect();
+    };
+    let verdict = match (group.ruling(), group.status.admitted()) {
+        (Some(Ruling::Right), _) => "the decision is right",
+        (Some(Ruling::Wrong), false) => "wrong: these should be admitted",
+        (Some(Ruling::Wrong), true) => "wrong: these should be refused",
+        (Some(Ruling::Fixed), _) => "it was judged wrong, and the policy has been mended",
+        (Some(Ruling::Disputed), _) => "reviewers disagree",
+        (None, _) => "",
+    };
+    let (stages, callers) = (group.causes().0, if group.callers.len() < 20_000 { group.callers() } else { Vec::new() });
+    let from = callers
+        .iter()
+        .take(12)
+        .map(|(caller, count)| format!("{caller} ({})", grouped(*count)))
+        .chain((callers.len() > 12).then(|| "…".into()));
+    let file = app
+        .data
+        .shown()
+        .and_then(|shown| shown.sheets.get(group.place.0))
+        .map(|sheet| app.short(&sheet.path))
+        .unwrap_or_default();
+    [
+        said("Verdict", verdict.into(), mark(group.ruling()).style),
+        said("Note", group.note(), PLAIN),
+        said("Why", group.reason(), PLAIN),
+        said(
+            "Fails",
+            if stages.len() > 1 {
+                format!("{}: {}", either(stages.iter(), 14).replace(" or ", " and "), group.label())
+            } else {
+                String::new()
+            },
+            PLAIN,
+        ),
+        said("From", from.collect::<Vec<_>>().join(", "), PLAIN),
+        said("When", group.timeline.period.map(|period| period.to_string()).unwrap_or_default(), PLAIN),
+        said(
+            "First",
+            format!("{file}:{}  {}", group.place.1, crate::files::emit::one_line(&group.written_example())),
+            DIM,
+        ),
+    ]
+    .concat()
+}
+
+pub fn draw(app: &App, screen: &mut Frame, body: Rect) {
+    let state = &app.views.review;
+    let Some(review) = state.review.as_ref().filter(|review| review.total > 0) else {
+        return match (&state.review, app.data.query.is_empty()) {
+            (None, _) => draw_empty(screen, body, "Grouping…", ""),
+            (_, true) => draw_empty(
+                screen,
+                body,
+                "No traffic to review",
+                "Put a log (.jsonl) in the workspace, or record one with `gatelab serve --log`.",
+            ),
+            (_, false) => draw_empty(screen, body, "No request matches the filter", "Esc shows them all again."),
+        };
+    };
+    let areas = areas(app);
+    let columns = Columns::new(review, body.width.into());
+    screen.render_widget(Paragraph::new(top(app, review, body)), areas.top);
+    screen.render_widget(Span::styled(columns.titles(), DIM.bold()), areas.titles);
+    for (at, area) in (state.cursor.top..).zip(areas.list.rows()) {
+        if let Some(line) = state.get(at) {
+            screen.render_widget(columns.line(review, line, state.is_open(line.0), at == state.cursor.at), area);
+        }
+    }
+    if let Some((section, group)) = state.selected() {
+        let width = usize::from(areas.detail.width.saturating_sub(4));
+        let title = Span::styled(clip(&section.title(), width), BOLD);
+        draw_pane(
+            screen,
+            areas.detail,
+            style::pane(title, false),
+            detail(app, section, group, width),
+            0,
+            "Enter for its rows",
+        );
+    }
+}

@@ -1,0 +1,125 @@
+//! `f`: the smallest policy edit that admits a group, and what else it would admit.
+
+use ratatui::text::{Line, Span};
+
+use crate::advice::loosen;
+use crate::files::edit::Tree;
+use crate::files::edit::settings::path_of;
+use crate::review::Review;
+use crate::table::{Lens, Table};
+use crate::text::{counted, grouped};
+use crate::tui::action::Action;
+use crate::tui::app::{App, Event, Lane};
+use crate::tui::overlay::{Dialog, Overlay, deed};
+use crate::tui::tune::diff_lines;
+use crate::tui::widgets::lines::{Lines, hang, wrap};
+use crate::tui::widgets::style::{BOLD, GOOD, PLAIN, WARN};
+
+/// The rest of what else is admitted is counted, and can be seen whole once the edit is a draft.
+const LISTED: usize = 200;
+
+impl App {
+    pub(super) fn preview_fix(&mut self) {
+        self.data.start_draft(&self.launch.options.assume);
+        if let Err(why) = self.start_fix() {
+            self.warn(format!("No edit to offer: {why}"));
+        }
+    }
+
+    fn start_fix(&mut self) -> Result<(), String> {
+        let (section, group) = self.views.review.selected().ok_or("there is no group here")?;
+        let group = group
+            .or(section.groups.first().filter(|_| section.groups.len() == 1))
+            .ok_or("unfold this code and pick one group")?;
+        let (draft, shown) = self.data.draft().zip(self.data.shown()).ok_or("the policy is not loaded")?;
+        let specimen = group.specimen();
+        let verdict = draft.file().policy.judge(specimen.facts(), Some(crate::engine::Mode::Enforce));
+        let setting = verdict.setting.ok_or("these requests are admitted already")?;
+        let ranges: Vec<_> =
+            group.causes().1.into_iter().filter_map(|found| Some((found.subject, found.range?))).collect();
+        let tree = loosen(draft, &specimen, &ranges)?;
+
+        let lens = Lens { policy: draft.try_out(tree.clone())?, baseline: draft.file().clone(), enforce: true };
+        let diff = draft.plan_for(tree.clone()).map(|plan| diff_lines(&plan)).map_err(|error| format!("{error:#}"));
+        let (path, own, size) =
+            (path_of(setting, &draft.file().policy).unwrap_or_default(), group.signature.clone(), group.count);
+        let (sheets, epoch) = (shown.sheets.clone(), self.data.epoch());
+        self.tell("Working out what that edit admits…");
+        self.work(
+            Lane::Fix,
+            Box::new(move || {
+                let effects =
+                    effects(&super::review(&Table::new(lens, &sheets, None), &sheets, &Default::default()), &own, size);
+                Event::Done(
+                    epoch,
+                    Box::new(move |app| {
+                        let content = move |width| {
+                            let diff = diff.as_ref().map_or_else(
+                                |why| wrap(&format!("It could not be saved: {why}"), WARN, width),
+                                |diff| diff(width),
+                            );
+                            [effects(width), vec![Line::default()], diff].concat()
+                        };
+                        let take = deed(move |app| app.take_fix(&tree, &path));
+                        app.notice = None;
+                        app.overlay =
+                            Some(Overlay::Dialog(Dialog::new("The smallest edit that admits this group", content).on(
+                                &["Enter", "y"],
+                                "try it in Tune",
+                                take,
+                            )));
+                    }),
+                )
+            }),
+        );
+        Ok(())
+    }
+
+    fn take_fix(&mut self, tree: &Tree, path: &[crate::files::edit::Step]) {
+        self.edit_draft(|_, _| tree.clone());
+        self.switch_to(Action::Tune);
+        self.views.tune.reveal(path);
+    }
+}
+
+/// What an edit newly admits, of the group with this signature and of the others.
+fn effects(review: &Review, own: &[u8], size: usize) -> impl Fn(usize) -> Lines + Send + use<> {
+    let admitted =
+        review.changes.iter().filter(|section| section.status.admitted()).flat_map(|section| &section.groups);
+    let (mine, others): (Vec<_>, Vec<_>) = admitted.partition(|group| *group.signature == *own);
+    let [mine, more] = [&mine, &others].map(|groups| groups.iter().map(|group| group.count).sum::<usize>());
+    let all = if mine >= size {
+        format!("all {}", counted(mine, "request"))
+    } else {
+        format!("{} of the {} requests", grouped(mine), grouped(size))
+    };
+    let lead = match more {
+        0 => (format!("It admits {all} of this group, and nothing else in the log."), GOOD),
+        _ => (
+            format!(
+                "It admits {all} of this group, and {} more in {}:",
+                grouped(more),
+                counted(others.len(), "other group")
+            ),
+            WARN.bold(),
+        ),
+    };
+    let from = |group: &crate::review::Group| {
+        Some(group.some_callers(3)).filter(|callers| !callers.is_empty()).map(|callers| format!(", from {callers}"))
+    };
+    let mut listed: Vec<_> = others
+        .iter()
+        .take(LISTED)
+        .map(|group| (grouped(group.count), group.label() + &from(group).unwrap_or_default()))
+        .collect();
+    listed.extend(
+        (others.len() > LISTED)
+            .then(|| (String::new(), format!("and {}", counted(others.len() - LISTED, "more group")))),
+    );
+    move |width| {
+        let lines = listed
+            .iter()
+            .flat_map(|(count, label)| hang(vec![Span::styled(format!("{count:>7}  "), BOLD)], label, PLAIN, width));
+        wrap(&lead.0, lead.1, width).into_iter().chain(lines).collect()
+    }
+}

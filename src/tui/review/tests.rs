@@ -1,0 +1,88 @@
+use crate::tui::tests::Bench;
+
+const POLICY: &str = include_str!("../../../scenarios/dry-run/policy.yaml");
+const WEEK: &str = include_str!("../../../scenarios/dry-run/week.jsonl");
+
+fn week(size: (u16, u16)) -> Bench {
+    let mut bench = Bench::new(&[("policy.yaml", POLICY), ("week.jsonl", WEEK)], size);
+    bench.press("3");
+    bench
+}
+
+#[test]
+fn the_review_at_80_by_24() {
+    insta::assert_snapshot!(week((80, 24)).press("jx").screen());
+}
+
+#[test]
+fn the_review_at_160_by_50_with_a_fix() {
+    insta::assert_snapshot!(week((160, 50)).press("jjjf").screen());
+}
+
+#[test]
+fn a_verdict_is_a_scenario_and_can_be_taken_back() {
+    let mut bench = week((120, 40));
+    bench.press("jxmOur nightly job\r").shows("1 of 5 groups judged");
+    insta::assert_snapshot!(bench.read("reviewed.yaml"));
+    bench.press("u").lacks("Our nightly job").shows("1 of 5 groups").press("u").shows("0 of 5 groups");
+    assert_eq!(bench.read("reviewed.yaml"), "title: Review verdicts\nscenarios: []\n");
+}
+
+#[test]
+fn a_verdict_stays_with_its_traffic_when_the_policy_changes() {
+    let mut bench = week((120, 40));
+    bench
+        .press("jxa")
+        .shows("2 of 5 groups judged")
+        .press("gjf")
+        .shows("all 42 requests of this group, and nothing else");
+    bench
+        .press("\r")
+        .shows("DRAFT")
+        .press("\x13\r3")
+        .shows("2 of 5 groups judged")
+        .shows("✓    intent reindex")
+        .shows("▲ allowed, was blocked");
+    // The intruder now fails fewer stages, and is the same traffic still.
+    bench.save(
+        "policy.yaml",
+        &bench.read("policy.yaml").replace("allowedTrustLevels: [", "allowedTrustLevels: [Unverified, "),
+    );
+    bench.shows("✓    caller agent/helpdesk-sync");
+}
+
+#[test]
+fn a_groups_rows_are_one_key_away() {
+    week((120, 40)).press("j\r").shows("42 of 677").press("\x1b").shows("677 requests").press("k\r").shows("42 of 677");
+}
+
+#[test]
+fn every_refusal_in_the_main_example_gets_an_edit_that_admits_it_or_a_reason_why_not() {
+    let files = [
+        ("policy.yaml", include_str!("../../../scenarios/policy.yaml")),
+        ("a.yaml", include_str!("../../../scenarios/deploys.yaml")),
+        ("b.yaml", include_str!("../../../scenarios/limits.yaml")),
+        ("c.yaml", include_str!("../../../scenarios/peers.yaml")),
+        ("d.yaml", include_str!("../../../scenarios/rules.yaml")),
+    ];
+    let (mut bench, mut offered) = (Bench::new(&files, (140, 40)), 0);
+    for _ in 0..bench.press("3").app.views.review.lines.len() {
+        let screen = bench.press("f").screen();
+        offered += usize::from(screen.contains("It admits all"));
+        assert!(
+            ["It admits all", "only their sender", "admitted already", "pick one group"]
+                .iter()
+                .any(|text| screen.contains(text)),
+            "{screen}"
+        );
+        bench.press("\x1bj");
+    }
+    assert!(offered > 30, "{offered}");
+}
+
+#[test]
+fn the_review_draws_at_every_size() {
+    for keys in ["", "jf", "/nothing\r"] {
+        week((80, 24)).press(keys).survives_every_size();
+    }
+}
