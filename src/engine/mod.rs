@@ -30,7 +30,7 @@ mod request;
 mod setting;
 mod stage;
 mod verdict;
-mod version;
+pub(crate) mod version;
 mod word;
 
 pub(crate) use case::Case;

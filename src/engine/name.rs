@@ -144,6 +144,11 @@ impl NameList {
         &self.entries
     }
 
+    /// The patterns with their places, in the order that they are tried.
+    pub(crate) fn patterns(&self) -> &[(Pattern, u32)] {
+        &self.patterns
+    }
+
     /// Whether the list has no entry.
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
@@ -235,6 +240,11 @@ impl<P> Profiles<P> {
     #[inline]
     pub fn get(&self, name: Option<&Name>) -> Option<(u32, &P)> {
         self.keys.position(name?).map(|at| (at, &self.profiles[at as usize]))
+    }
+
+    /// Exchanges the profile at a place for another.
+    pub(crate) fn swap(&mut self, at: u32, profile: &mut P) {
+        self.profiles.get_mut(at as usize).into_iter().for_each(|own| std::mem::swap(own, profile));
     }
 
     /// Every profile with its place and key.

@@ -142,14 +142,24 @@ pub struct Agents {
 impl Agents {
     /// Keys may be patterns.
     pub fn new(entries: Vec<(Name, Agent)>) -> Self {
-        let first = |has: fn(&Agent) -> bool| entries.iter().position(|(_, agent)| has(agent)).map(|at| at as u32);
+        Self::of(Profiles::with_patterns(entries))
+    }
+
+    fn of(profiles: Profiles<Agent>) -> Self {
+        let first = |has: fn(&Agent) -> bool| profiles.iter().find(|(.., agent)| has(agent)).map(|(at, ..)| at);
         Self {
             first_with_may_request: first(|agent| agent.may_request.is_some()),
             first_with_capabilities: first(|agent| agent.limits.capabilities.is_some()),
             first_with_version: first(|agent| agent.limits.min_schema_version.is_some()),
             first_with_budget: first(|agent| agent.limits.has_budget()),
-            profiles: Profiles::with_patterns(entries),
+            profiles,
         }
+    }
+
+    /// Exchanges the profile at a place for another.
+    pub(crate) fn swap(&mut self, at: u32, agent: &mut Agent) {
+        self.profiles.swap(at, agent);
+        *self = Self::of(std::mem::take(&mut self.profiles));
     }
 }
 
