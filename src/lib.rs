@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+mod analysis;
 #[doc(hidden)]
 pub mod cli;
 pub mod engine;

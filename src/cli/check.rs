@@ -7,15 +7,17 @@ use anyhow::{Result, bail};
 use super::Exit;
 use super::options::PolicyArgs;
 use super::output::{InvalidLines, deliver, palette};
+use super::proving::{BudgetArgs, each, load};
+use crate::analysis;
 use crate::engine::Status;
 use crate::files::workspace::{self, Workspace};
 use crate::files::{Diagnostic, Diagnostics};
 use crate::report::check::{self as report, Checked};
-use crate::table::{Counts, Filter, Lens, Loader, Sort, Table};
+use crate::table::{Counts, Filter, Lens, Sort, Table};
 
-/// Run the scenarios of every workspace below a path
+/// Run the scenarios and prove the invariants of every workspace below a path
 ///
-/// Exits 1 if an expectation fails, and 2 if a file has a mistake or a workspace checks nothing.
+/// Exits 1 if an expectation or an invariant fails, and 2 if a file has a mistake or a workspace checks nothing.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -33,9 +35,11 @@ pub struct Args {
     /// Write the result to a file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Run only the rows that match, as with / in the workbench
+    /// Run only the rows that match, as with / in the workbench, and no invariants
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     filter: Option<Filter>,
+    #[command(flatten)]
+    budget: BudgetArgs,
     #[command(flatten)]
     policy: PolicyArgs,
 }
@@ -49,16 +53,7 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (mut checked, mut problems) = (Vec::new(), Vec::new());
-    for workspace in workspace::discover(&args.paths, args.policy.policy.as_deref())? {
-        match check(workspace, args) {
-            Ok(workspace) => checked.push(workspace),
-            Err(Diagnostics(found)) => problems.extend(found),
-        }
-    }
-    if !problems.is_empty() {
-        bail!(Diagnostics(problems));
-    }
+    let checked = each(workspace::discover(&args.paths, args.policy.policy.as_deref())?, |one| check(one, args))?;
     let total = report::total(&checked);
     if total.passed + total.failed == 0 {
         bail!("the filter matches no scenario that has an `expect`, so nothing was checked");
@@ -73,6 +68,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     if total.status(Status::Invalid) > 0 {
         checked.iter().flat_map(Checked::rows).filter_map(|row| row.problem()).for_each(|problem| invalid.add(problem));
     }
+    if checked.iter().flat_map(|workspace| &workspace.invariants).any(|invariant| invariant.passed.is_none()) {
+        bail!("undecided: the proof of an invariant ran out of time; raise --timeout");
+    }
     // Freeing millions of rows one by one would only delay the exit.
     std::mem::forget(checked);
     Ok(invalid.finish().max(if total.failed > 0 { Exit::Finding } else { Exit::Fine }))
@@ -80,22 +78,25 @@ pub fn run(args: &Args) -> Result<Exit> {
 
 fn check(workspace: Workspace, args: &Args) -> Result<Checked, Diagnostics> {
     let root = workspace.root.clone();
-    let mut loader = Loader::new(workspace, args.policy.options());
-    loader.refresh();
-    let snapshot = loader.snapshot();
-    let Some(policy) = snapshot.policy.filter(|_| snapshot.problems.is_empty()) else {
-        return Err(Diagnostics(snapshot.problems));
-    };
+    let (policy, snapshot) = load(workspace, &args.policy)?;
     let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
     let selection = table.select(&args.filter.clone().unwrap_or_default(), Sort::File);
-    if selection.counts.passed + selection.counts.failed == 0 {
+    let has_invariants =
+        snapshot.sheets.iter().flat_map(|sheet| &sheet.suite).any(|suite| !suite.invariants.is_empty());
+    if selection.counts.passed + selection.counts.failed == 0 && !has_invariants {
         let problem = Diagnostic::about(root, "this workspace checks nothing");
         return Err(problem.help("add a scenario file whose scenarios have an `expect`").into());
     }
-    let mut counts = selection.counts;
+    let (mut counts, mut invariants) = (selection.counts, Vec::new());
     if args.filter.is_some() {
         counts = Counts::default();
         selection.rows.iter().for_each(|id| counts.add(&table.row(*id)));
+    } else {
+        let policy = &table.lens.policy.policy;
+        invariants = analysis::invariants(policy, &snapshot.sheets, args.policy.as_if(), args.budget.start());
     }
-    Ok(Checked { root, table, rows: selection.rows, counts, skipped_logs: snapshot.skipped_logs })
+    for invariant in &invariants {
+        *if invariant.passed == Some(true) { &mut counts.passed } else { &mut counts.failed } += 1;
+    }
+    Ok(Checked { root, table, rows: selection.rows, invariants, counts, skipped_logs: snapshot.skipped_logs })
 }

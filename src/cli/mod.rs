@@ -1,9 +1,13 @@
 //! The command line. Exit 0: all is well. 1: a finding. 2: bad input or usage.
 
 mod check;
+mod coverage;
+mod diff;
 mod eval;
+mod lint;
 mod options;
 mod output;
+mod proving;
 mod setup;
 mod workbench;
 
@@ -40,6 +44,9 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Eval(eval::Args),
+    Diff(diff::Args),
+    Lint(lint::Args),
+    Coverage(coverage::Args),
     Init(setup::Init),
     Schema(setup::Schema),
     Completions(setup::Completions),
@@ -61,6 +68,9 @@ pub fn main(examples: &include_dir::Dir) -> ExitCode {
         None => workbench::run(cli.workbench, examples),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Eval(args)) => eval::run(&args),
+        Some(Command::Diff(args)) => diff::run(&args),
+        Some(Command::Lint(args)) => lint::run(&args),
+        Some(Command::Coverage(args)) => coverage::run(&args),
         Some(Command::Init(args)) => setup::init(&args),
         Some(Command::Schema(args)) => setup::schema(&args),
         Some(Command::Completions(args)) => setup::completions(&args),

@@ -6,7 +6,9 @@ use serde_json::{Map, Value, json};
 
 use super::read::condition::TestKey;
 use super::read::expectation::{ExpectKey, statuses};
-use super::read::policy::{AssumeKey, LintKey};
+use super::read::invariant::{Admitted, InvariantKey};
+use super::read::lint::{LintId, LintKey};
+use super::read::policy::AssumeKey;
 use super::read::request::{ApprovalKey, ModelKey, TaskKey};
 use super::read::scenario::{ScenarioKey, SuiteKey};
 use crate::engine::{
@@ -17,7 +19,6 @@ use crate::engine::{
 const DRAFT: &str = "http://json-schema.org/draft-07/schema#";
 
 pub fn policy() -> Value {
-    let condition = || json!({"$ref": "#/definitions/condition"});
     let mut trust = object(|key| match key {
         TrustKey::Enabled | TrustKey::AllowSchemaMismatch | TrustKey::AllowBudgetExceeded => typed("boolean"),
         TrustKey::Mode => word::<Mode>(),
@@ -82,14 +83,26 @@ pub fn scenarios() -> Value {
         ScenarioKey::Matrix => matrix.clone(),
         ScenarioKey::Tags => names(),
     });
+    let invariant = object(|key| match key {
+        InvariantKey::Name => name(),
+        InvariantKey::Note => typed("string"),
+        InvariantKey::When | InvariantKey::Unless => condition(),
+        InvariantKey::Admitted => word::<Admitted>(),
+        InvariantKey::Mode => word::<Mode>(),
+    });
     let list = json!({"$ref": "#/definitions/scenarios"});
     let suite = object(|key| match key {
         SuiteKey::Title | SuiteKey::Description | SuiteKey::Schema => typed("string"),
         SuiteKey::Mode => word::<Mode>(),
         SuiteKey::Defaults => request(),
         SuiteKey::Scenarios => list.clone(),
+        SuiteKey::Invariants => list_of(requiring(invariant.clone(), &["name", "admitted"])),
     });
-    let definitions = json!({"request": requests(nullable), "scenarios": list_of(requiring(scenario, &["name"]))});
+    let definitions = json!({
+        "request": requests(nullable),
+        "scenarios": list_of(requiring(scenario, &["name"])),
+        "condition": conditions(),
+    });
     json!({"$schema": DRAFT, "title": "gatelab scenarios", "anyOf": [suite, list], "definitions": definitions})
 }
 
@@ -112,6 +125,10 @@ fn environment() -> Value {
         EnvironmentKey::Filesystem | EnvironmentKey::Network => name(),
         EnvironmentKey::Lint => lint(),
     })
+}
+
+fn condition() -> Value {
+    json!({"$ref": "#/definitions/condition"})
 }
 
 fn conditions() -> Value {
@@ -219,7 +236,7 @@ fn names() -> Value {
 }
 
 fn lint() -> Value {
-    object(|_: LintKey| names())
+    object(|_: LintKey| one_or_more(word::<LintId>()))
 }
 
 fn nullable(schema: Value) -> Value {

@@ -8,16 +8,19 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde::{Serialize, Serializer};
 
 use super::Palette;
-use crate::engine::Decision;
+use crate::analysis::Proved;
+use crate::engine::{Decision, Request};
+use crate::files::emit;
 use crate::table::{Counts, Row, RowId, Table};
-use crate::text::{counted, escape, grouped};
+use crate::text::{counted, escape, grouped, one_line};
 
-/// One workspace's rows.
+/// One workspace's rows and invariants.
 pub struct Checked {
     pub root: PathBuf,
     pub table: Table,
     pub rows: Vec<RowId>,
-    /// Of `rows`, not of the whole table.
+    pub invariants: Vec<Proved>,
+    /// Of `rows` and `invariants`, not of the whole table.
     pub counts: Counts,
     pub skipped_logs: usize,
 }
@@ -25,6 +28,48 @@ pub struct Checked {
 impl Checked {
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         self.rows.iter().map(|id| self.table.row(*id))
+    }
+
+    fn cases(&self) -> impl Iterator<Item = Case<'_>> {
+        self.rows().map(Case::Row).chain(self.invariants.iter().map(|invariant| Case::Invariant(invariant, self)))
+    }
+}
+
+/// Something that passes or fails.
+enum Case<'a> {
+    Row(Row<'a>),
+    Invariant(&'a Proved, &'a Checked),
+}
+
+impl Case<'_> {
+    /// An invariant that is undecided has not passed.
+    fn passed(&self) -> Option<bool> {
+        match self {
+            Self::Row(row) => row.passed(),
+            Self::Invariant(invariant, _) => Some(invariant.passed == Some(true)),
+        }
+    }
+
+    fn place(&self) -> (&Path, u64) {
+        match self {
+            Self::Row(row) => (&row.sheet().path, row.line()),
+            Self::Invariant(invariant, _) => (&invariant.file, invariant.line),
+        }
+    }
+
+    fn name(&self) -> Cow<'_, str> {
+        match self {
+            Self::Row(row) => row.name(),
+            Self::Invariant(invariant, _) => invariant.name.as_str().into(),
+        }
+    }
+
+    /// What went wrong, as labelled lines.
+    fn failure(&self) -> Vec<(&'static str, String)> {
+        match self {
+            Self::Row(row) => failure(row),
+            Self::Invariant(invariant, workspace) => breach(invariant, workspace),
+        }
     }
 }
 
@@ -34,8 +79,18 @@ pub fn total(workspaces: &[Checked]) -> Counts {
     total
 }
 
-fn shown(path: &Path) -> String {
+pub(super) fn shown(path: &Path) -> String {
     escape(&path.to_string_lossy()).into_owned()
+}
+
+/// The indented lines under a heading, and a blank one.
+pub(super) fn labelled(
+    lines: impl IntoIterator<Item = (&'static str, String)>,
+    Palette { dim, .. }: Palette,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    lines.into_iter().try_for_each(|(label, text)| writeln!(out, "     {dim}{label:<9}{dim:#}{text}"))?;
+    writeln!(out)
 }
 
 fn tally(counts: &Counts) -> String {
@@ -59,19 +114,24 @@ fn failure(row: &Row) -> Vec<(&'static str, String)> {
     lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
 }
 
-pub fn text(workspaces: &[Checked], Palette { good, bad, bold, dim }: Palette, out: &mut dyn Write) -> io::Result<()> {
-    for row in workspaces.iter().flat_map(Checked::rows).filter(|row| row.passed() == Some(false)) {
-        writeln!(
-            out,
-            "{bad}FAIL{bad:#} {}:{}  {bold}{}{bold:#}",
-            shown(&row.sheet().path),
-            row.line(),
-            escape(&row.name())
-        )?;
-        for (label, text) in failure(&row) {
-            writeln!(out, "     {dim}{label:<9}{dim:#}{text}")?;
-        }
-        writeln!(out)?;
+fn breach(invariant: &Proved, workspace: &Checked) -> Vec<(&'static str, String)> {
+    let (policy, witness) = (&workspace.table.lens.policy.policy, invariant.witness.as_ref());
+    let explained = witness.map(|request| policy.explain(request.facts(), invariant.as_if));
+    let lines = [
+        ("because", Some(invariant.why.clone())),
+        ("request", witness.map(emit::one_line)),
+        ("got", explained.map(|got| format!("{}: {}", got.verdict.status, got.reason()))),
+        ("note", invariant.note.as_deref().map(one_line)),
+    ];
+    lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
+}
+
+pub fn text(workspaces: &[Checked], palette: Palette, out: &mut dyn Write) -> io::Result<()> {
+    let Palette { good, bad, bold, dim } = palette;
+    for case in workspaces.iter().flat_map(Checked::cases).filter(|case| case.passed() == Some(false)) {
+        let (file, line) = case.place();
+        writeln!(out, "{bad}FAIL{bad:#} {}:{line}  {bold}{}{bold:#}", shown(file), escape(&case.name()))?;
+        labelled(case.failure(), palette, out)?;
     }
     let style = |counts: &Counts| if counts.failed > 0 { bad } else { good };
     if workspaces.len() > 1 {
@@ -83,6 +143,10 @@ pub fn text(workspaces: &[Checked], Palette { good, bad, bold, dim }: Palette, o
     match workspaces.iter().map(|workspace| workspace.skipped_logs).sum() {
         0 => {}
         logs => writeln!(out, "{dim}{} not read: logs hold no expectations{dim:#}", counted(logs, "log"))?,
+    }
+    match workspaces.iter().flat_map(|one| &one.invariants).filter(|one| one.passed == Some(true)).count() {
+        0 => {}
+        held => writeln!(out, "{dim}{} proved over every possible request{dim:#}", counted(held, "invariant"))?,
     }
     let total = total(workspaces);
     writeln!(out, "{0}{1}{0:#}", style(&total), tally(&total))
@@ -122,17 +186,38 @@ pub fn json(workspaces: &[Checked], out: &mut dyn Write) -> io::Result<()> {
         }))
     }
     #[derive(Serialize)]
+    struct JsonInvariant<'a> {
+        file: Cow<'a, str>,
+        line: u64,
+        name: &'a str,
+        passed: Option<bool>,
+        reason: &'a str,
+        witness: Option<&'a Request>,
+    }
+    #[derive(Serialize)]
     struct Document<'a> {
         summary: Summary,
         #[serde(serialize_with = "rows")]
         rows: &'a [Checked],
-        invariants: [(); 0],
+        invariants: Vec<JsonInvariant<'a>>,
     }
 
+    let invariants = workspaces.iter().flat_map(|workspace| &workspace.invariants).map(|one| JsonInvariant {
+        file: one.file.to_string_lossy(),
+        line: one.line,
+        name: &one.name,
+        passed: one.passed,
+        reason: &one.why,
+        witness: one.witness.as_ref(),
+    });
     let Counts { passed, failed, unchecked, .. } = total(workspaces);
     serde_json::to_writer(
         &mut *out,
-        &Document { summary: Summary { passed, failed, unchecked }, rows: workspaces, invariants: [] },
+        &Document {
+            summary: Summary { passed, failed, unchecked },
+            rows: workspaces,
+            invariants: invariants.collect(),
+        },
     )?;
     writeln!(out)
 }
@@ -142,25 +227,29 @@ pub fn junit(workspaces: &[Checked], out: &mut dyn Write) -> io::Result<()> {
     let xml = |text: &str| escape(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
     let mut report = Report::new("gatelab");
     for workspace in workspaces {
-        let rows: Vec<_> = workspace.rows().collect();
-        for rows in rows.chunk_by(|a, b| std::ptr::eq(a.sheet(), b.sheet())) {
-            let file = xml(&rows[0].sheet().path.to_string_lossy());
+        let mut cases: Vec<_> = workspace.cases().collect();
+        if !workspace.invariants.is_empty() {
+            cases.sort_by(|a, b| a.place().0.cmp(b.place().0));
+        }
+        for cases in cases.chunk_by(|a, b| a.place().0.as_os_str() == b.place().0.as_os_str()) {
+            let file = xml(&cases[0].place().0.to_string_lossy());
             let mut suite = TestSuite::new(&file);
-            for row in rows {
-                let mut status = match row.passed() {
+            for case in cases {
+                let mut status = match case.passed() {
                     Some(true) => TestCaseStatus::success(),
                     Some(false) => TestCaseStatus::non_success(NonSuccessKind::Failure),
                     None => TestCaseStatus::skipped(),
                 };
-                if row.passed() == Some(false) {
+                if case.passed() == Some(false) {
                     let lines: Vec<_> =
-                        failure(row).iter().map(|(label, text)| xml(&format!("{label} {text}"))).collect();
-                    status.set_message(lines[..2].join(", ")).set_description(lines.join("\n"));
+                        case.failure().iter().map(|(label, text)| xml(&format!("{label} {text}"))).collect();
+                    status.set_message(lines[..lines.len().min(2)].join(", ")).set_description(lines.join("\n"));
                 }
-                let mut case = TestCase::new(xml(&row.name()), status);
-                case.set_classname(&file);
-                case.extra.extend([("file".into(), (&file).into()), ("line".into(), row.line().to_string().into())]);
-                suite.add_test_case(case);
+                let mut test = TestCase::new(xml(&case.name()), status);
+                test.set_classname(&file);
+                test.extra
+                    .extend([("file".into(), (&file).into()), ("line".into(), case.place().1.to_string().into())]);
+                suite.add_test_case(test);
             }
             report.add_test_suite(suite);
         }

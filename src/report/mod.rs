@@ -1,6 +1,9 @@
 //! Results, in the formats that people and other programs read.
 
 pub mod check;
+pub mod coverage;
+pub mod diff;
+pub mod lint;
 
 use anstyle::{AnsiColor, Style};
 

@@ -2,6 +2,8 @@
 
 pub mod condition;
 pub mod expectation;
+pub mod invariant;
+pub mod lint;
 pub mod matrix;
 pub mod policy;
 mod profile;

@@ -5,6 +5,7 @@ use std::path::Path;
 use hashbrown::{HashMap, HashSet};
 
 use super::condition::Conditions;
+use super::lint::{LintId, LintKey};
 use super::{profile, value};
 use crate::engine::{
     Agent, AgentKey, Agents, Assumptions, Boundary, Code, Environment, EnvironmentGate, EnvironmentGateKey,
@@ -32,13 +33,6 @@ words! {
 }
 
 words! {
-    pub enum LintKey {
-        /// The ids of the findings not to report.
-        Allow = "allow",
-    }
-}
-
-words! {
     pub enum SectionKey { Mesh = "Mesh", TrustAdmission = "TrustAdmission" }
 }
 
@@ -58,7 +52,16 @@ pub struct PolicyFile {
     pub policy: Policy,
     /// Its path and text.
     pub source: Source,
+    notes: Notes,
+}
+
+/// What a file says beside the policy itself.
+#[derive(Clone, Debug, Default)]
+struct Notes {
     places: HashMap<Setting, Span>,
+    written: HashSet<Setting>,
+    /// Findings that are intended, in a rule, in a profile or, with `None`, anywhere.
+    allowed: HashSet<(Option<Setting>, LintId)>,
 }
 
 impl PolicyFile {
@@ -80,14 +83,29 @@ impl PolicyFile {
             Ok(Policy { trust: Some(reader.trust_gate(gate)?), ..Policy::default() })
         });
         match read {
-            Ok(policy) => Ok(Self { policy, source, places: reader.places }),
+            Ok(policy) => Ok(Self { policy, source, notes: reader.notes }),
             Err(mistakes) => Err(source.diagnose(mistakes, disclose)),
         }
     }
 
     /// The line of a setting or, if it is not written, of the section that it belongs in.
     pub fn line(&self, setting: Setting) -> Option<u64> {
-        self.places.get(&setting).map(|span| self.source.line(*span))
+        self.notes.places.get(&setting).map(|span| self.source.line(*span))
+    }
+
+    /// Whether a key of a gate or profile stands in the file.
+    pub(crate) fn is_written(&self, setting: Setting) -> bool {
+        self.notes.written.contains(&setting)
+    }
+
+    /// Whether the file, or the rule or profile that holds the setting, says that a finding is intended.
+    pub(crate) fn allows(&self, id: LintId, setting: Setting) -> bool {
+        let holder = match setting {
+            Setting::Agent(at, _) => Setting::Agent(at, AgentKey::Lint),
+            Setting::Environment(at, _) => Setting::Environment(at, EnvironmentKey::Lint),
+            other => other,
+        };
+        [None, Some(holder)].iter().any(|scope| self.notes.allowed.contains(&(*scope, id)))
     }
 }
 
@@ -121,7 +139,7 @@ pub fn assumption(assume: &mut Assumptions, key: AssumeKey, node: &Node) -> Read
 #[derive(Default)]
 struct Reader {
     conditions: Conditions,
-    places: HashMap<Setting, Span>,
+    notes: Notes,
 }
 
 impl Reader {
@@ -139,7 +157,7 @@ impl Reader {
                 PolicyKey::Environments => policy.environments = self.environments(entry)?,
                 PolicyKey::Rules => policy.rules = self.rules(node)?,
                 PolicyKey::Assume => node.settings(|key, entry| assumption(&mut policy.assume, key, &entry.value))?,
-                PolicyKey::Lint => lint(node)?,
+                PolicyKey::Lint => self.lint(None, node)?,
                 PolicyKey::Schema => drop(node.text()?),
             }
             Ok(())
@@ -159,9 +177,10 @@ impl Reader {
         mut read: impl FnMut(&mut Self, K, &Entry) -> Read<()>,
     ) -> Read<()> {
         section.has_value()?;
-        self.places.extend(K::ALL.iter().map(|key| (setting(*key), section.key_span)));
+        self.notes.places.extend(K::ALL.iter().map(|key| (setting(*key), section.key_span)));
         section.value.settings(|key, entry| {
-            self.places.insert(setting(key), entry.key_span);
+            self.notes.places.insert(setting(key), entry.key_span);
+            self.notes.written.insert(setting(key));
             read(self, key, entry)
         })
     }
@@ -194,11 +213,11 @@ impl Reader {
             self.section(
                 profile,
                 |key| Setting::Agent(at, key),
-                |_, key, entry| {
+                |this, key, entry| {
                     profile::agent_key(&mut agent, key, &entry.value)?;
                     let limited = agent.may_request.is_some() || agent.limits != TargetLimits::default();
                     let (message, help) = match key {
-                        AgentKey::Lint => return lint(&entry.value),
+                        AgentKey::Lint => return this.lint(Some(Setting::Agent(at, key)), &entry.value),
                         AgentKey::TrustLevel => return Ok(()),
                         AgentKey::TokenSha256 if Pattern::parse(&profile.key).is_some() => (
                             "a token identifies one agent, not a pattern",
@@ -224,7 +243,7 @@ impl Reader {
 
     fn environment_gate(&mut self, entry: &Entry) -> Read<EnvironmentGate> {
         let mut gate = EnvironmentGate::default();
-        self.places.entry(Setting::Environments).or_insert(entry.key_span);
+        self.notes.places.entry(Setting::Environments).or_insert(entry.key_span);
         self.section(entry, Setting::EnvironmentGate, |this, key, Entry { value: node, .. }| {
             match key {
                 EnvironmentGateKey::Mode => gate.mode = Some(node.word("mode")?),
@@ -252,14 +271,14 @@ impl Reader {
     }
 
     fn environments(&mut self, entry: &Entry) -> Read<Profiles<Environment>> {
-        self.places.insert(Setting::Environments, entry.key_span);
+        self.notes.places.insert(Setting::Environments, entry.key_span);
         table(&entry.value, |at, entry| {
             let mut environment = Environment::default();
             self.section(
                 entry,
                 |key| Setting::Environment(at, key),
-                |_, key, entry| match key {
-                    EnvironmentKey::Lint => lint(&entry.value),
+                |this, key, entry| match key {
+                    EnvironmentKey::Lint => this.lint(Some(Setting::Environment(at, key)), &entry.value),
                     _ => profile::environment_key(&mut environment, key, &entry.value),
                 },
             )?;
@@ -270,12 +289,12 @@ impl Reader {
     fn rules(&mut self, node: &Node) -> Read<Vec<Rule>> {
         let mut ids = HashSet::new();
         Mistakes::map((0..).zip(node.list("rules")?), |(at, node)| {
-            self.places.insert(Setting::Rule(at), node.span);
-            self.rule(node, &mut ids)
+            self.notes.places.insert(Setting::Rule(at), node.span);
+            self.rule(at, node, &mut ids)
         })
     }
 
-    fn rule(&mut self, rule: &Node, ids: &mut HashSet<Name>) -> Read<Rule> {
+    fn rule(&mut self, at: u32, rule: &Node, ids: &mut HashSet<Name>) -> Read<Rule> {
         let (mut id, mut when, mut unless, mut then, mut reason, mut mode) =
             (None, None, None, None, None, Mode::Enforce);
         rule.settings(|key, Entry { value: node, .. }| {
@@ -286,7 +305,7 @@ impl Reader {
                 RuleKey::Then => then = Some(node.word("action")?),
                 RuleKey::Reason => reason = Some(node.text()?.into()),
                 RuleKey::Mode => mode = node.word("mode")?,
-                RuleKey::Lint => lint(node)?,
+                RuleKey::Lint => self.lint(Some(Setting::Rule(at)), node)?,
             }
             Ok(())
         })?;
@@ -297,6 +316,13 @@ impl Reader {
             return Err(lacks("`when`, `unless` or both"));
         }
         Ok(Rule { id, when, unless, then, reason, mode })
+    }
+
+    fn lint(&mut self, scope: Option<Setting>, node: &Node) -> Read<()> {
+        node.settings(|_: LintKey, entry| {
+            self.notes.allowed.extend(words(&entry.value, "finding")?.into_iter().map(|id| (scope, id)));
+            Ok(())
+        })
     }
 }
 
@@ -328,8 +354,4 @@ fn table<P>(node: &Node, mut read: impl FnMut(u32, &Entry) -> Read<P>) -> Read<P
 
 fn words<W: Word>(node: &Node, what: &str) -> Read<Vec<W>> {
     Mistakes::map(node.items(), |item| item.word(what))
-}
-
-fn lint(node: &Node) -> Read<()> {
-    node.settings(|_: LintKey, entry| entry.value.names(false).map(drop))
 }

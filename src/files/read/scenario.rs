@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use super::expectation::Expectation;
+use super::invariant::Invariant;
 use super::matrix::Matrix;
 use super::request::{Stated, Unknown};
 use crate::engine::{Mode, Request, Subject, words};
@@ -28,6 +29,8 @@ words! {
         Defaults = "defaults",
         /// The scenarios, in order.
         Scenarios = "scenarios",
+        /// Claims that hold for every possible request.
+        Invariants = "invariants",
         /// A JSON Schema for your editor.
         Schema = "$schema",
     }
@@ -60,6 +63,7 @@ pub struct Suite {
     pub title: Option<String>,
     pub description: Option<String>,
     pub scenarios: Vec<Scenario>,
+    pub invariants: Vec<Invariant>,
     /// How many rows the scenarios give.
     pub rows: usize,
 }
@@ -93,7 +97,7 @@ impl Suite {
 
     /// Each YAML document has its own `defaults` and `mode`.
     fn document<'a>(&mut self, source: &Source, root: &'a Node, names: &mut HashSet<&'a str>) -> Read<()> {
-        let (mut mode, mut defaults, mut list) = (None, Arc::default(), None);
+        let (mut mode, mut defaults, mut list, mut invariants) = (None, Arc::default(), None, None);
         match &root.data {
             Data::List(_) => list = Some(root),
             Data::Map(_) => root.settings(|key, Entry { value: node, .. }| {
@@ -103,13 +107,23 @@ impl Suite {
                     SuiteKey::Mode => mode = Some(node.word("mode")?),
                     SuiteKey::Defaults => defaults = Arc::new(Stated::read(node, Unknown::Refuse)?),
                     SuiteKey::Scenarios => list = Some(node),
+                    SuiteKey::Invariants => invariants = Some(node.list("invariants")?),
                     SuiteKey::Schema => drop(node.text()?),
                 }
                 Ok(())
             })?,
             _ => return Err(root.expected("`scenarios:` or a list of scenarios").into()),
         }
-        let list = list.ok_or_else(|| root.mistake("there is no `scenarios` list here"))?.list("scenarios")?;
+        Mistakes::each(invariants.unwrap_or_default(), |node| {
+            let invariant = Invariant::read(node, source.line(node.span), mode, &self.invariants)?;
+            self.invariants.push(invariant);
+            Ok(())
+        })?;
+        let list = match (list, invariants) {
+            (Some(list), _) => list.list("scenarios")?,
+            (None, Some(_)) => &[],
+            (None, None) => return Err(root.mistake("there is no `scenarios` list here").into()),
+        };
         self.scenarios.reserve(list.len());
         Mistakes::each(list, |node| {
             let blank =

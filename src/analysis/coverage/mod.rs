@@ -1,0 +1,137 @@
+//! Which small changes to a policy no expectation would notice.
+
+mod mutation;
+mod search;
+
+use hashbrown::{HashMap, HashSet};
+use mutation::{Mutation, Part};
+use search::Search;
+
+use super::{Budget, Undecided};
+use crate::engine::{Case, Fact, Facts, Mode, NameList, Need, Policy, Request, Setting, Status, Verdict};
+use crate::files::emit::{self, NewScenario};
+use crate::table::{Filter, Row, Sort, Table};
+
+/// How many of the latest new scenarios are tried on a change before it gets its own.
+const SHARED_AMONG: usize = 64;
+
+#[derive(Default)]
+pub struct Coverage {
+    pub caught: usize,
+    pub missed: Vec<Missed>,
+    /// The changes that are proved to alter no status and no code of a refusal.
+    pub equivalent: usize,
+    /// The changes that there was no time for.
+    pub undecided: usize,
+    /// Scenarios that catch all of `missed`.
+    pub scenarios: Vec<NewScenario>,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct Missed {
+    pub change: String,
+    /// Its line in the policy.
+    pub line: u64,
+    /// A request whose decision it alters.
+    pub witness: Request,
+}
+
+/// Tries each change on the rows that match `filter` and pass. A row that fails already can notice nothing.
+pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
+    let (file, as_if) = (&table.lens.policy, table.lens.enforce.then_some(Mode::Enforce));
+    let policy = &file.policy;
+    let rows = table.select(filter, Sort::File).rows.into_iter().map(|id| table.row(id));
+    let rows = Rows::new(policy, rows.filter(|row| row.passed() == Some(true)).collect());
+    let (mut coverage, mut names) = (Coverage::default(), HashSet::new());
+    let (mut mutant, mut search) = (policy.clone(), Search::new(policy, as_if, budget));
+    mutation::each(policy, &mut |mut mutation| {
+        if budget.is_spent() {
+            return coverage.undecided += 1;
+        }
+        mutation.part.swap(&mut mutant);
+        let pair = Pair { policy, mutant: &mutant, as_if };
+        match if rows.notice(&mutation, &mutant) { None } else { Some(search.witness(&mutation, pair)) } {
+            None => coverage.caught += 1,
+            Some(Err(Undecided)) => coverage.undecided += 1,
+            Some(Ok(None)) => coverage.equivalent += 1,
+            Some(Ok(Some(witness))) => {
+                if !coverage.scenarios.iter().rev().take(SHARED_AMONG).any(|earlier| pair.differ(&earlier.request)) {
+                    let mut name = format!("Guards against {}", mutation.change);
+                    while !names.insert(name.clone()) {
+                        name += " again";
+                    }
+                    let verdict = policy.judge(witness.facts(), as_if);
+                    let expect = emit::expectation(verdict.status, verdict.code_text(policy));
+                    coverage.scenarios.push(NewScenario { name, mode: as_if, request: witness.clone(), expect });
+                }
+                let line = file.line(mutation.setting).unwrap_or(1);
+                coverage.missed.push(Missed { change: mutation.change, line, witness });
+            }
+        }
+        mutation.part.swap(&mut mutant);
+    });
+    coverage.missed.sort_by_key(|missed| missed.line);
+    coverage
+}
+
+/// A policy before and after one change.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    policy: &'a Policy,
+    mutant: &'a Policy,
+    as_if: Option<Mode>,
+}
+
+impl Pair<'_> {
+    /// The two verdicts, if their statuses or the codes of their findings differ.
+    fn verdicts(&self, request: &Request) -> Option<[Verdict; 2]> {
+        let [before, after] = [self.policy, self.mutant].map(|policy| policy.judge(request.facts(), self.as_if));
+        let other_code =
+            before.status != Status::Allowed && before.code_text(self.policy) != after.code_text(self.mutant);
+        (before.status != after.status || other_code).then_some([before, after])
+    }
+
+    fn differ(&self, request: &Request) -> bool {
+        self.verdicts(request).is_some()
+    }
+}
+
+/// The rows that pass. Only those that a change can reach are decided again.
+struct Rows<'t> {
+    policy: &'t Policy,
+    all: Vec<Row<'t>>,
+    by_agent: HashMap<u32, Vec<Row<'t>>>,
+}
+
+impl<'t> Rows<'t> {
+    fn new(policy: &'t Policy, all: Vec<Row<'t>>) -> Self {
+        let mut by_agent = HashMap::<_, Vec<_>>::new();
+        for row in &all {
+            for (at, _) in [Fact::Caller, Fact::Target].iter().filter_map(|f| policy.agents.get(row.facts().name(*f))) {
+                by_agent.entry(at).or_default().push(*row);
+            }
+        }
+        Self { policy, all, by_agent }
+    }
+
+    fn notice(&self, mutation: &Mutation, mutant: &Policy) -> bool {
+        let rows = match mutation.part {
+            Part::Agent(at, _) => self.by_agent.get(&at).map_or(&[][..], Vec::as_slice),
+            _ => &self.all,
+        };
+        let entry = (mutation.entry.as_ref())
+            .map(|(fact, entry)| (*fact, NameList::new(vec![entry.clone()], fact.is_caseless())));
+        let can_feel = |facts: Facts| match (mutation.setting, &entry) {
+            (_, Some((fact, entry))) => facts.name(*fact).is_none_or(|name| entry.admits(Some(name))),
+            (Setting::Environment(at, _), _) => facts.name(Fact::Environment) == self.policy.environments.key(at),
+            (Setting::Rule(at), _) => {
+                let case = Case::new(self.policy, facts);
+                [self.policy, mutant].iter().any(|policy| !Need::Spared(&policy.rules[at as usize]).holds(&case))
+            }
+            _ => true,
+        };
+        rows.iter().filter(|row| can_feel(row.facts())).any(|row| {
+            row.expectation().is_some_and(|expect| !expect.is_met(&mutant.judge(row.facts(), row.as_if()), mutant))
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! Finding a request whose decision a change alters, or proving that there is none.
+//!
+//! A large policy has thousands of changes, too many for a proof over the whole of it each. So the part that
+//! changed is tried alone first. If that finds nothing new, the change is equivalent. If it does, the request
+//! that shows it is laid over ones that are known to get in, and the evaluator says whether that is a witness.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::Pair;
+use super::mutation::Mutation;
+use crate::analysis::proof::{Reading, Space, shrink};
+use crate::analysis::{Budget, Undecided, mentions};
+use crate::engine::{
+    Agent, AgentKey, Agents, Condition, Fact, Mode, Name, Outcome, Policy, Request, Setting, Stage, Status, TrustGate,
+    Verdict, Word,
+};
+
+pub(super) struct Search {
+    budget: Budget,
+    /// Requests that the policy allows: the latest few, and one for each intent.
+    latest: Vec<Request>,
+    by_intent: HashMap<Name, Request>,
+}
+
+impl Search {
+    pub fn new(policy: &Policy, as_if: Option<Mode>, budget: Budget) -> Self {
+        let space = Space::new(&[policy], &[], budget);
+        let allowed = !Reading::new(&space, policy).formula(as_if).failing(|_| true);
+        let first = space.find(&[allowed], |request| policy.judge(request.facts(), as_if).status == Status::Allowed);
+        Self { budget, latest: first.ok().flatten().into_iter().collect(), by_intent: HashMap::new() }
+    }
+
+    pub fn witness(&mut self, mutation: &Mutation, pair: Pair) -> Result<Option<Request>, Undecided> {
+        let hint = match [pair.policy, pair.mutant].map(|policy| alone(policy, mutation.setting)) {
+            [Some(policy), Some(mutant)] => match self.local(Pair { policy: &policy, mutant: &mutant, ..pair })? {
+                None => return Ok(None),
+                hint => hint,
+            },
+            _ => mutation.entry.as_ref().map(|(fact, entry)| naming(pair.policy, *fact, entry)),
+        };
+        if let Some(request) = hint.and_then(|hint| self.complete(&hint, pair)) {
+            return Ok(Some(shrink(request, |request| shows_plainly(pair, request))));
+        }
+        let witness = self.prove(pair)?;
+        let allowed = |request: &&Request| pair.policy.judge(request.facts(), pair.as_if).status == Status::Allowed;
+        if let Some(request) = witness.as_ref().filter(allowed) {
+            self.by_intent.extend(request.name(Fact::Intent).map(|intent| (intent.clone(), request.clone())));
+            self.latest.insert(0, request.clone());
+            self.latest.truncate(4);
+        }
+        Ok(witness)
+    }
+
+    /// A request for which the changed part finds otherwise, and if possible nothing else.
+    fn local(&self, pair: Pair) -> Result<Option<Request>, Undecided> {
+        let space = Space::new(&[pair.policy, pair.mutant], &[], self.budget);
+        let [before, after] = [pair.policy, pair.mutant].map(|policy| Reading::new(&space, policy).formula(pair.as_if));
+        let unlike = before.finds_otherwise(&after);
+        let one_passes = !space.all([before.failing(|_| true), after.failing(|_| true)]);
+        match space.find(&[unlike, one_passes], |request| shows_plainly(pair, request))? {
+            None => space.example(&[unlike], |_| true),
+            plain => Ok(plain),
+        }
+    }
+
+    fn complete(&self, hint: &Request, pair: Pair) -> Option<Request> {
+        let same_intent = hint.name(Fact::Intent).and_then(|intent| self.by_intent.get(intent));
+        let whole = same_intent.into_iter().chain(&self.latest).map(|allowed| {
+            let mut request = allowed.clone();
+            for &fact in Fact::ALL.iter().filter(|fact| hint.shown(**fact).is_some()) {
+                request.copy_fact(fact, hint);
+            }
+            hint.extras.attributes.iter().for_each(|(name, value)| request.set_attribute(name, Some(value.clone())));
+            request
+        });
+        // A target with no profile has no limits to get in the way.
+        let unlimited = whole.clone().map(|request| request.with(Fact::Target, "other-target"));
+        whole.chain(unlimited).find(|request| shows_plainly(pair, request))
+    }
+
+    fn prove(&self, pair: Pair) -> Result<Option<Request>, Undecided> {
+        let space = Space::new(&[pair.policy, pair.mutant], &[], self.budget);
+        let [before, after] = [pair.policy, pair.mutant].map(|policy| Reading::new(&space, policy).formula(pair.as_if));
+        let kept: HashSet<_> = after.failures.iter().map(|failure| (failure.requests, failure.status)).collect();
+        let other_faults = before.failing(|failure| kept.contains(&(failure.requests, failure.status)));
+        let (differ, shows) = (before.decides_otherwise(&after), |request: &Request| pair.differ(request));
+        let found = match space.example(&[differ, !other_faults], shows)? {
+            None => space.example(&[differ], shows)?,
+            plain => plain,
+        };
+        Ok(found.map(|request| {
+            let most = faults(pair, &request);
+            shrink(request, |smaller| faults(pair, smaller).is_some_and(|faults| Some(faults) <= most))
+        }))
+    }
+}
+
+/// How many stages the request fails, before and after together, if the change alters its decision.
+fn faults(pair: Pair, request: &Request) -> Option<usize> {
+    let failed = |verdict: &Verdict| Stage::ALL.iter().filter(|s| verdict.outcome(**s) == Outcome::Fail).count();
+    pair.verdicts(request).map(|verdicts| verdicts.iter().map(failed).sum())
+}
+
+/// Whether the change alters the decision of a request that has nothing else wrong with it.
+fn shows_plainly(pair: Pair, request: &Request) -> bool {
+    let is_only_fault = |verdict: &Verdict, stage| {
+        Stage::ALL.iter().all(|other| Some(*other) == stage || verdict.outcome(*other) != Outcome::Fail)
+    };
+    pair.verdicts(request).is_some_and(|[before, after]| {
+        [before.status, after.status].contains(&Status::Allowed)
+            || before.setting == after.setting && is_only_fault(&before, before.stage())
+    })
+}
+
+/// A request that names a list's entry and, if that is a caller, something it may ask for.
+fn naming(policy: &Policy, fact: Fact, entry: &Name) -> Request {
+    let mut request = Request::default().with(fact, &entry.as_str().replace('*', "x"));
+    let caller = policy.agents.get(request.name(Fact::Caller));
+    if let Some(intent) = caller.and_then(|(_, agent)| agent.may_request.as_ref()?.entries().first()) {
+        request = request.with(Fact::Intent, &intent.as_str().replace('*', "x"));
+    }
+    request
+}
+
+/// A policy of just one rule or profile, with every check that reads the setting.
+///
+/// It applies to all the requests that the part does in the whole policy, and perhaps to more.
+fn alone(policy: &Policy, setting: Setting) -> Option<Policy> {
+    let mut part = Policy { assume: policy.assume.clone(), ..Policy::default() };
+    let (at, key) = match setting {
+        Setting::Rule(at) => return Some(Policy { rules: vec![policy.rules.get(at as usize)?.clone()], ..part }),
+        Setting::Agent(at, key) => (at, key),
+        _ => return None,
+    };
+    let (_, name, agent) = policy.agents.iter().nth(at as usize)?;
+    let is_caller = matches!(key, AgentKey::TrustLevel | AgentKey::MayRequest);
+    let side = match is_caller {
+        true => Agent { limits: Default::default(), ..agent.clone() },
+        false => Agent { limits: agent.limits.clone(), ..Agent::default() },
+    };
+    part.agents = Agents::new(vec![(name.clone(), side)]);
+    part.trust = policy.trust.as_ref().map(|gate| TrustGate {
+        mode: Some(gate.effective_mode()),
+        trust_levels: if is_caller { gate.trust_levels.clone() } else { Vec::new() },
+        allow_schema_mismatch: gate.allow_schema_mismatch,
+        allow_budget_exceeded: gate.allow_budget_exceeded,
+        ..TrustGate::default()
+    });
+    if key == AgentKey::TrustLevel {
+        let reads_trust = |(condition, _): &(&Condition, Setting)| mentions::tests(condition, Fact::Trust);
+        for (_, reader) in mentions::conditions(policy).filter(reads_trust) {
+            // If a gate's `when` reads it, so does all of that gate.
+            let Setting::Rule(at) = reader else { return None };
+            part.rules.push(policy.rules.get(at as usize)?.clone());
+        }
+    }
+    Some(part)
+}

@@ -1,0 +1,80 @@
+//! What a policy does with every request.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Bit, Space};
+use crate::engine::{Code, Setting, Status};
+
+/// The requests that fail one check.
+#[derive(Clone, Copy, Debug)]
+pub struct Failure {
+    pub requests: Bit,
+    pub status: Status,
+    pub code: Code,
+    pub setting: Setting,
+}
+
+/// The checks in pipeline order.
+pub struct Formula<'a> {
+    pub space: &'a Space,
+    pub failures: Vec<Failure>,
+}
+
+/// A status with its code or, for a rule, its place.
+pub type Outcome = (Status, Code, Option<u32>);
+
+impl Failure {
+    fn outcome(&self) -> Outcome {
+        (self.status, self.code, if let Setting::Rule(at) = self.setting { Some(at) } else { None })
+    }
+}
+
+impl Formula<'_> {
+    /// The requests that fail one of some checks.
+    pub fn failing(&self, counts: impl Fn(&Failure) -> bool) -> Bit {
+        self.space.any(self.failures.iter().filter(|failure| counts(failure)).map(|failure| failure.requests))
+    }
+
+    pub fn admitted(&self) -> Bit {
+        !self.failing(|failure| !failure.status.admitted())
+    }
+
+    /// The requests that end in each outcome but `allowed`: the gravest finding decides, and of those the first.
+    pub fn outcomes(&self) -> BTreeMap<Outcome, Bit> {
+        let (space, mut ranked) = (self.space, self.failures.clone());
+        ranked.sort_by_key(|failure| Reverse(failure.status));
+        let (mut outcomes, mut decided) = (BTreeMap::new(), Bit::NO);
+        for run in ranked.chunk_by(|a, b| a.outcome() == b.outcome()) {
+            let fails = space.any(run.iter().map(|failure| failure.requests));
+            let ends = outcomes.entry(run[0].outcome()).or_insert(Bit::NO);
+            *ends = space.any([*ends, space.all([fails, !decided])]);
+            decided = space.any([decided, fails]);
+        }
+        outcomes
+    }
+
+    /// The requests whose status or code differs under a policy with the same rules in the same places.
+    pub fn decides_otherwise(&self, other: &Self) -> Bit {
+        self.space.all([self.finds_otherwise(other), self.unlike(self.outcomes(), other.outcomes())])
+    }
+
+    /// The requests that have a finding under only one of the two, whether or not it decides.
+    pub fn finds_otherwise(&self, other: &Self) -> Bit {
+        let findings = |formula: &Self| {
+            let mut findings = BTreeMap::<_, Vec<_>>::new();
+            for failure in &formula.failures {
+                findings.entry((failure.outcome(), failure.setting)).or_default().push(failure.requests);
+            }
+            findings.into_iter().map(|(finding, sets)| (finding, self.space.any(sets))).collect()
+        };
+        self.unlike(findings(self), findings(other))
+    }
+
+    fn unlike<K: Ord>(&self, mine: BTreeMap<K, Bit>, mut theirs: BTreeMap<K, Bit>) -> Bit {
+        let mut unlike: Vec<_> =
+            mine.iter().map(|(key, set)| self.space.differ(*set, theirs.remove(key).unwrap_or(Bit::NO))).collect();
+        unlike.extend(theirs.into_values());
+        self.space.any(unlike)
+    }
+}

@@ -1,0 +1,264 @@
+//! Every request as one policy sees it, and the judge that runs the stages over them all.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use hashbrown::HashMap;
+
+use super::in_place::InPlace;
+use super::space::LIMITED;
+use super::{Bit, Failure, Formula, Space};
+use crate::engine::pipeline::{self, Judge};
+use crate::engine::{
+    Action, ApprovalStatus, Attribute, Boundary, Case, Check, Condition, Environment, Fact, Facts, Gate, Mode, Name,
+    NameList, Need, Policy, Rule, Status, Subject, TargetLimits, Test, TestKind, Trust, Truth, Value, Values, Word,
+};
+
+/// Profiles that have every key, so that the stages ask about each. [`Reading::meets_in_place`] answers.
+static ANY_TARGET: LazyLock<TargetLimits> = LazyLock::new(|| TargetLimits {
+    capabilities: Some(NameList::default()),
+    min_schema_version: Some(Name::new("")),
+    max_tokens: Some(0),
+    max_seconds: Some(0.into()),
+});
+static ANY_ENVIRONMENT: LazyLock<Environment> = LazyLock::new(Environment::default);
+
+pub struct Reading<'a> {
+    space: &'a Space,
+    policy: &'a Policy,
+    /// The requests that select each profile and each boundary.
+    callers: Vec<Bit>,
+    targets: Vec<Bit>,
+    environments: Vec<Bit>,
+    boundaries: Vec<Bit>,
+    /// The requests at each level, once trust is lowered and filled.
+    trust: Vec<Bit>,
+    /// The space's samples, with their gaps filled.
+    samples: [Vec<Case<'a>>; 4],
+    limits: RefCell<HashMap<(Fact, Attribute), Bit>>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(space: &'a Space, policy: &'a Policy) -> Self {
+        let selecting = |fact, keys| space.fact(fact).selecting(space, keys);
+        let callers = selecting(Fact::Caller, policy.agents.keys());
+        let levels = || [None].into_iter().chain(Trust::ALL.iter().copied().map(Some));
+        let mut trust = vec![Bit::NO; Trust::ALL.len()];
+        for ceiling in levels() {
+            let with = |has: &dyn Fn(Option<Trust>) -> bool| {
+                let agents = policy.agents.iter().filter(|(.., agent)| has(agent.trust_level));
+                space.any(agents.map(|(at, ..)| callers[at as usize]))
+            };
+            let capped = if ceiling.is_some() { with(&|own| own == ceiling) } else { !with(&|own| own.is_some()) };
+            for (class, stated) in levels().enumerate() {
+                let level = &mut trust[policy.trust_of(stated, ceiling).index()];
+                *level = space.any([*level, space.all([capped, space.fact(Fact::Trust).class().is(class)])]);
+            }
+        }
+        Self {
+            targets: selecting(Fact::Target, policy.agents.keys()),
+            environments: selecting(Fact::Environment, policy.environments.keys()),
+            boundaries: (policy.environment.iter())
+                .flat_map(|gate| selecting(Fact::Effect, gate.boundaries.keys()))
+                .collect(),
+            samples: (space.samples.each_ref())
+                .map(|samples| samples.iter().map(|sample| Case::new(policy, sample.facts())).collect()),
+            limits: RefCell::default(),
+            space,
+            policy,
+            callers,
+            trust,
+        }
+    }
+
+    /// Runs the pipeline. With `as_if`, every gate and rule that is on runs in that mode.
+    pub fn formula(&self, as_if: Option<Mode>) -> Formula<'a> {
+        let mut judge =
+            Prover { reading: self, among: Bit::YES, mode: Mode::Enforce, in_place: false, failures: Vec::new() };
+        pipeline::run(self.policy, as_if, &mut judge);
+        Formula { space: self.space, failures: judge.failures }
+    }
+
+    /// The requests for which a condition is `floor` or better.
+    pub fn reaches(&self, condition: &Condition, floor: Truth) -> Bit {
+        let clause = |tests: &Vec<Test>| self.space.all(tests.iter().map(|test| self.test(test, floor)));
+        self.space.any(condition.clauses.iter().map(clause))
+    }
+
+    /// The requests that a rule fires on, whether or not an approval answers it.
+    pub fn fires(&self, rule: &Rule) -> Bit {
+        let when = rule.when.iter().map(|when| self.reaches(when, Truth::Unknown));
+        self.space.all(when.chain(rule.unless.iter().map(|unless| !self.reaches(unless, Truth::Yes))))
+    }
+
+    /// The requests that lack a fact, even once gaps are filled.
+    pub fn lacks(&self, subject: &Subject) -> Bit {
+        self.passing(subject, |value| value.is_none())
+    }
+
+    fn test(&self, Test { subject, kind }: &Test, floor: Truth) -> Bit {
+        let (TestKind::Is(Values::Names(names)) | TestKind::Not(Values::Names(names))) = kind else {
+            return self.passing(subject, |value| kind.truth(value) >= floor);
+        };
+        let is_text = self.passing(subject, |value| matches!(value, Some(Value::Text(_))));
+        let listed = self.listed(subject, names);
+        let yes = if matches!(kind, TestKind::Is(_)) { listed } else { self.space.all([is_text, !listed]) };
+        if floor == Truth::Yes { yes } else { self.space.any([yes, !is_text]) }
+    }
+
+    /// The facts of a request that states none.
+    fn assumed(&self) -> &Facts<'a> {
+        &self.samples[0][0].facts
+    }
+
+    /// The requests whose filled value passes a test that does not read text.
+    fn passing(&self, subject: &Subject, test: impl Fn(Option<Value>) -> bool) -> Bit {
+        let space = self.space;
+        match subject {
+            Subject::Fact(Fact::Trust) => {
+                let levels = (0u64..).zip(&self.trust).filter(|(rank, _)| test(Some(Value::Number((*rank).into()))));
+                space.any(levels.map(|(_, level)| *level))
+            }
+            Subject::Fact(Fact::Approval) => {
+                let accepted =
+                    space.all([space.approvals.has(ApprovalStatus::Active), self.meets(Need::ApprovalInScope)]);
+                space.pick(accepted, test(Some(Value::Flag(true))).into(), test(Some(Value::Flag(false))).into())
+            }
+            _ => space.domain(subject).passing(space, |value| test(value.or_else(|| subject.value(self.assumed())))),
+        }
+    }
+
+    fn listed(&self, subject: &Subject, list: &NameList) -> Bit {
+        let domain = self.space.domain(subject);
+        let assumed = matches!(subject.value(self.assumed()), Some(Value::Text(name)) if list.admits(Some(name)));
+        self.space.any([domain.listed(self.space, list), if assumed { !domain.given() } else { Bit::NO }])
+    }
+
+    /// Asks the evaluator about a request from each class of the one fact that the need reads.
+    fn within(&self, fact: Fact, limit: Attribute, need: Need) -> Bit {
+        *self.limits.borrow_mut().entry((fact, limit)).or_insert_with(|| {
+            let samples = &self.samples[LIMITED.iter().take_while(|limited| **limited != fact).count()];
+            self.space.fact(fact).class().among(self.space, |class| need.holds(&samples[class]))
+        })
+    }
+
+    fn brings_environment(&self) -> Bit {
+        self.space.all([self.space.in_place.environment, self.space.fact(Fact::Environment).given()])
+    }
+
+    fn meets(&self, need: Need) -> Bit {
+        let (space, approvals) = (self.space, &self.space.approvals);
+        match need {
+            Need::Missing(fact) => self.lacks(&Subject::Fact(fact)),
+            Need::Naming(_) => Bit::NO,
+            Need::Listed(fact, list) => self.listed(&Subject::Fact(fact), list),
+            Need::TrustAtLeast(floor) => space.any(self.trust[floor.index()..].iter().copied()),
+            Need::ClassificationAtMost(ceiling) => {
+                self.within(Fact::Classification, Attribute::Number((ceiling.index() as u64).into()), need)
+            }
+            Need::VersionAtLeast(minimum) => self.within(Fact::SchemaVersion, Attribute::Text(minimum.clone()), need),
+            Need::TokensAtMost(limit) => self.within(Fact::Tokens, Attribute::Number(limit.into()), need),
+            Need::SecondsAtMost(limit) => self.within(Fact::Seconds, Attribute::Number(limit), need),
+            Need::KnownEnvironment if self.environments.is_empty() => self.brings_environment(),
+            Need::KnownEnvironment => space.any(self.environments.iter().copied()),
+            Need::KnownBoundary => space.any(self.boundaries.iter().copied()),
+            Need::Boundary { .. } => need.holds(&self.samples[0][0]).into(),
+            Need::Approval => approvals.given(),
+            Need::ApprovalNot(status) => !approvals.has(status),
+            Need::ApprovalInScope => approvals.in_scope(space, |fact| space.fact(fact).given()),
+            Need::Possibly(condition) => self.reaches(condition, Truth::Unknown),
+            Need::Spared(rule) if rule.then == Action::Block => !self.fires(rule),
+            Need::Spared(rule) => space.any([!self.fires(rule), approvals.answers(space, &rule.id)]),
+        }
+    }
+
+    /// As [`Reading::meets`], but the limit is the one that the request brings.
+    fn meets_in_place(&self, need: Need) -> Bit {
+        let (space, brought) = (self.space, &self.space.in_place);
+        match need {
+            Need::Listed(Fact::Intent, _) => !brought.serves_nothing,
+            Need::Listed(fact @ Fact::Effect, _) => space.all([!brought.no_effects, space.fact(fact).given()]),
+            Need::Listed(fact @ Fact::TargetScope, _) => space.all([!brought.no_scopes, space.fact(fact).given()]),
+            Need::Listed(fact @ Fact::CredentialScope, _) => space.any(
+                (brought.credentials.options())
+                    .map(|(chosen, list)| space.all([chosen, self.meets(Need::Listed(fact, list))])),
+            ),
+            Need::VersionAtLeast(_) => space.any(brought.minimum.options().map(|(chosen, minimum)| {
+                space.all(minimum.iter().map(|minimum| self.meets(Need::VersionAtLeast(minimum))).chain([chosen]))
+            })),
+            Need::TokensAtMost(_) => {
+                space.any([!brought.limits_tokens, self.meets(Need::TokensAtMost(InPlace::FEWEST_TOKENS))])
+            }
+            Need::SecondsAtMost(_) => {
+                space.any([!brought.limits_seconds, self.meets(Need::SecondsAtMost(brought.shortest))])
+            }
+            Need::Boundary { side, required, .. } => brought.sides[side.index()].listed(space, required),
+            _ => self.meets(need),
+        }
+    }
+}
+
+struct Prover<'a, 'r> {
+    reading: &'r Reading<'a>,
+    /// The requests that the present checks apply to.
+    among: Bit,
+    mode: Mode,
+    /// The present checks are of a profile in place.
+    in_place: bool,
+    failures: Vec<Failure>,
+}
+
+impl Prover<'_, '_> {
+    fn among(&mut self, requests: Bit, in_place: bool, then: impl FnOnce(&mut Self)) {
+        let outer = (self.among, self.in_place);
+        (self.among, self.in_place) = (self.reading.space.all([self.among, requests]), in_place);
+        then(self);
+        (self.among, self.in_place) = outer;
+    }
+}
+
+impl<'a> Judge<'a> for Prover<'a, '_> {
+    fn enter(&mut self, _: Option<Gate>, mode: Mode) {
+        self.mode = mode;
+    }
+
+    fn require(&mut self, check @ Check { need, code, setting }: Check<'a>) {
+        let met = if self.in_place { self.reading.meets_in_place(need) } else { self.reading.meets(need) };
+        let requests = self.reading.space.all([self.among, !met]);
+        if requests != Bit::NO {
+            self.failures.push(Failure { requests, status: Status::of(check.action(), self.mode), code, setting });
+        }
+    }
+
+    fn when(&mut self, need: Need<'a>, then: impl FnOnce(&mut Self)) {
+        self.among(self.reading.meets(need), self.in_place, then);
+    }
+
+    fn with_may_request(&mut self, then: impl Fn(&mut Self, u32, &'a NameList)) {
+        for (at, _, agent) in self.reading.policy.agents.iter() {
+            if let Some(intents) = &agent.may_request {
+                self.among(self.reading.callers[at as usize], false, |judge| then(judge, at, intents));
+            }
+        }
+    }
+
+    fn with_target(&mut self, then: impl Fn(&mut Self, Option<u32>, &'a TargetLimits)) {
+        for (at, _, agent) in self.reading.policy.agents.iter() {
+            self.among(self.reading.targets[at as usize], false, |judge| then(judge, Some(at), &agent.limits));
+        }
+        self.among(Bit::YES, true, |judge| then(judge, None, &ANY_TARGET));
+    }
+
+    fn with_environment(&mut self, then: impl Fn(&mut Self, Option<u32>, &'a Environment)) {
+        for (at, _, profile) in self.reading.policy.environments.iter() {
+            self.among(self.reading.environments[at as usize], false, |judge| then(judge, Some(at), profile));
+        }
+        self.among(self.reading.brings_environment(), true, |judge| then(judge, None, &ANY_ENVIRONMENT));
+    }
+
+    fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary)) {
+        for (at, _, boundary) in self.reading.policy.environment.iter().flat_map(|gate| gate.boundaries.iter()) {
+            self.among(self.reading.boundaries[at as usize], false, |judge| then(judge, at, boundary));
+        }
+    }
+}

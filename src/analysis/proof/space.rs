@@ -1,0 +1,210 @@
+//! Every request, as it is sent, in the classes that some policies and conditions can tell apart.
+
+use std::ops::Deref;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::approval::Approvals;
+use super::circuit::{Bit, Circuit};
+use super::domain::Domain;
+use super::in_place::InPlace;
+use super::{classes, shrink};
+use crate::analysis::{Budget, Undecided, mentions};
+use crate::engine::{
+    Action, Attribute, Classification, Condition, Fact, Name, NameList, Number, Policy, Request, Subject, TestKind,
+    Trust, Values, Word,
+};
+
+/// The facts that stages hold to a limit.
+pub(super) const LIMITED: [Fact; 4] = [Fact::Classification, Fact::SchemaVersion, Fact::Tokens, Fact::Seconds];
+
+pub struct Space {
+    circuit: Circuit,
+    /// Each of the facts in order, then the attributes.
+    domains: Vec<(Subject, Domain)>,
+    attributes: HashMap<Name, usize>,
+    /// For each of [`LIMITED`], a request from each class that states nothing else.
+    pub(super) samples: [Vec<Request>; 4],
+    pub(super) approvals: Approvals,
+    pub(super) in_place: InPlace,
+}
+
+/// What one fact or attribute is compared with.
+#[derive(Default)]
+struct Compared<'a> {
+    lists: Vec<&'a NameList>,
+    numbers: Vec<Number>,
+}
+
+impl Space {
+    /// Only these policies and conditions may be read over the space.
+    pub fn new(policies: &[&Policy], conditions: &[&Condition], budget: Budget) -> Self {
+        let (circuit, credentials) = (Circuit::new(budget), InPlace::credentials(policies));
+        let mut all: Vec<_> = Fact::ALL.iter().map(|fact| (Subject::Fact(*fact), Compared::default())).collect();
+        let (mut attributes, mut minimums) = (HashMap::new(), Vec::new());
+        for policy in policies {
+            mentions::lists(policy).iter().for_each(|list| all[list.fact.index()].1.lists.push(list.names));
+            all[Fact::Caller.index()].1.lists.push(policy.agents.keys());
+            all[Fact::Target.index()].1.lists.push(policy.agents.keys());
+            for limits in policy.agents.iter().map(|(.., agent)| &agent.limits) {
+                minimums.extend(limits.min_schema_version.clone());
+                all[Fact::Tokens.index()].1.numbers.extend(limits.max_tokens.map(Number::from));
+                let seconds = limits.max_seconds.and_then(|limit| Number::from_f64(limit.as_f64()));
+                all[Fact::Seconds.index()].1.numbers.extend(seconds);
+            }
+        }
+        let conditions = policies.iter().flat_map(|policy| policy.conditions()).chain(conditions.iter().copied());
+        for test in conditions.flat_map(Condition::tests) {
+            let at = match &test.subject {
+                Subject::Fact(fact) => fact.index(),
+                Subject::Attribute(name) => *attributes.entry_ref(name).or_insert_with(|| {
+                    all.push((test.subject.clone(), Compared::default()));
+                    all.len() - 1
+                }),
+            };
+            match &test.kind {
+                TestKind::Is(Values::Names(names)) | TestKind::Not(Values::Names(names)) => all[at].1.lists.push(names),
+                TestKind::Is(Values::Numbers(numbers)) | TestKind::Not(Values::Numbers(numbers)) => {
+                    all[at].1.numbers.extend(numbers);
+                }
+                TestKind::Compare(_, limit) => all[at].1.numbers.push(*limit),
+                TestKind::Is(Values::Flags(_)) | TestKind::Not(Values::Flags(_)) | TestKind::Present(_) => {}
+            }
+        }
+        all[Fact::CredentialScope.index()].1.lists.extend(&credentials);
+        all[Fact::Tokens.index()].1.numbers.push(InPlace::FEWEST_TOKENS.into());
+        all[Fact::Seconds.index()].1.numbers.push(0.into());
+        let versions = classes::versions(distinct(minimums.into_iter().chain(InPlace::minimums(policies))));
+
+        let domain = |(subject, compared): (Subject, Compared)| {
+            let domain = compared.domain(&circuit, &subject, &versions);
+            (subject, domain)
+        };
+        let domains: Vec<_> = all.into_iter().map(domain).collect();
+        let samples = LIMITED.map(|fact| {
+            let (subject, domain) = &domains[fact.index()];
+            domain.values().iter().map(|value| with(Request::default(), subject, value.clone())).collect()
+        });
+        let rules =
+            policies.iter().flat_map(|policy| &policy.rules).filter(|rule| rule.then == Action::RequireApproval);
+        let approvals = Approvals::new(&circuit, distinct(rules.map(|rule| rule.id.clone())));
+        let in_place = InPlace::new(&circuit, policies, &domains[Fact::Seconds.index()].1);
+        Self { circuit, domains, attributes, samples, approvals, in_place }
+    }
+
+    pub(super) fn fact(&self, fact: Fact) -> &Domain {
+        &self.domains[fact.index()].1
+    }
+
+    pub(super) fn domain(&self, subject: &Subject) -> &Domain {
+        match subject {
+            Subject::Fact(fact) => self.fact(*fact),
+            Subject::Attribute(name) => &self.domains[self.attributes[name]].1,
+        }
+    }
+
+    /// A request that meets the goals, with no fact that `shows` can do without.
+    ///
+    /// `shows` asks the evaluator what the goals ask the solver. If the two disagree, nothing is claimed.
+    pub(in crate::analysis) fn find(
+        &self,
+        goals: &[Bit],
+        shows: impl Fn(&Request) -> bool,
+    ) -> Result<Option<Request>, Undecided> {
+        Ok(self.example(goals, &shows)?.map(|request| shrink(request, shows)))
+    }
+
+    /// As [`Space::find`], but not yet made small.
+    pub(in crate::analysis) fn example(
+        &self,
+        goals: &[Bit],
+        shows: impl Fn(&Request) -> bool,
+    ) -> Result<Option<Request>, Undecided> {
+        if !self.solve(goals)? {
+            return Ok(None);
+        }
+        let mut request = self.chosen();
+        let brings_profile = request.extras.target.is_some() || request.extras.environment.is_some();
+        if brings_profile && self.solve(&[goals, &[self.in_place.none(self)]].concat()) == Ok(true) {
+            request = self.chosen();
+        }
+        debug_assert!(shows(&request), "the evaluator disagrees about {request:?}");
+        if shows(&request) { Ok(Some(request)) } else { Err(Undecided) }
+    }
+
+    fn chosen(&self) -> Request {
+        let mut request = (self.domains.iter())
+            .fold(Request::default(), |request, (subject, domain)| with(request, subject, domain.chosen(self)));
+        request.extras.approval = self.approvals.chosen(self, &request).map(Box::new);
+        self.in_place.choose(self, &mut request);
+        request
+    }
+}
+
+impl Deref for Space {
+    type Target = Circuit;
+
+    fn deref(&self) -> &Circuit {
+        &self.circuit
+    }
+}
+
+impl Compared<'_> {
+    fn domain(self, circuit: &Circuit, subject: &Subject, versions: &[Name]) -> Domain {
+        let numbers = |exists: fn(Number) -> bool| {
+            classes::numbers(self.numbers.clone(), exists).into_iter().map(Attribute::Number)
+        };
+        match (subject, subject.levels()) {
+            (_, Some(levels)) => {
+                Domain::closed(circuit, (0..levels.len() as u64).map(|rank| Attribute::Number(rank.into())))
+            }
+            (Subject::Fact(Fact::SchemaVersion), _) => {
+                Domain::closed(circuit, versions.iter().cloned().map(Attribute::Text))
+            }
+            (Subject::Fact(Fact::Tokens), _) => Domain::closed(circuit, numbers(|number| count(number).is_some())),
+            (Subject::Fact(Fact::Seconds), _) => {
+                Domain::closed(circuit, numbers(|number| Number::from_f64(number.as_f64()) == Some(number)))
+            }
+            (Subject::Fact(fact), _) if fact.slot().is_some() => {
+                Domain::open(circuit, Vec::new(), &self.lists, fact.is_caseless(), &format!("other-{fact}"))
+            }
+            (Subject::Fact(_), _) => Domain::closed(circuit, []),
+            // An attribute can be of any type, whatever it is tested as.
+            (Subject::Attribute(_), _) => {
+                let values = numbers(|_| true).filter(|_| !self.numbers.is_empty());
+                Domain::open(
+                    circuit,
+                    values.chain([false, true].map(Attribute::Flag)).collect(),
+                    &self.lists,
+                    false,
+                    "other",
+                )
+            }
+        }
+    }
+}
+
+fn count(number: Number) -> Option<u64> {
+    number.as_whole()?.try_into().ok()
+}
+
+fn distinct(names: impl Iterator<Item = Name>) -> Vec<Name> {
+    let mut seen = HashSet::new();
+    names.filter(|name| seen.insert(name.clone())).collect()
+}
+
+/// The request with one more fact, given as a condition sees it.
+fn with(mut request: Request, subject: &Subject, value: Option<Attribute>) -> Request {
+    match (subject, value) {
+        (Subject::Attribute(name), Some(value)) => request.extras.attributes.push((name.clone(), value)),
+        (Subject::Fact(fact), Some(Attribute::Text(name))) => request.set_name(*fact, Some(name)),
+        (Subject::Fact(fact), Some(Attribute::Number(number))) => match fact {
+            Fact::Trust => request.trust = Trust::ALL.get(number.as_f64() as usize).copied(),
+            Fact::Classification => request.classification = Classification::ALL.get(number.as_f64() as usize).copied(),
+            Fact::Tokens => request.tokens = count(number),
+            _ => request.seconds = Some(number.as_f64()),
+        },
+        _ => {}
+    }
+    request
+}

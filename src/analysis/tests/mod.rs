@@ -1,0 +1,225 @@
+//! The proofs against brute force, on small random policies.
+//!
+//! A world is a few facts with a handful of values each. Its policies speak only of those facts, so trying every
+//! combination of the values tries every request that matters. A proof of "none" must agree with that, and every
+//! witness must be borne out by the evaluator once it has been written down and read again.
+
+mod worlds;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use fastrand::Rng;
+use worlds::World;
+
+use super::proof::{Reading, Space};
+use super::*;
+use crate::engine::{Fact, Mode, Policy, Request, Setting, Status, Truth, Word};
+use crate::files::read::lint::LintId;
+use crate::files::read::scenario::Suite;
+use crate::files::{PolicyFile, Source, emit};
+use crate::table::{Filter, Lens, Sheet, Table};
+
+const MODES: [Option<Mode>; 2] = [None, Some(Mode::Enforce)];
+
+fn ample() -> Budget {
+    Budget::of(Duration::MAX)
+}
+
+fn parse(policy: &str) -> PolicyFile {
+    PolicyFile::parse(Source::new("policy.yaml", policy)).unwrap_or_else(|problems| panic!("{problems}\n{policy}"))
+}
+
+fn sheets(suite: &str) -> [Arc<Sheet>; 1] {
+    let parsed =
+        Suite::parse(&Source::new("suite.yaml", suite)).unwrap_or_else(|problems| panic!("{problems}\n{suite}"));
+    [Arc::new(Sheet::of_suite(Path::new("suite.yaml"), Arc::new(parsed)))]
+}
+
+fn reread(request: &Request) -> Request {
+    Source::new("request.yaml", emit::one_line(request)).request().unwrap()
+}
+
+fn admits(policy: &Policy, request: &Request, as_if: Option<Mode>) -> bool {
+    policy.judge(request.facts(), as_if).status.admitted()
+}
+
+/// Runs `test` on some seeds in each world. `GATELAB_SEEDS` asks for more.
+fn in_each_world(seeds: u64, test: impl Fn(&World, &mut Rng)) {
+    let seeds = std::env::var("GATELAB_SEEDS").map_or(seeds, |seeds| seeds.parse().unwrap());
+    for world in World::all() {
+        (0..seeds).for_each(|seed| test(&world, &mut Rng::with_seed(seed)));
+    }
+}
+
+#[test]
+fn diff_finds_every_change_that_brute_force_does_and_each_witness_is_real_and_minimal() {
+    let verdicts = std::cell::RefCell::new(std::collections::BTreeSet::new());
+    in_each_world(60, |world, random| {
+        let texts = world.similar_policies(random);
+        let [old, new] = texts.each_ref().map(|text| parse(text).policy);
+        let found = diff(&old, &new, false, ample());
+        verdicts.borrow_mut().insert(found.verdict);
+        for (as_if, proved) in MODES.into_iter().zip([found.as_written, found.if_enforced]) {
+            for request in &world.requests {
+                let seen = match (admits(&old, request, as_if), admits(&new, request, as_if)) {
+                    (false, true) => Comparison::Looser,
+                    (true, false) => Comparison::Tighter,
+                    _ => continue,
+                };
+                assert_eq!(proved.and(seen), proved, "{}\n{texts:#?}", emit::one_line(request));
+            }
+        }
+        let mut witnessed = Comparison::Equivalent;
+        for witness in &found.witnesses {
+            let (request, as_if) = (reread(&witness.request), MODES[usize::from(witness.enforced)]);
+            let looser = witness.after.admitted;
+            assert_eq!([&old, &new].map(|policy| admits(policy, &request, as_if)), [!looser, looser], "{texts:#?}");
+            witnessed = witnessed.and(if looser { Comparison::Looser } else { Comparison::Tighter });
+            for &fact in Fact::ALL.iter().filter(|fact| **fact != Fact::Id && request.shown(**fact).is_some()) {
+                let mut smaller = request.clone();
+                smaller.copy_fact(fact, &Request::default());
+                let [before, after] = [&old, &new].map(|policy| policy.judge(smaller.facts(), as_if));
+                let (refusal, admission) = if looser { (before, after) } else { (after, before) };
+                let is_same_way = refusal.setting == witness.setting && refusal.stage() == witness.refusal().stage;
+                let shows = admission.status.admitted() && !refusal.status.admitted();
+                let code = refusal.code_text(if looser { &old } else { &new });
+                assert!(
+                    !(shows && is_same_way && witness.refusal().code.as_deref() == Some(code)),
+                    "{fact} is not needed"
+                );
+            }
+        }
+        assert_eq!(witnessed, found.verdict, "{texts:#?}");
+    });
+    assert_eq!(verdicts.into_inner().len(), 4, "the policies reach every verdict but `undecided`");
+}
+
+/// Stricter than `diff`, since it tells apart every status and code, in pairs.
+#[test]
+fn every_pair_of_outcomes_that_occurs_is_in_the_formulas() {
+    in_each_world(25, |world, random| {
+        let texts = world.similar_policies(random);
+        let [old, new] = texts.each_ref().map(|text| parse(text).policy);
+        let outcomes = |request: &Request| {
+            [&old, &new].map(|policy| policy.judge(request.facts(), None)).map(|verdict| {
+                let rule = if let Some(Setting::Rule(at)) = verdict.setting { Some(at) } else { None };
+                (verdict.status != Status::Allowed).then_some((verdict.status, verdict.code, rule))
+            })
+        };
+        let occurring: std::collections::BTreeSet<_> = world.requests.iter().map(outcomes).collect();
+        let space = Space::new(&[&old, &new], &[], ample());
+        let [before, after] = [&old, &new].map(|policy| {
+            let formula = Reading::new(&space, policy).formula(None);
+            let findings = formula.outcomes().into_iter().map(|(outcome, requests)| (Some(outcome), requests));
+            findings.chain([(None, !formula.failing(|_| true))]).collect::<Vec<_>>()
+        });
+        let mut proved = std::collections::BTreeSet::new();
+        for ((first, a), (second, b)) in before.iter().flat_map(|a| after.iter().map(move |b| (*a, *b))) {
+            let found = space.find(&[a, b], |request| outcomes(request) == [first, second]).unwrap();
+            proved.extend(found.map(|request| outcomes(&reread(&request))));
+        }
+        assert!(occurring.is_subset(&proved), "{:?}\n{texts:#?}", occurring.difference(&proved));
+    });
+}
+
+#[test]
+fn an_invariant_holds_only_if_brute_force_finds_no_breach() {
+    in_each_world(40, |world, random| {
+        let [text, _] = world.similar_policies(random);
+        let (policy, when, unless) = (parse(&text).policy, world.condition(random), world.condition(random));
+        let claim = |word| format!("{{name: {word}, when: {when}, unless: {unless}, admitted: {word}}}");
+        let sheets = sheets(&format!("invariants: [{}, {}]", claim("never"), claim("sometimes")));
+        let invariant = &sheets[0].suite.as_ref().unwrap().invariants[0];
+        let covers = |request: &Request| {
+            let truth = |condition: &Option<crate::engine::Condition>| {
+                condition.as_ref().unwrap().truth(&policy.fill(request.facts()))
+            };
+            truth(&invariant.when) == Truth::Yes && truth(&invariant.unless) != Truth::Yes
+        };
+        let gets_in = |request: &Request| covers(request) && admits(&policy, request, None);
+        let [never, sometimes] = &invariants(&policy, &sheets, None, ample())[..] else { panic!() };
+        let context = format!("{text}\n{when}\n{unless}");
+        if sometimes.passed == Some(true) {
+            assert_eq!(never.passed, Some(false), "{context}");
+            assert!(gets_in(&reread(never.witness.as_ref().unwrap())), "{context}");
+        } else {
+            assert!(!world.requests.iter().any(gets_in), "{context}");
+            assert_eq!(never.passed, Some(sometimes.witness.as_ref().is_some_and(covers)), "{context}");
+            assert!(never.passed == Some(true) || !world.requests.iter().any(covers), "{context}");
+        }
+    });
+}
+
+#[test]
+fn a_rule_called_dead_decides_nothing() {
+    let dead = std::cell::Cell::new(0);
+    in_each_world(25, |world, random| {
+        let [text, _] = world.similar_policies(random);
+        let file = parse(&text);
+        for finding in lint(&file, false, ample()).findings.iter().filter(|finding| finding.id == LintId::DeadRule) {
+            dead.set(dead.get() + 1);
+            for (request, as_if) in world.requests.iter().flat_map(|request| MODES.map(|as_if| (request, as_if))) {
+                let decider = file.policy.judge(request.facts(), as_if).setting.and_then(|setting| file.line(setting));
+                assert_ne!(decider, Some(finding.line), "{text}");
+            }
+        }
+    });
+    assert!(dead.get() > 0);
+}
+
+#[test]
+fn generated_scenarios_catch_all_that_the_brute_force_scenarios_do() {
+    in_each_world(6, |world, random| {
+        let [text, _] = world.similar_policies(random);
+        let file = Arc::new(parse(&text));
+        let cover = |scenarios: &[emit::NewScenario]| {
+            let suite = format!("scenarios: {}", emit::one_line(&scenarios));
+            coverage(
+                &Table::new(Lens::new(Arc::clone(&file), false), &sheets(&suite), None),
+                &Filter::default(),
+                ample(),
+            )
+        };
+        let bare = cover(&[]);
+        let mut scenarios = bare.scenarios;
+        let closed = cover(&scenarios);
+        assert_eq!((closed.caught, closed.missed.len(), closed.undecided), (bare.missed.len(), 0, 0), "{text}");
+
+        // No further request can catch a change that was called equivalent.
+        scenarios.extend(world.requests.iter().enumerate().map(|(at, request)| {
+            let verdict = file.policy.judge(request.facts(), None);
+            let expect = emit::expectation(verdict.status, verdict.code_text(&file.policy));
+            emit::NewScenario { name: at.to_string(), mode: None, request: request.clone(), expect }
+        }));
+        assert_eq!(cover(&scenarios).equivalent, bare.equivalent, "{text}");
+    });
+}
+
+#[test]
+fn a_gap_counts_only_if_a_number_of_that_kind_fits_in_it() {
+    let compare = |fact: &str, above: &str, at_least: &str| {
+        let policy = |test| parse(&format!("rules: [{{id: r, when: {{{fact}: {{{test}}}}}, then: block}}]")).policy;
+        diff(&policy(format!("above: {above}")), &policy(format!("atLeast: {at_least}")), false, ample()).verdict
+    };
+    assert_eq!(compare("tokens", "5", "6"), Comparison::Equivalent);
+    assert_eq!(compare("tokens", "18446744073709551614", "1e30"), Comparison::Looser);
+    assert_eq!(compare("seconds", "5", "6"), Comparison::Looser);
+    assert_eq!(compare("seconds", "1", "1.0000000000000002"), Comparison::Equivalent);
+    assert_eq!(compare("seconds", "9007199254740992", "9007199254740994"), Comparison::Equivalent);
+    assert_eq!(compare("attributes.n", "9007199254740992", "9007199254740994"), Comparison::Looser);
+    assert_eq!(compare("attributes.n", "-1.7976931348623157e308", "1.7976931348623157e308"), Comparison::Looser);
+}
+
+#[test]
+fn a_spent_budget_gives_no_answer() {
+    let [old, new] = ["a", "b"].map(|intent| parse(&format!("trustAdmission: {{allowedIntents: {intent}}}")));
+    let spent = Budget::of(Duration::ZERO);
+    assert_eq!(diff(&old.policy, &new.policy, false, spent).verdict, Comparison::Undecided);
+    assert_eq!(
+        invariants(&old.policy, &sheets("invariants: [{name: n, admitted: never}]"), None, spent)[0].passed,
+        None
+    );
+    assert!(lint(&old, false, spent).undecided);
+}

@@ -1,0 +1,106 @@
+//! `gatelab coverage`
+
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use super::Exit;
+use super::options::PolicyArgs;
+use super::output::{deliver, palette};
+use super::proving::{BudgetArgs, each, load};
+use crate::analysis;
+use crate::files::emit::{self, NewScenario};
+use crate::files::{self, workspace};
+use crate::report::coverage::{self as report, Covered, Total};
+use crate::table::{Filter, Lens, Table};
+
+/// Show which small changes to the policy no scenario would notice
+///
+/// Each change is caught by an expectation, missed, or proved to alter no decision. Exits 1 below --min.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gatelab coverage
+  gatelab coverage --min 90
+  gatelab coverage scenarios --generate scenarios/generated.yaml")]
+pub struct Args {
+    /// Workspaces, folders or scenario files [default: here, else ./scenarios]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write scenarios that catch the missed changes to a new file, for the first workspace only
+    #[arg(long, value_name = "FILE")]
+    generate: Option<PathBuf>,
+    /// Exit 1 if a workspace catches fewer of the changes that alter a decision
+    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = percent)]
+    min: f64,
+    /// How to write the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Write the result to a file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Count only the rows that match, as with / in the workbench
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    filter: Option<Filter>,
+    #[command(flatten)]
+    budget: BudgetArgs,
+    #[command(flatten)]
+    policy: PolicyArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=100.0).contains(percent));
+    percent.ok_or("write a number from 0 to 100")
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let mut workspaces = workspace::discover(&args.paths, args.policy.policy.as_deref())?;
+    if let Some(file) = &args.generate {
+        if file.symlink_metadata().is_ok() {
+            bail!("{} exists, and --generate overwrites nothing; choose another name", file.display());
+        } else if files::Format::of(file).is_none() {
+            bail!("{} would not be read as scenarios; end its name with .yaml or .json", file.display());
+        }
+        workspaces.truncate(1);
+    }
+    let covered = each(workspaces, |workspace| {
+        let (policy, snapshot) = load(workspace, &args.policy)?;
+        let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
+        let coverage = analysis::coverage(&table, &args.filter.clone().unwrap_or_default(), args.budget.start());
+        Ok(Covered { policy: table.lens.policy.source.path.clone(), coverage })
+    })?;
+    let scenarios = covered.first().map_or(&[][..], |first| &first.coverage.scenarios);
+    let generated = args.generate.as_deref().filter(|_| !scenarios.is_empty());
+    if let Some(file) = generated {
+        generate(file, scenarios).with_context(|| format!("cannot write {}", file.display()))?;
+    }
+    deliver(args.output.as_deref(), |out| match args.format {
+        Format::Text => report::text(&covered, generated, palette(args.output.as_deref()), out),
+        Format::Json => report::json(&covered, out),
+    })?;
+    if Total::of(&covered).undecided > 0 {
+        bail!("undecided: there was no time for some changes; raise --timeout");
+    }
+    Ok(if covered.chunks(1).any(|one| Total::of(one).percent() < args.min) { Exit::Finding } else { Exit::Fine })
+}
+
+fn generate(file: &Path, scenarios: &[NewScenario]) -> Result<()> {
+    let text = match files::Format::of(file) {
+        Some(files::Format::Json) => serde_json::to_string_pretty(scenarios)? + "\n",
+        _ => {
+            let heading =
+                "# Written by `gatelab coverage`. These expect what the policy decides now: check that you agree.\n";
+            heading.to_owned() + &scenarios.iter().map(emit::list_item).collect::<Vec<_>>().join("\n")
+        }
+    };
+    Ok(File::create_new(file)?.write_all(text.as_bytes())?)
+}

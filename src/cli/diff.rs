@@ -1,0 +1,117 @@
+//! `gatelab diff`
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+use super::Exit;
+use super::options::PolicyArgs;
+use super::output::{deliver, palette};
+use super::proving::{BudgetArgs, each, load};
+use crate::analysis::{self, Comparison};
+use crate::files::log::{Chunk, Log};
+use crate::files::workspace::{self, Kind, Workspace};
+use crate::files::{Diagnostics, PolicyFile, revision};
+use crate::report::diff::{self as report, Compared, Rows};
+use crate::table::{Filter, Lens, Sheet, Sort, Table};
+
+/// Prove what changes from an earlier policy, over every possible request
+///
+/// The policies are compared as written and as if enforced. Exits 1 if something new is admitted, or if an
+/// environment with a `version` changed and its version did not.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gatelab diff HEAD
+  gatelab diff old-policy.yaml scenarios traffic.jsonl
+  gatelab diff origin/main --format markdown --output comment.md")]
+pub struct Args {
+    /// A git revision, for every workspace below, or a policy file, for the first
+    old: String,
+    /// Workspaces, folders, scenario files or logs [default: here, else ./scenarios]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to write the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Write the result to a file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Count only the rows that match, as with / in the workbench
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    filter: Option<Filter>,
+    #[command(flatten)]
+    budget: BudgetArgs,
+    #[command(flatten)]
+    policy: PolicyArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Markdown,
+}
+
+pub fn run(args: &Args) -> Result<Exit> {
+    let mut workspaces = workspace::discover(&args.paths, args.policy.policy.as_deref())?;
+    if Path::new(&args.old).is_file() {
+        workspaces.truncate(1);
+    }
+    // A workspace that the revision does not hold is new. If none is there, the revision is the mistake.
+    let new_policy =
+        |workspace: &Workspace| workspace.policy().ok().filter(|path| revision::read(&args.old, path).is_err());
+    let mut new = Vec::new();
+    if workspaces.len() > 1 && workspaces.iter().any(|workspace| new_policy(workspace).is_none()) {
+        workspaces.retain(|workspace| new_policy(workspace).map(|path| new.push(path)).is_none());
+    } else {
+        workspaces.truncate(1);
+    }
+    let compared = each(workspaces, |workspace| compare(workspace, args))?;
+    deliver(args.output.as_deref(), |out| match args.format {
+        Format::Text => report::text(&compared, &new, palette(args.output.as_deref()), out),
+        Format::Json => report::json(&compared, &new, out),
+        Format::Markdown => report::markdown(&compared, &new, out),
+    })?;
+    Ok(match report::verdict(&compared) {
+        Comparison::Undecided => bail!("undecided: the proof ran out of time; raise --timeout"),
+        Comparison::Looser | Comparison::Mixed => Exit::Finding,
+        _ if compared.iter().any(|one| !one.diff.stale_versions.is_empty()) => Exit::Finding,
+        _ => Exit::Fine,
+    })
+}
+
+fn compare(mut workspace: Workspace, args: &Args) -> Result<Compared, Diagnostics> {
+    // Logs are streamed below, and never held whole.
+    let logs = workspace.list().files.into_iter().filter(|(_, kind)| *kind == Kind::Log);
+    workspace.targets.retain(|target| target.is_dir() || !workspace::is_log(target));
+    let (new, snapshot) = load(workspace, &args.policy)?;
+    let old = Arc::new(args.policy.read_old(&args.old, &new.source.path)?);
+    let diff = analysis::diff(&old.policy, &new.policy, args.policy.enforce, args.budget.start());
+
+    let mut rows = count(&snapshot.sheets, &old, &new, args);
+    for (path, _) in logs {
+        let mut log = Log::open(&path)?;
+        let in_chunk = |chunk: &Chunk| count(&[Arc::new(Sheet::of_chunk(&path, chunk, true))], &old, &new, args);
+        while let Some(parts) = log.advance(in_chunk)? {
+            parts.into_iter().for_each(|part| rows.merge(&part));
+        }
+    }
+    Ok(Compared { old, new, diff, rows })
+}
+
+fn count(sheets: &[Arc<Sheet>], old: &Arc<PolicyFile>, new: &Arc<PolicyFile>, args: &Args) -> Rows {
+    let table =
+        |enforce| Table::new(Lens { policy: Arc::clone(new), baseline: Arc::clone(old), enforce }, sheets, None);
+    let as_written = table(args.policy.enforce);
+    let hides_some = !args.policy.enforce && (old.policy.has_dry_run() || new.policy.has_dry_run());
+    let enforced = hides_some.then(|| table(true));
+    let mut rows = Rows::default();
+    rows.ignored_keys.extend(sheets.iter().flat_map(|sheet| sheet.ignored_keys.iter().cloned()));
+    for id in as_written.select(&args.filter.clone().unwrap_or_default(), Sort::File).rows {
+        rows.add(&as_written.row(id), &enforced.as_ref().unwrap_or(&as_written).row(id));
+    }
+    rows
+}
