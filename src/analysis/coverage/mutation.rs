@@ -55,7 +55,8 @@ pub fn each(policy: &Policy, visit: Visit) {
 fn trust_gate(policy: &Policy, gate: &TrustGate, visit: Visit) {
     let mut offer = |key: TrustKey, how: String, entry, edit: &dyn Fn(&mut TrustGate)| {
         let part = Part::Trust(Some(edited(gate, edit)));
-        visit(Mutation { change: format!("{key}: {how}"), setting: Setting::Trust(key), entry, part });
+        let section = if key == TrustKey::When { "trustAdmission " } else { "" };
+        visit(Mutation { change: format!("{section}{key}: {how}"), setting: Setting::Trust(key), entry, part });
     };
     let (how, mode) = flipped(gate.effective_mode());
     offer(TrustKey::Mode, how, None, &|gate| (gate.enabled, gate.mode) = (None, Some(mode)));
