@@ -24,6 +24,14 @@ pub fn run() {
         folder.write("policy.edited.json", edited.to_string());
         commands::run(&format!("diff after three edits, {name}"), 5, &folder, "diff policy.edited.json", 1);
 
+        let mut raised = policy.clone();
+        for agent in raised["agents"].as_object_mut().unwrap().values_mut() {
+            agent["maxTokensPerRequest"] = json!(agent["maxTokensPerRequest"].as_u64().unwrap() + 500);
+            agent["capabilities"].as_array_mut().unwrap().push(json!("intent-0"));
+        }
+        folder.write("policy.raised.json", raised.to_string());
+        commands::run(&format!("diff after editing every agent, {name}"), 3, &folder, "diff policy.raised.json", 0);
+
         // No check is left as it was, and yet no decision changes.
         let mut reworded = policy.clone();
         reworded["trustAdmission"]["when"] =
@@ -32,7 +40,7 @@ pub fn run() {
             rule["when"]["classification"] = json!({"atMost": "Confidential"});
         }
         folder.write("policy.reworded.json", reworded.to_string());
-        commands::run(&format!("diff after rewording every rule, {name}"), 5, &folder, "diff policy.reworded.json", 0);
+        commands::run(&format!("diff after rewording every rule, {name}"), 3, &folder, "diff policy.reworded.json", 0);
         commands::run(&format!("lint, {name}"), 3, &folder, "lint", i32::from(folder.run("lint").exit == 1));
         commands::run(&format!("coverage by 1,000 scenarios, {name}"), 1, &folder, "coverage", 0);
     }

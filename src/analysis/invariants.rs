@@ -5,12 +5,11 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::proof::{Bit, Reading, Space};
+use super::proof::{Formula, Reading, Space};
 use super::{Budget, Undecided};
-use crate::engine::{Mode, Policy, Request, Truth};
+use crate::engine::{Mode, Policy, Request, Status, Truth};
 use crate::files::read::invariant::{Admitted, Invariant};
 use crate::table::Sheet;
-use crate::text::escape;
 
 /// How one invariant fared.
 #[derive(Clone, Debug)]
@@ -21,7 +20,7 @@ pub struct Proved {
     pub note: Option<String>,
     /// `None` if the proof ran out of time.
     pub passed: Option<bool>,
-    pub why: String,
+    pub why: &'static str,
     /// A request that it covers: one that gets in, or else, if one should, one that is refused.
     pub witness: Option<Request>,
     /// The mode that it was judged in, if not the policy's.
@@ -37,14 +36,14 @@ pub fn invariants(policy: &Policy, sheets: &[Arc<Sheet>], as_if: Option<Mode>, b
     }
     let conditions: Vec<_> = all.iter().flat_map(|(_, one)| one.when.iter().chain(&one.unless)).collect();
     let space = Space::new(&[policy], &conditions, budget);
-    let (reading, mut admitted) = (Reading::new(&space, policy), HashMap::new());
+    let (reading, mut formulas) = (Reading::new(&space, policy), HashMap::new());
     let prove = |(file, invariant): (&PathBuf, &Invariant)| {
         let as_if = invariant.mode.or(as_if);
-        let admitted = *admitted.entry(as_if).or_insert_with(|| reading.formula(as_if).admitted());
+        let formula = formulas.entry(as_if).or_insert_with(|| reading.formula(as_if));
         let claim = Claim { invariant, policy, as_if };
-        let (passed, why, witness) = match claim.prove(&space, &reading, admitted) {
+        let (passed, why, witness) = match claim.prove(&space, &reading, formula) {
             Ok((passed, why, witness)) => (Some(passed), why, witness),
-            Err(Undecided) => (None, "the proof ran out of time".into(), None),
+            Err(Undecided) => (None, "the proof ran out of time", None),
         };
         let Invariant { name, line, note, .. } = invariant;
         Proved { name: name.clone(), file: file.clone(), line: *line, note: note.clone(), passed, why, witness, as_if }
@@ -69,28 +68,26 @@ impl Claim<'_> {
         &self,
         space: &Space,
         reading: &Reading,
-        admitted: Bit,
-    ) -> Result<(bool, String, Option<Request>), Undecided> {
+        formula: &Formula,
+    ) -> Result<(bool, &'static str, Option<Request>), Undecided> {
         let when = self.invariant.when.iter().map(|when| reading.reaches(when, Truth::Yes));
         let covered =
             space.all(when.chain(self.invariant.unless.iter().map(|unless| !reading.reaches(unless, Truth::Yes))));
         let judge = |request: &Request| self.policy.judge(request.facts(), self.as_if);
         let never = self.invariant.admitted == Admitted::Never;
 
+        let allowed = |request: &Request| self.covers(request) && judge(request).status == Status::Allowed;
+        if let Some(witness) = space.find(&[covered, !formula.failing(|_| true)], allowed)? {
+            return Ok((!never, "a request that it covers gets in", Some(witness)));
+        }
         let gets_in = |request: &Request| self.covers(request) && judge(request).status.admitted();
-        if let Some(witness) = space.find(&[covered, admitted], gets_in)? {
-            let verdict = judge(&witness);
-            let why = match verdict.status.is_dry_run() {
-                true => {
-                    format!("a request gets in because of DryRun, despite {}", escape(verdict.code_text(self.policy)))
-                }
-                false => "a request that it covers gets in".into(),
-            };
+        if let Some(witness) = space.find(&[covered, formula.admitted()], gets_in)? {
+            let why = "a request that it covers gets in, but only because of DryRun; `mode: Enforce` looks past that";
             return Ok((!never, why, Some(witness)));
         }
         Ok(match space.find(&[covered], |request| self.covers(request))? {
-            None => (false, "it covers no request: its conditions cannot all hold".into(), None),
-            Some(refused) => (never, "no request that it covers gets in".into(), (!never).then_some(refused)),
+            None => (false, "it covers no request: its conditions cannot all hold", None),
+            Some(refused) => (never, "no request that it covers gets in", (!never).then_some(refused)),
         })
     }
 }

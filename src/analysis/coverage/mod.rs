@@ -50,12 +50,14 @@ pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
         }
         mutation.part.swap(&mut mutant);
         let pair = Pair { policy, mutant: &mutant, as_if };
-        match if rows.notice(&mutation, &mutant) { None } else { Some(search.witness(&mutation, pair)) } {
+        let can_feel = pair.reach(&mutation);
+        match (!rows.notice(&mutation, &can_feel, &mutant)).then(|| search.witness(&mutation, pair)) {
             None => coverage.caught += 1,
             Some(Err(Undecided)) => coverage.undecided += 1,
             Some(Ok(None)) => coverage.equivalent += 1,
             Some(Ok(Some(witness))) => {
-                if !coverage.scenarios.iter().rev().take(SHARED_AMONG).any(|earlier| pair.differ(&earlier.request)) {
+                let mut latest = coverage.scenarios.iter().rev().take(SHARED_AMONG).map(|earlier| &earlier.request);
+                if !latest.any(|request| can_feel(request.facts()) && pair.differ(request)) {
                     let mut name = format!("Guards against {}", mutation.change);
                     while !names.insert(name.clone()) {
                         name += " again";
@@ -65,9 +67,10 @@ pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
                     coverage.scenarios.push(NewScenario { name, mode: as_if, request: witness.clone(), expect });
                 }
                 let line = file.line(mutation.setting).unwrap_or(1);
-                coverage.missed.push(Missed { change: mutation.change, line, witness });
+                coverage.missed.push(Missed { change: mutation.change.clone(), line, witness });
             }
         }
+        drop(can_feel);
         mutation.part.swap(&mut mutant);
     });
     coverage.missed.sort_by_key(|missed| missed.line);
@@ -94,41 +97,51 @@ impl Pair<'_> {
     fn differ(&self, request: &Request) -> bool {
         self.verdicts(request).is_some()
     }
+
+    /// A quick test that is false only for requests that the change cannot touch.
+    fn reach(self, mutation: &Mutation) -> impl Fn(Facts) -> bool {
+        let Self { policy, mutant, .. } = self;
+        let entry = (mutation.entry.as_ref())
+            .map(|(fact, entry)| (*fact, NameList::new(vec![entry.clone()], fact.is_caseless())));
+        move |facts| match (mutation.setting, &entry) {
+            (_, Some((fact, entry))) => facts.name(*fact).is_none_or(|name| entry.admits(Some(name))),
+            (Setting::Agent(at, _), _) => profiles(policy, facts).any(|own| own == at),
+            (Setting::Environment(at, _), _) => facts.name(Fact::Environment) == policy.environments.key(at),
+            (Setting::Rule(at), _) => {
+                let case = Case::new(policy, facts);
+                [policy, mutant].iter().any(|policy| !Need::Spared(&policy.rules[at as usize]).holds(&case))
+            }
+            _ => true,
+        }
+    }
+}
+
+/// The places of the caller's and the target's profiles.
+fn profiles(policy: &Policy, facts: Facts) -> impl Iterator<Item = u32> {
+    [Fact::Caller, Fact::Target].map(|fact| policy.agents.get(facts.name(fact)).map(|(at, _)| at)).into_iter().flatten()
 }
 
 /// The rows that pass. Only those that a change can reach are decided again.
 struct Rows<'t> {
-    policy: &'t Policy,
     all: Vec<Row<'t>>,
     by_agent: HashMap<u32, Vec<Row<'t>>>,
 }
 
 impl<'t> Rows<'t> {
-    fn new(policy: &'t Policy, all: Vec<Row<'t>>) -> Self {
+    fn new(policy: &Policy, all: Vec<Row<'t>>) -> Self {
         let mut by_agent = HashMap::<_, Vec<_>>::new();
         for row in &all {
-            for (at, _) in [Fact::Caller, Fact::Target].iter().filter_map(|f| policy.agents.get(row.facts().name(*f))) {
+            for at in profiles(policy, row.facts()) {
                 by_agent.entry(at).or_default().push(*row);
             }
         }
-        Self { policy, all, by_agent }
+        Self { all, by_agent }
     }
 
-    fn notice(&self, mutation: &Mutation, mutant: &Policy) -> bool {
+    fn notice(&self, mutation: &Mutation, can_feel: impl Fn(Facts) -> bool, mutant: &Policy) -> bool {
         let rows = match mutation.part {
             Part::Agent(at, _) => self.by_agent.get(&at).map_or(&[][..], Vec::as_slice),
             _ => &self.all,
-        };
-        let entry = (mutation.entry.as_ref())
-            .map(|(fact, entry)| (*fact, NameList::new(vec![entry.clone()], fact.is_caseless())));
-        let can_feel = |facts: Facts| match (mutation.setting, &entry) {
-            (_, Some((fact, entry))) => facts.name(*fact).is_none_or(|name| entry.admits(Some(name))),
-            (Setting::Environment(at, _), _) => facts.name(Fact::Environment) == self.policy.environments.key(at),
-            (Setting::Rule(at), _) => {
-                let case = Case::new(self.policy, facts);
-                [self.policy, mutant].iter().any(|policy| !Need::Spared(&policy.rules[at as usize]).holds(&case))
-            }
-            _ => true,
         };
         rows.iter().filter(|row| can_feel(row.facts())).any(|row| {
             row.expectation().is_some_and(|expect| !expect.is_met(&mutant.judge(row.facts(), row.as_if()), mutant))

@@ -17,6 +17,8 @@ use crate::engine::{
 
 pub(super) struct Search {
     budget: Budget,
+    /// The last witness that took a whole proof. The next change is often to the same setting.
+    last: Option<Request>,
     /// Requests that the policy allows: the latest few, and one for each intent.
     latest: Vec<Request>,
     by_intent: HashMap<Name, Request>,
@@ -27,7 +29,7 @@ impl Search {
         let space = Space::new(&[policy], &[], budget);
         let allowed = !Reading::new(&space, policy).formula(as_if).failing(|_| true);
         let first = space.find(&[allowed], |request| policy.judge(request.facts(), as_if).status == Status::Allowed);
-        Self { budget, latest: first.ok().flatten().into_iter().collect(), by_intent: HashMap::new() }
+        Self { budget, last: None, latest: first.ok().flatten().into_iter().collect(), by_intent: HashMap::new() }
     }
 
     pub fn witness(&mut self, mutation: &Mutation, pair: Pair) -> Result<Option<Request>, Undecided> {
@@ -48,6 +50,7 @@ impl Search {
             self.latest.insert(0, request.clone());
             self.latest.truncate(4);
         }
+        self.last.clone_from(&witness);
         Ok(witness)
     }
 
@@ -65,17 +68,25 @@ impl Search {
 
     fn complete(&self, hint: &Request, pair: Pair) -> Option<Request> {
         let same_intent = hint.name(Fact::Intent).and_then(|intent| self.by_intent.get(intent));
-        let whole = same_intent.into_iter().chain(&self.latest).map(|allowed| {
-            let mut request = allowed.clone();
-            for &fact in Fact::ALL.iter().filter(|fact| hint.shown(**fact).is_some()) {
-                request.copy_fact(fact, hint);
-            }
-            hint.extras.attributes.iter().for_each(|(name, value)| request.set_attribute(name, Some(value.clone())));
-            request
+        let bases = same_intent.into_iter().chain(&self.latest).chain(&self.last);
+        // The hint's intent or caller may be an arbitrary one that the rest of the policy refuses.
+        let laid_over = [None, Some(Fact::Intent), Some(Fact::Caller)].into_iter().flat_map(|kept| {
+            bases.clone().map(move |base| {
+                let mut request = base.clone();
+                for &fact in Fact::ALL.iter().filter(|fact| Some(**fact) != kept && hint.shown(**fact).is_some()) {
+                    request.copy_fact(fact, hint);
+                }
+                hint.extras
+                    .attributes
+                    .iter()
+                    .for_each(|(name, value)| request.set_attribute(name, Some(value.clone())));
+                request
+            })
         });
         // A target with no profile has no limits to get in the way.
-        let unlimited = whole.clone().map(|request| request.with(Fact::Target, "other-target"));
-        whole.chain(unlimited).find(|request| shows_plainly(pair, request))
+        let mut candidates =
+            laid_over.flat_map(|request| [request.clone(), request.with(Fact::Target, "other-target")]);
+        candidates.find(|request| shows_plainly(pair, request))
     }
 
     fn prove(&self, pair: Pair) -> Result<Option<Request>, Undecided> {

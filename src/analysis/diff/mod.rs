@@ -7,7 +7,7 @@ pub use settings::Changed;
 
 use super::proof::{Failure, Formula, Reading, Space};
 use super::{Budget, Undecided};
-use crate::engine::{Code, Decision, Mode, Name, Policy, Request, Setting, words};
+use crate::engine::{Decision, Mode, Name, Policy, Request, Setting, Stage, words};
 
 /// The most witnesses for one direction in one mode.
 const MOST_WITNESSES: usize = 12;
@@ -107,13 +107,14 @@ impl Search<'_> {
         let refused = formulas[refuses].failing(|failure| is_refusal(failure) && !shared.contains(&failure.requests));
         let admitted = formulas[admits].admitted();
 
-        let mut shown: Vec<(Option<Setting>, Code)> = Vec::new();
+        let mut shown: Vec<(Option<Setting>, Option<Stage>)> = Vec::new();
         loop {
-            let old_news = formulas[refuses].failing(|f| is_refusal(f) && shown.contains(&(Some(f.setting), f.code)));
+            let old_news =
+                formulas[refuses].failing(|f| is_refusal(f) && shown.contains(&(Some(f.setting), f.code.stage())));
             let found = formulas[admits].space.find(&[admitted, refused, !old_news], |request| {
                 let refusal = judge(refuses, request);
                 !refusal.status.admitted()
-                    && !shown.contains(&(refusal.setting, refusal.code))
+                    && !shown.contains(&(refusal.setting, refusal.stage()))
                     && judge(admits, request).status.admitted()
             });
             let request = match found {
@@ -126,7 +127,7 @@ impl Search<'_> {
                 }
             };
             let refusal = judge(refuses, &request);
-            shown.push((refusal.setting, refusal.code));
+            shown.push((refusal.setting, refusal.stage()));
             let [before, after] =
                 self.policies.map(|policy| policy.explain(request.facts(), as_if).decision(request.id.as_deref()));
             let witness = Witness { request, enforced: as_if.is_some(), before, after, setting: refusal.setting };
@@ -139,11 +140,11 @@ impl Search<'_> {
 
 impl Witness {
     /// The decision of the policy that refuses it.
-    pub fn refusal(&self) -> &Decision {
+    pub(super) fn refusal(&self) -> &Decision {
         if self.after.admitted { &self.before } else { &self.after }
     }
 
-    fn way(&self) -> (bool, Option<Setting>, &Option<String>) {
-        (self.after.admitted, self.setting, &self.refusal().code)
+    fn way(&self) -> (bool, Option<Setting>, Option<Stage>) {
+        (self.after.admitted, self.setting, self.refusal().stage)
     }
 }

@@ -9,7 +9,8 @@ use crate::engine::{Code, Setting, Status};
 /// The requests that fail one check.
 #[derive(Clone, Copy, Debug)]
 pub struct Failure {
-    pub requests: Bit,
+    /// The requests that its gate runs on, and those that fail it if it does.
+    pub requests: [Bit; 2],
     pub status: Status,
     pub code: Code,
     pub setting: Setting,
@@ -33,7 +34,14 @@ impl Failure {
 impl Formula<'_> {
     /// The requests that fail one of some checks.
     pub fn failing(&self, counts: impl Fn(&Failure) -> bool) -> Bit {
-        self.space.any(self.failures.iter().filter(|failure| counts(failure)).map(|failure| failure.requests))
+        self.any(&self.failures.iter().filter(|failure| counts(failure)).copied().collect::<Vec<_>>())
+    }
+
+    /// A gate's `when` stays outside its checks, so that an edit to it leaves thousands of them recognisable.
+    fn any(&self, failures: &[Failure]) -> Bit {
+        let gates = failures.chunk_by(|a, b| a.requests[0] == b.requests[0]);
+        let space = self.space;
+        space.any(gates.map(|gate| space.all([gate[0].requests[0], space.any(gate.iter().map(|f| f.requests[1]))])))
     }
 
     pub fn admitted(&self) -> Bit {
@@ -46,7 +54,7 @@ impl Formula<'_> {
         ranked.sort_by_key(|failure| Reverse(failure.status));
         let (mut outcomes, mut decided) = (BTreeMap::new(), Bit::NO);
         for run in ranked.chunk_by(|a, b| a.outcome() == b.outcome()) {
-            let fails = space.any(run.iter().map(|failure| failure.requests));
+            let fails = self.any(run);
             let ends = outcomes.entry(run[0].outcome()).or_insert(Bit::NO);
             *ends = space.any([*ends, space.all([fails, !decided])]);
             decided = space.any([decided, fails]);
@@ -64,9 +72,9 @@ impl Formula<'_> {
         let findings = |formula: &Self| {
             let mut findings = BTreeMap::<_, Vec<_>>::new();
             for failure in &formula.failures {
-                findings.entry((failure.outcome(), failure.setting)).or_default().push(failure.requests);
+                findings.entry((failure.outcome(), failure.setting)).or_default().push(*failure);
             }
-            findings.into_iter().map(|(finding, sets)| (finding, self.space.any(sets))).collect()
+            findings.into_iter().map(|(finding, failures)| (finding, self.any(&failures))).collect()
         };
         self.unlike(findings(self), findings(other))
     }

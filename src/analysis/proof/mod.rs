@@ -10,6 +10,7 @@ mod classes;
 mod domain;
 mod formula;
 mod in_place;
+mod prover;
 mod reading;
 mod shrink;
 mod space;

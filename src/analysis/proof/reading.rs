@@ -1,36 +1,25 @@
-//! Every request as one policy sees it, and the judge that runs the stages over them all.
+//! Every request as one policy sees it: which of them meet each kind of need.
 
 use std::cell::RefCell;
-use std::sync::LazyLock;
 
 use hashbrown::HashMap;
 
 use super::in_place::InPlace;
 use super::space::LIMITED;
-use super::{Bit, Failure, Formula, Space};
-use crate::engine::pipeline::{self, Judge};
+use super::{Bit, Space};
 use crate::engine::{
-    Action, ApprovalStatus, Attribute, Boundary, Case, Check, Condition, Environment, Fact, Facts, Gate, Mode, Name,
-    NameList, Need, Policy, Rule, Status, Subject, TargetLimits, Test, TestKind, Trust, Truth, Value, Values, Word,
+    Action, ApprovalStatus, Attribute, Case, Condition, Fact, Facts, NameList, Need, Policy, Rule, Subject, Test,
+    TestKind, Trust, Truth, Value, Values, Word,
 };
 
-/// Profiles that have every key, so that the stages ask about each. [`Reading::meets_in_place`] answers.
-static ANY_TARGET: LazyLock<TargetLimits> = LazyLock::new(|| TargetLimits {
-    capabilities: Some(NameList::default()),
-    min_schema_version: Some(Name::new("")),
-    max_tokens: Some(0),
-    max_seconds: Some(0.into()),
-});
-static ANY_ENVIRONMENT: LazyLock<Environment> = LazyLock::new(Environment::default);
-
 pub struct Reading<'a> {
-    space: &'a Space,
-    policy: &'a Policy,
+    pub(super) space: &'a Space,
+    pub(super) policy: &'a Policy,
     /// The requests that select each profile and each boundary.
-    callers: Vec<Bit>,
-    targets: Vec<Bit>,
-    environments: Vec<Bit>,
-    boundaries: Vec<Bit>,
+    pub(super) callers: Vec<Bit>,
+    pub(super) targets: Vec<Bit>,
+    pub(super) environments: Vec<Bit>,
+    pub(super) boundaries: Vec<Bit>,
     /// The requests at each level, once trust is lowered and filled.
     trust: Vec<Bit>,
     /// The space's samples, with their gaps filled.
@@ -69,14 +58,6 @@ impl<'a> Reading<'a> {
             callers,
             trust,
         }
-    }
-
-    /// Runs the pipeline. With `as_if`, every gate and rule that is on runs in that mode.
-    pub fn formula(&self, as_if: Option<Mode>) -> Formula<'a> {
-        let mut judge =
-            Prover { reading: self, among: Bit::YES, mode: Mode::Enforce, in_place: false, failures: Vec::new() };
-        pipeline::run(self.policy, as_if, &mut judge);
-        Formula { space: self.space, failures: judge.failures }
     }
 
     /// The requests for which a condition is `floor` or better.
@@ -142,11 +123,11 @@ impl<'a> Reading<'a> {
         })
     }
 
-    fn brings_environment(&self) -> Bit {
+    pub(super) fn brings_environment(&self) -> Bit {
         self.space.all([self.space.in_place.environment, self.space.fact(Fact::Environment).given()])
     }
 
-    fn meets(&self, need: Need) -> Bit {
+    pub(super) fn meets(&self, need: Need) -> Bit {
         let (space, approvals) = (self.space, &self.space.approvals);
         match need {
             Need::Missing(fact) => self.lacks(&Subject::Fact(fact)),
@@ -173,7 +154,7 @@ impl<'a> Reading<'a> {
     }
 
     /// As [`Reading::meets`], but the limit is the one that the request brings.
-    fn meets_in_place(&self, need: Need) -> Bit {
+    pub(super) fn meets_in_place(&self, need: Need) -> Bit {
         let (space, brought) = (self.space, &self.space.in_place);
         match need {
             Need::Listed(Fact::Intent, _) => !brought.serves_nothing,
@@ -194,71 +175,6 @@ impl<'a> Reading<'a> {
             }
             Need::Boundary { side, required, .. } => brought.sides[side.index()].listed(space, required),
             _ => self.meets(need),
-        }
-    }
-}
-
-struct Prover<'a, 'r> {
-    reading: &'r Reading<'a>,
-    /// The requests that the present checks apply to.
-    among: Bit,
-    mode: Mode,
-    /// The present checks are of a profile in place.
-    in_place: bool,
-    failures: Vec<Failure>,
-}
-
-impl Prover<'_, '_> {
-    fn among(&mut self, requests: Bit, in_place: bool, then: impl FnOnce(&mut Self)) {
-        let outer = (self.among, self.in_place);
-        (self.among, self.in_place) = (self.reading.space.all([self.among, requests]), in_place);
-        then(self);
-        (self.among, self.in_place) = outer;
-    }
-}
-
-impl<'a> Judge<'a> for Prover<'a, '_> {
-    fn enter(&mut self, _: Option<Gate>, mode: Mode) {
-        self.mode = mode;
-    }
-
-    fn require(&mut self, check @ Check { need, code, setting }: Check<'a>) {
-        let met = if self.in_place { self.reading.meets_in_place(need) } else { self.reading.meets(need) };
-        let requests = self.reading.space.all([self.among, !met]);
-        if requests != Bit::NO {
-            self.failures.push(Failure { requests, status: Status::of(check.action(), self.mode), code, setting });
-        }
-    }
-
-    fn when(&mut self, need: Need<'a>, then: impl FnOnce(&mut Self)) {
-        self.among(self.reading.meets(need), self.in_place, then);
-    }
-
-    fn with_may_request(&mut self, then: impl Fn(&mut Self, u32, &'a NameList)) {
-        for (at, _, agent) in self.reading.policy.agents.iter() {
-            if let Some(intents) = &agent.may_request {
-                self.among(self.reading.callers[at as usize], false, |judge| then(judge, at, intents));
-            }
-        }
-    }
-
-    fn with_target(&mut self, then: impl Fn(&mut Self, Option<u32>, &'a TargetLimits)) {
-        for (at, _, agent) in self.reading.policy.agents.iter() {
-            self.among(self.reading.targets[at as usize], false, |judge| then(judge, Some(at), &agent.limits));
-        }
-        self.among(Bit::YES, true, |judge| then(judge, None, &ANY_TARGET));
-    }
-
-    fn with_environment(&mut self, then: impl Fn(&mut Self, Option<u32>, &'a Environment)) {
-        for (at, _, profile) in self.reading.policy.environments.iter() {
-            self.among(self.reading.environments[at as usize], false, |judge| then(judge, Some(at), profile));
-        }
-        self.among(self.reading.brings_environment(), true, |judge| then(judge, None, &ANY_ENVIRONMENT));
-    }
-
-    fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary)) {
-        for (at, _, boundary) in self.reading.policy.environment.iter().flat_map(|gate| gate.boundaries.iter()) {
-            self.among(self.reading.boundaries[at as usize], false, |judge| then(judge, at, boundary));
         }
     }
 }

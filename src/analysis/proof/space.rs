@@ -18,6 +18,9 @@ use crate::engine::{
 /// The facts that stages hold to a limit.
 pub(super) const LIMITED: [Fact; 4] = [Fact::Classification, Fact::SchemaVersion, Fact::Tokens, Fact::Seconds];
 
+/// Something that a witness had better do without, as a request and as the solver sees it.
+type Wish = (fn(&Request) -> bool, Bit);
+
 pub struct Space {
     circuit: Circuit,
     /// Each of the facts in order, then the attributes.
@@ -124,9 +127,27 @@ impl Space {
             return Ok(None);
         }
         let mut request = self.chosen();
-        let brings_profile = request.extras.target.is_some() || request.extras.environment.is_some();
-        if brings_profile && self.solve(&[goals, &[self.in_place.none(self)]].concat()) == Ok(true) {
-            request = self.chosen();
+        let mut goals = goals.to_vec();
+        // Some facts drag others in, so that none can be dropped alone. Only the solver can steer round those.
+        let missing = |fact| !self.fact(fact).given();
+        let wishes: [Wish; 4] = [
+            (
+                |request| request.extras.target.is_none() && request.extras.environment.is_none(),
+                self.in_place.none(self),
+            ),
+            (|request| request.name(Fact::Environment).is_none(), missing(Fact::Environment)),
+            (|request| request.extras.approval.is_none(), !self.approvals.given()),
+            (|request| request.name(Fact::SchemaVersion).is_none(), missing(Fact::SchemaVersion)),
+        ];
+        for (is_met, wish) in wishes {
+            goals.push(wish);
+            if is_met(&request) {
+                continue;
+            } else if self.solve(&goals) == Ok(true) {
+                request = self.chosen();
+            } else {
+                goals.pop();
+            }
         }
         debug_assert!(shows(&request), "the evaluator disagrees about {request:?}");
         if shows(&request) { Ok(Some(request)) } else { Err(Undecided) }

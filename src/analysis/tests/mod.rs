@@ -84,11 +84,7 @@ fn diff_finds_every_change_that_brute_force_does_and_each_witness_is_real_and_mi
                 let (refusal, admission) = if looser { (before, after) } else { (after, before) };
                 let is_same_way = refusal.setting == witness.setting && refusal.stage() == witness.refusal().stage;
                 let shows = admission.status.admitted() && !refusal.status.admitted();
-                let code = refusal.code_text(if looser { &old } else { &new });
-                assert!(
-                    !(shows && is_same_way && witness.refusal().code.as_deref() == Some(code)),
-                    "{fact} is not needed"
-                );
+                assert!(!(shows && is_same_way), "{fact} is not needed\n{texts:#?}");
             }
         }
         assert_eq!(witnessed, found.verdict, "{texts:#?}");
