@@ -79,6 +79,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         Comparison::Undecided => bail!("undecided: the proof ran out of time; raise --timeout"),
         Comparison::Looser | Comparison::Mixed => Exit::Finding,
         _ if compared.iter().any(|one| !one.diff.stale_versions.is_empty()) => Exit::Finding,
+        // Otherwise moving a policy would hide a loosening.
+        _ if !new.is_empty() => Exit::Finding,
         _ => Exit::Fine,
     })
 }

@@ -182,7 +182,7 @@ pub fn text(all: &[Compared], new: &[PathBuf], palette: Palette, out: &mut dyn W
         let style = if one.diff.verdict > Comparison::Tighter { bad } else { good };
         writeln!(out, "{}: {style}{}{style:#}. {}", shown(&one.new.source.path), one.diff.verdict, one.summary())?;
     }
-    new.iter().try_for_each(|policy| writeln!(out, "{}: new, so there is nothing to compare.", shown(policy)))
+    new.iter().try_for_each(|policy| writeln!(out, "{}: new, so all that it admits is newly admitted.", shown(policy)))
 }
 
 pub fn markdown(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::Result<()> {
@@ -204,7 +204,7 @@ pub fn markdown(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::R
         }
     }
     new.iter().try_for_each(|policy| {
-        writeln!(out, "## {} is new\n\nThere is nothing to compare.\n", code(&policy.to_string_lossy()))
+        writeln!(out, "## {} is new\n\nAll that it admits is newly admitted.\n", code(&policy.to_string_lossy()))
     })
 }
 

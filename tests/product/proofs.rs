@@ -73,8 +73,9 @@ fn diff_reads_a_revision_for_every_workspace_and_logs_leniently() {
     let folder = Folder::with(POLICY, SUITE);
     folder.write("below/policy.yaml", POLICY);
     ["init", "add .", "commit -m first"].iter().for_each(|command| folder.git(command));
+    folder.run("diff HEAD").exits(0).says("below/policy.yaml: equivalent");
     folder.write("fresh/policy.yaml", POLICY);
-    folder.run("diff HEAD").exits(0).says("fresh/policy.yaml: new");
+    folder.run("diff HEAD").exits(1).says("fresh/policy.yaml: new");
     folder.run("diff nowhere").exits(2).says("neither a file nor a git revision");
 
     folder.write("below/policy.yaml", POLICY.replace("[review]", "[review, deploy]"));

@@ -9,6 +9,9 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::analysis::{Budget, Undecided};
 
+/// The most operands of one gate. The solver's time on a clause grows with the square of its length.
+const WIDEST: usize = 24;
+
 /// A set of requests: a node of the circuit, negated if odd. Equal gates are one node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bit(u32);
@@ -83,6 +86,9 @@ impl Circuit {
             [] => Bit::YES,
             [only] | [only @ Bit::NO, ..] => only,
             _ if bits.array_windows().any(|[a, b]| *a == !*b) => Bit::NO,
+            _ if bits.len() > WIDEST => {
+                self.all(bits.chunks(WIDEST).map(|part| self.all(part.to_vec())).collect::<Vec<_>>())
+            }
             _ => {
                 let mut gates = self.gates.borrow_mut();
                 gates.get(&bits[..]).copied().unwrap_or_else(|| {
