@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+mod advice;
 mod analysis;
 #[doc(hidden)]
 pub mod cli;
