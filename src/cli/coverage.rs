@@ -99,7 +99,8 @@ fn generate(file: &Path, scenarios: &[NewScenario]) -> Result<()> {
         _ => {
             let heading =
                 "# Written by `gatelab coverage`. These expect what the policy decides now: check that you agree.\n";
-            heading.to_owned() + &scenarios.iter().map(emit::list_item).collect::<Vec<_>>().join("\n")
+            let item = |scenario| emit::item_lines(&emit::to_node(scenario)).join("\n") + "\n";
+            heading.to_owned() + &scenarios.iter().map(item).collect::<Vec<_>>().join("\n")
         }
     };
     Ok(File::create_new(file)?.write_all(text.as_bytes())?)

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::read::condition::TestKey;
 use super::read::expectation::{ExpectKey, statuses};
 use super::read::invariant::{Admitted, InvariantKey};
-use super::read::lint::{LintId, LintKey};
-use super::read::policy::AssumeKey;
+use super::read::lint::LintId;
+use super::read::policy::{AssumeKey, LintKey};
 use super::read::request::{ApprovalKey, ModelKey, TaskKey};
 use super::read::scenario::{ScenarioKey, SuiteKey};
 use crate::engine::{

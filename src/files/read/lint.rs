@@ -1,13 +1,6 @@
-//! The words under `lint`.
+//! The ids that `lint.allow` may list.
 
 use crate::engine::words;
-
-words! {
-    pub enum LintKey {
-        /// The ids of the findings not to report.
-        Allow = "allow",
-    }
-}
 
 words! {
     pub enum LintId {

@@ -5,7 +5,7 @@ use std::path::Path;
 use hashbrown::{HashMap, HashSet};
 
 use super::condition::Conditions;
-use super::lint::{LintId, LintKey};
+use super::lint::LintId;
 use super::{profile, value};
 use crate::engine::{
     Agent, AgentKey, Agents, Assumptions, Boundary, Code, Environment, EnvironmentGate, EnvironmentGateKey,
@@ -29,6 +29,13 @@ words! {
         Risk = "risk",
         /// The credential of tasks that state none.
         CredentialScope = "credentialScope",
+    }
+}
+
+words! {
+    pub enum LintKey {
+        /// The ids of the findings not to report.
+        Allow = "allow",
     }
 }
 
