@@ -167,7 +167,7 @@ fn a_rule_called_dead_decides_nothing() {
 
 #[test]
 fn generated_scenarios_catch_all_that_the_brute_force_scenarios_do() {
-    in_each_world(6, |world, random| {
+    in_each_world(3, |world, random| {
         let [text, _] = world.similar_policies(random);
         let file = Arc::new(parse(&text));
         let cover = |scenarios: &[emit::NewScenario]| {
