@@ -219,3 +219,18 @@ fn a_spent_budget_gives_no_answer() {
     );
     assert!(lint(&old, false, spent).undecided);
 }
+
+/// No list of either policy tells the two values apart, but a request can bring one that does.
+#[test]
+fn a_profile_in_place_feels_a_changed_assumption() {
+    let compare = |gate: &str, fact: &str, values: [&str; 2]| {
+        let [old, new] = values.map(|value| parse(&format!("{gate}\nassume: {{{fact}: {value}}}")).policy);
+        diff(&old, &new, false, ample()).verdict
+    };
+    let environment = "environmentAdmission: {requiredBoundaryByEffect: {e: {filesystem: f, network: n}}}";
+    assert_eq!(compare(environment, "credentialScope", ["c", "d"]), Comparison::Mixed);
+    let trust = "trustAdmission: {mode: Enforce, allowSchemaMismatch: false}";
+    assert_eq!(compare(trust, "schemaVersion", ["3.1", "3.2"]), Comparison::Looser);
+    assert_eq!(compare(trust, "schemaVersion", ["3.1", "v3.1.7"]), Comparison::Equivalent);
+    assert_eq!(compare(trust, "schemaVersion", ["3.1", "beta"]), Comparison::Mixed);
+}
