@@ -18,6 +18,7 @@
 #![warn(missing_docs)]
 
 mod advice;
+mod analysis;
 #[doc(hidden)]
 pub mod cli;
 pub mod engine;

@@ -1,9 +1,13 @@
 //! The command line. Exit 0: all is well. 1: a finding. 2: bad input or usage.
 
 mod check;
+mod coverage;
+mod diff;
 mod eval;
+mod lint;
 mod options;
 mod output;
+mod proving;
 mod report;
 mod setup;
 mod workbench;
@@ -42,6 +46,9 @@ enum Command {
     Check(check::Args),
     Eval(eval::Args),
     Report(report::Args),
+    Diff(diff::Args),
+    Lint(lint::Args),
+    Coverage(coverage::Args),
     Init(setup::Init),
     Schema(setup::Schema),
     Completions(setup::Completions),
@@ -64,6 +71,9 @@ pub fn main(examples: &include_dir::Dir) -> ExitCode {
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Eval(args)) => eval::run(&args),
         Some(Command::Report(args)) => report::run(&args),
+        Some(Command::Diff(args)) => diff::run(&args),
+        Some(Command::Lint(args)) => lint::run(&args),
+        Some(Command::Coverage(args)) => coverage::run(&args),
         Some(Command::Init(args)) => setup::init(&args),
         Some(Command::Schema(args)) => setup::schema(&args),
         Some(Command::Completions(args)) => setup::completions(&args),
