@@ -65,20 +65,20 @@ enum File {
 }
 
 /// The last good reading of a file, and what is wrong with it now.
-struct Cached<T> {
-    good: Option<Arc<T>>,
-    problems: Vec<Diagnostic>,
+pub struct Cached<T> {
+    pub good: Option<Arc<T>>,
+    pub problems: Vec<Diagnostic>,
     stamp: Option<Stamp>,
     content: Option<u64>,
 }
 
 impl<T> Cached<T> {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self { good: None, problems: Vec::new(), stamp: None, content: None }
     }
 
     /// Returns whether anything changed.
-    fn refresh(&mut self, path: &Path, parse: impl FnOnce(Source) -> Result<T, Diagnostics>) -> bool {
+    pub fn refresh(&mut self, path: &Path, parse: impl FnOnce(Source) -> Result<T, Diagnostics>) -> bool {
         let earlier = std::mem::replace(&mut self.stamp, Stamp::of(path));
         if self.stamp.as_ref().zip(earlier).is_some_and(|(now, earlier)| now.vouches_for(&earlier)) {
             return false;

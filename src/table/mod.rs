@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 pub use batch::Batch;
 pub use filter::Filter;
-pub use load::{Loader, Options, Snapshot};
+pub use load::{Cached, Loader, Options, Snapshot};
 pub use row::{Change, Row, RowId};
 pub use selection::{Counts, Selection, Sort};
 pub use sheet::Sheet;
