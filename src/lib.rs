@@ -22,6 +22,7 @@ pub mod cli;
 pub mod engine;
 pub mod files;
 mod report;
+mod server;
 mod table;
 mod text;
 mod tui;

@@ -9,6 +9,7 @@ mod support;
 
 mod commands;
 mod library;
+mod serve;
 mod workbench;
 mod workload;
 
@@ -17,6 +18,7 @@ use std::time::{Duration, Instant};
 const GROUPS: &[(&str, fn())] = &[
     ("library", library::decide),
     ("commands", commands::check_and_eval),
+    ("serve", serve::run),
     ("grid", workbench::grid),
     ("large log", workbench::large_log),
 ];

@@ -4,6 +4,7 @@ mod check;
 mod eval;
 mod options;
 mod output;
+mod serve;
 mod setup;
 mod workbench;
 
@@ -40,7 +41,9 @@ struct Cli {
 enum Command {
     Check(check::Args),
     Eval(eval::Args),
+    Serve(serve::Args),
     Init(setup::Init),
+    Token(serve::Token),
     Schema(setup::Schema),
     Completions(setup::Completions),
 }
@@ -61,6 +64,8 @@ pub fn main(examples: &include_dir::Dir) -> ExitCode {
         None => workbench::run(cli.workbench, examples),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Eval(args)) => eval::run(&args),
+        Some(Command::Serve(args)) => serve::run(&args),
+        Some(Command::Token(args)) => serve::token(&args),
         Some(Command::Init(args)) => setup::init(&args),
         Some(Command::Schema(args)) => setup::schema(&args),
         Some(Command::Completions(args)) => setup::completions(&args),

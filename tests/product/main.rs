@@ -11,6 +11,7 @@ mod docs;
 mod eval;
 mod mistakes;
 mod picture;
+mod serve;
 mod setup;
 #[cfg(unix)]
 mod workbench;
