@@ -25,6 +25,7 @@ pub mod engine;
 pub mod files;
 mod report;
 mod review;
+mod server;
 mod table;
 mod text;
 mod tui;

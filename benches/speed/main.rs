@@ -10,6 +10,7 @@ mod support;
 mod commands;
 mod library;
 mod proofs;
+mod serve;
 mod workbench;
 mod workload;
 
@@ -19,6 +20,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("library", library::decide),
     ("commands", commands::check_and_eval),
     ("proofs", proofs::run),
+    ("serve", serve::run),
     ("grid", workbench::grid),
     ("large log", workbench::large_log),
 ];

@@ -9,6 +9,7 @@ mod options;
 mod output;
 mod proving;
 mod report;
+mod serve;
 mod setup;
 mod workbench;
 
@@ -49,7 +50,9 @@ enum Command {
     Diff(diff::Args),
     Lint(lint::Args),
     Coverage(coverage::Args),
+    Serve(serve::Args),
     Init(setup::Init),
+    Token(serve::Token),
     Schema(setup::Schema),
     Completions(setup::Completions),
 }
@@ -74,6 +77,8 @@ pub fn main(examples: &include_dir::Dir) -> ExitCode {
         Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Lint(args)) => lint::run(&args),
         Some(Command::Coverage(args)) => coverage::run(&args),
+        Some(Command::Serve(args)) => serve::run(&args),
+        Some(Command::Token(args)) => serve::token(&args),
         Some(Command::Init(args)) => setup::init(&args),
         Some(Command::Schema(args)) => setup::schema(&args),
         Some(Command::Completions(args)) => setup::completions(&args),

@@ -13,6 +13,7 @@ mod mistakes;
 mod picture;
 mod proofs;
 mod report;
+mod serve;
 mod setup;
 #[cfg(unix)]
 mod workbench;
