@@ -23,6 +23,7 @@ mod analysis;
 pub mod cli;
 pub mod engine;
 pub mod files;
+mod lesson;
 mod report;
 mod review;
 mod server;

@@ -1,8 +1,9 @@
+use std::io::{Read, Write};
 use std::process::Stdio;
 
 use crate::support::Folder;
 use crate::workload::Mesh;
-use crate::{median, timed};
+use crate::{median, peak_memory, timed};
 
 pub fn run(what: &str, runs: usize, folder: &Folder, arguments: &str, exit: i32) {
     median(what, runs, |_| {
@@ -31,4 +32,40 @@ pub fn check_and_eval() {
     run("eval one request, from a cold start", 101, &folder, "eval request.json", 0);
     Mesh::USUAL.write_log(&folder, "traffic.jsonl", 100_000);
     run("eval a log of 100,000 lines", 5, &folder, "eval traffic.jsonl", 1);
+}
+
+pub fn report() {
+    let folder = Mesh::USUAL.workspace(0, "json");
+    Mesh::USUAL.write_log(&folder, "traffic.jsonl", 1_000_000);
+    for format in ["text", "json", "markdown", "csv", "html"] {
+        run(
+            &format!("report on 1,000,000 lines, {format}"),
+            3,
+            &folder,
+            &format!("report traffic.jsonl --format {format}"),
+            0,
+        );
+    }
+    let plain = std::fs::read(folder.path("traffic.jsonl")).unwrap();
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    gzip.write_all(&plain).unwrap();
+    let gzip = gzip.finish().unwrap();
+    folder.write("traffic.jsonl.gz", &gzip);
+    run("  gzipped", 3, &folder, "report traffic.jsonl.gz", 0);
+
+    let different = |n| format!("{{\"caller\": \"c{n}\", \"target\": \"t{n}\", \"intent\": \"i{n}\"}}\n");
+    folder.write("different.jsonl", (0..100_000).map(different).collect::<String>());
+    run("report on 100,000 lines in which every name is different", 3, &folder, "report different.jsonl", 0);
+    let envelope = serde_json::json!({"envelope": {"sender": "agent/a1", "payload": "fn main() {\n    say(\"hi\");\n}\n".repeat(4000)}});
+    folder.write("envelopes.jsonl", format!("{envelope}\n").repeat(2000));
+    run("report on 2,000 envelopes of 128 kB", 3, &folder, "report envelopes.jsonl", 0);
+
+    // The process waits to write the rest of its report, so its memory can still be read.
+    folder.write("ten.jsonl.gz", gzip.repeat(10));
+    let mut child = folder.command("report ten.jsonl.gz --format json").stdout(Stdio::piped()).spawn().unwrap();
+    median("report on 10,000,000 lines, gzipped", 1, |_| {
+        timed(|| child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap())
+    });
+    peak_memory("  memory", child.id());
+    child.wait_with_output().unwrap();
 }

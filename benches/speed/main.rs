@@ -21,6 +21,8 @@ const GROUPS: &[(&str, fn())] = &[
     ("commands", commands::check_and_eval),
     ("proofs", proofs::run),
     ("serve", serve::run),
+    ("report", commands::report),
+    ("tune", workbench::tune),
     ("grid", workbench::grid),
     ("large log", workbench::large_log),
 ];

@@ -49,6 +49,8 @@ pub fn large_log() {
         let mut screen = open(&folder, "");
         peak_memory("  memory", screen.sees(&["1,000,000 unchecked"]).pid());
         save_to_screen("  policy saved to screen", &folder, &mut screen);
+        median("  group for review", 1, |_| at_rest(|| _ = screen.press("3").sees(&["Enforcing would refuse"])));
+        screen.press("1").sees(&["Scenario", "Decision"]);
         for query in ["caller:stranger", "limit"] {
             median(&format!("  filter by {query}"), 3, |_| {
                 let time = at_rest(|| {
@@ -61,5 +63,30 @@ pub fn large_log() {
         for sort in ["problems first", "decision", "stage", "name"] {
             median(&format!("  sort by {sort}"), 1, |_| at_rest(|| _ = screen.press("s").sees(&["Reason", sort])));
         }
+    }
+}
+
+pub fn tune() {
+    for (size, mesh) in [("", Mesh::USUAL), (", 1,000 agents and 200 rules", Mesh::LARGE)] {
+        let folder = mesh.workspace(10_000, "json");
+        let mut screen = open(&folder, "");
+        screen.sees(&["10,000 pass"]).press("2/allowedTrust\r").sees(&["‹≥ Trusted›"]);
+        median(&format!("edit to frame, 10,000 scenarios{size}"), 20, |run| {
+            at_rest(|| {
+                _ = if run % 2 == 0 {
+                    screen.press("l").sees(&["newly refused"])
+                } else {
+                    screen.press("h").sees(&["10,000 pass"])
+                }
+            })
+        });
+        screen.press("l").sees(&["newly refused"]);
+        median("  Ctrl-S to the diff", 3, |_| {
+            let time = at_rest(|| _ = screen.press("\x13").sees(&["Save policy.json"]));
+            screen.press("\x1b").loses("Save policy.json");
+            time
+        });
+        median("  open the map", 1, |_| at_rest(|| _ = screen.press("4").sees(&["two facts varied"])));
+        median("  open a slide", 1, |_| at_rest(|| _ = screen.press("p").sees(&["/ 10001"])));
     }
 }

@@ -7,6 +7,7 @@ mod eval;
 mod lint;
 mod options;
 mod output;
+mod present;
 mod proving;
 mod report;
 mod serve;
@@ -50,6 +51,7 @@ enum Command {
     Diff(diff::Args),
     Lint(lint::Args),
     Coverage(coverage::Args),
+    Present(present::Args),
     Serve(serve::Args),
     Init(setup::Init),
     Token(serve::Token),
@@ -77,6 +79,7 @@ pub fn main(examples: &include_dir::Dir) -> ExitCode {
         Some(Command::Diff(args)) => diff::run(&args),
         Some(Command::Lint(args)) => lint::run(&args),
         Some(Command::Coverage(args)) => coverage::run(&args),
+        Some(Command::Present(args)) => present::run(args, examples),
         Some(Command::Serve(args)) => serve::run(&args),
         Some(Command::Token(args)) => serve::token(&args),
         Some(Command::Init(args)) => setup::init(&args),

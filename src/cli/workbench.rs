@@ -28,7 +28,7 @@ pub struct Args {
     policy: PolicyArgs,
 }
 
-fn query(text: &str) -> Result<String, String> {
+pub fn query(text: &str) -> Result<String, String> {
     text.parse::<Filter>().map(|_| text.into())
 }
 
@@ -39,19 +39,27 @@ pub fn run(Args { mut paths, against, filter, policy }: Args, built_in: &Dir) ->
         let hint = command.map(|command| format!("; did you mean `gatelab {command}`?")).unwrap_or_default();
         bail!("{} does not exist{hint}", missing.display());
     }
+    let is_bare = |folder| Workspace::whole(folder).list().files.is_empty() && workspace::discover(&[], None).is_err();
+    let nothing_in_sight = paths.is_empty() && policy.policy.is_none() && workspace::default_path().is_none_or(is_bare);
+    let unpacked = nothing_in_sight.then(|| unpack(built_in)).transpose()?;
+    let examples = unpacked.as_ref().map(|folder| folder.path().to_owned());
+    paths.extend(examples.clone());
+    open(
+        Launch { paths, examples, filter: filter.unwrap_or_default(), ..Launch::default() },
+        against.as_deref(),
+        &policy,
+    )
+}
+
+/// Finds the workspaces of a launch's paths, and opens the first.
+pub fn open(launch: Launch, against: Option<&str>, policy: &PolicyArgs) -> Result<Exit> {
     if !io::stdout().is_terminal() || !io::stdin().is_terminal() {
         bail!("the workbench needs a terminal; use `gatelab check` to run the scenarios without one");
     }
-
-    let is_bare = |folder| Workspace::whole(folder).list().files.is_empty() && workspace::discover(&[], None).is_err();
-    let nothing_in_sight = paths.is_empty() && policy.policy.is_none() && workspace::default_path().is_none_or(is_bare);
-    // The examples are unpacked so that they load the way any other workspace does.
-    let examples =
-        nothing_in_sight.then(|| unpack(built_in)).transpose().context("cannot unpack the built-in examples")?;
-    paths.extend(examples.as_ref().map(|folder| folder.path().into()));
-
-    let workspaces = match workspace::discover(&paths, policy.policy.as_deref()) {
+    let paths = &launch.paths;
+    let workspaces = match workspace::discover(paths, policy.policy.as_deref()) {
         Ok(workspaces) => workspaces,
+        Err(problem) if paths.iter().any(|path| !path.exists()) => bail!(problem),
         // With no policy yet, the workbench opens and waits for one.
         Err(problem) => {
             let targets =
@@ -60,20 +68,16 @@ pub fn run(Args { mut paths, against, filter, policy }: Args, built_in: &Dir) ->
         }
     };
     let against =
-        against.zip(workspaces.first()).map(|(old, first)| policy.read_old(&old, &first.policy()?)).transpose()?;
-    let launch = Launch {
-        against: against.map(Arc::new),
-        paths,
-        workspaces,
-        examples: examples.as_ref().map(|folder| folder.path().into()),
-        options: Options { follow_logs: true, ..policy.options() },
-        enforce: policy.enforce,
-        filter: filter.unwrap_or_default(),
-    };
-    tui::run(launch).map(|()| Exit::Fine)
+        against.zip(workspaces.first()).map(|(old, first)| policy.read_old(old, &first.policy()?)).transpose()?;
+    let options = Options { follow_logs: true, ..policy.options() };
+    tui::run(Launch { workspaces, against: against.map(Arc::new), options, enforce: policy.enforce, ..launch })
+        .map(|()| Exit::Fine)
 }
 
-fn unpack(examples: &Dir) -> io::Result<tempfile::TempDir> {
-    let folder = tempfile::Builder::new().prefix("gatelab-examples-").tempdir()?;
-    examples.extract(folder.path()).map(|()| folder)
+/// The examples are unpacked so that they load the way any other workspace does.
+pub fn unpack(examples: &Dir) -> Result<tempfile::TempDir> {
+    let folder = tempfile::Builder::new().prefix("gatelab-examples-").tempdir();
+    folder
+        .and_then(|folder| examples.extract(folder.path()).map(|()| folder))
+        .context("cannot unpack the built-in examples")
 }

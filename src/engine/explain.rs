@@ -122,6 +122,14 @@ impl<'a> Explanation<'a> {
         Step { stage, outcome, code: None, reason, setting: checks.last().map(|check| check.setting) }
     }
 
+    /// What a stage asks of this request, without saying whether it is met.
+    pub fn demand(&self, stage: Stage) -> String {
+        let mut demands: Vec<_> =
+            self.checks_of(stage).filter_map(|(check, _)| reason::wanted(check, self.policy, &self.case)).collect();
+        demands.dedup();
+        demands.join("; ")
+    }
+
     fn checks_of(&self, stage: Stage) -> impl Iterator<Item = &(Check<'a>, Status)> {
         self.checks.iter().filter(move |(check, _)| check.code.stage() == Some(stage))
     }

@@ -77,6 +77,27 @@ pub(super) fn met(check: &Check, policy: &Policy, case: &Case) -> Option<String>
     })
 }
 
+/// What a check asks for, in words that do not depend on whether it is met.
+pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<String> {
+    Some(match check.need {
+        Need::Naming(fact) => format!("a named {fact}"),
+        Need::Listed(_, list) if matches!(check.setting, Setting::Trust(_)) => list.to_string(),
+        Need::Listed(_, list) => format!("{} {list}", demand(check.setting, policy, &case.facts)),
+        Need::TrustAtLeast(floor) => format!("{floor} or higher"),
+        Need::ClassificationAtMost(ceiling) => format!("{ceiling} or lower"),
+        Need::VersionAtLeast(minimum) => format!("{minimum} or newer"),
+        Need::TokensAtMost(limit) => format!("at most {limit} tokens"),
+        Need::SecondsAtMost(limit) => format!("at most {limit} seconds"),
+        Need::KnownEnvironment if !case.environment_is_known => {
+            format!("an environment of {}", policy.environments.keys())
+        }
+        Need::Boundary { side, found, required } => format!("{side} {required} (it is {})", or_missing(found)),
+        Need::Approval => format!("an active approval for {}", task(&case.facts)),
+        Need::Spared(rule) => rule.reason.as_deref().map_or_else(|| rule.id.to_string(), one_line),
+        _ => return None,
+    })
+}
+
 fn or_missing(value: Option<impl Display>) -> String {
     value.map_or_else(|| "missing".into(), |value| value.to_string())
 }

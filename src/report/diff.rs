@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::Palette;
 use super::check::{labelled, shown};
+use super::markdown::code;
 use crate::analysis::{Changed, Comparison, Diff, Witness};
 use crate::engine::{Decision, Word};
 use crate::files::{PolicyFile, emit};
@@ -74,14 +75,6 @@ type Quote = fn(&str) -> String;
 
 fn plain(text: &str) -> String {
     escape(text).into()
-}
-
-/// A code span, in which Markdown acts on nothing. Its fence is longer than any run of backticks inside.
-fn code(text: &str) -> String {
-    let text = escape(text);
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0) + 1);
-    let padding = if fence.len() > 1 { " " } else { "" };
-    format!("{fence}{padding}{text}{padding}{fence}")
 }
 
 fn listed<'a>(values: impl ExactSizeIterator<Item = &'a String>, quote: Quote) -> String {

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod coverage;
 pub mod diff;
+pub mod handout;
 pub mod lint;
 pub mod markdown;
 pub mod review;

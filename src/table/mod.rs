@@ -41,7 +41,7 @@ impl Lens {
         Self { baseline: Arc::clone(&policy), policy, enforce }
     }
 
-    fn as_if(&self) -> Option<Mode> {
+    pub fn as_if(&self) -> Option<Mode> {
         self.enforce.then_some(Mode::Enforce)
     }
 }

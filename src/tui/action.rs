@@ -98,6 +98,38 @@ words! {
         StartOver = "start over",
         /// Save it as a new scenario
         SaveScenario = "save scenario",
+        /// Load the example request as a what-if
+        Witness = "try it",
+        /// Open the finding's line in your editor
+        OpenLine = "open line",
+        /// Go on one step
+        Onward = "next",
+        /// Go back one step
+        StepBack = "previous",
+        /// Skip to the decision
+        Reveal = "reveal",
+        /// Skip to the next slide
+        NextSlide = "next slide",
+        /// Go to the previous slide
+        PreviousSlide = "previous slide",
+        /// Jump to a slide
+        Slides = "slides",
+        /// Change a fact on this slide
+        SlideWhatIf = "what if",
+        /// Put the slide back as it is written
+        Reset = "reset",
+        /// Start again as a quiz, or as a lesson
+        Quiz = "quiz",
+        /// Stop presenting
+        Leave = "leave",
+        /// Move to the next choice
+        NextChoice = "choose",
+        /// Move to the previous choice
+        PreviousChoice = "previous choice",
+        /// Give the highlighted answer
+        Answer = "answer",
+        /// Give the answer with that number
+        Pick = "answer by number",
         /// Show the grid
         Grid = "Grid",
         /// Tune the policy, at the setting that decided
@@ -106,6 +138,10 @@ words! {
         Review = "Review",
         /// Map decisions over two facts
         Map = "Map",
+        /// Show proofs, lint and coverage
+        Findings = "Findings",
+        /// Present the scenarios as slides
+        Present = "present",
         /// Show the draft's diff, and save it
         Save = "save",
         /// Make the present policy the baseline
@@ -129,7 +165,7 @@ words! {
 
 words! {
     /// Where a key applies. A narrower scope is asked first.
-    pub enum Scope { Moving = "Moving", Rows = "Rows", Tune = "Tune", Draft = "The draft", Review = "Review", Map = "Map", WhatIf = "What-if", Everywhere = "Everywhere" }
+    pub enum Scope { Moving = "Moving", Rows = "Rows", Tune = "Tune", Draft = "The draft", Review = "Review", Map = "Map", WhatIf = "What-if", Findings = "Findings", Present = "Slides", Quiz = "A quiz question", Everywhere = "Everywhere" }
 }
 
 pub struct Binding {
@@ -140,7 +176,7 @@ pub struct Binding {
 
 impl Action {
     pub fn binding(self) -> Binding {
-        use Scope::{Draft, Everywhere, Map, Moving, Review, Rows, Tune, WhatIf};
+        use Scope::{Draft, Everywhere, Findings, Map, Moving, Present, Quiz, Review, Rows, Tune, WhatIf};
         let (scope, keys): (_, &[_]) = match self {
             Self::Down => (Moving, &["↓", "j"]),
             Self::Up => (Moving, &["↑", "k"]),
@@ -190,6 +226,24 @@ impl Action {
             Self::TakeAdvice => (WhatIf, &["Ctrl-T"]),
             Self::StartOver => (WhatIf, &["Ctrl-R"]),
             Self::SaveScenario => (WhatIf, &["Ctrl-S"]),
+            Self::Witness => (Findings, &["Enter", "i"]),
+            Self::OpenLine => (Findings, &["e", "E"]),
+            Self::Onward => (Present, &["Space", "→", "↓", "PgDn", "l", "j"]),
+            Self::StepBack => (Present, &["←", "↑", "PgUp", "h", "k"]),
+            Self::Reveal => (Present, &["Enter"]),
+            Self::NextSlide => (Present, &["n"]),
+            Self::PreviousSlide => (Present, &["N"]),
+            Self::Slides => (Present, &["o", "Tab"]),
+            Self::SlideWhatIf => (Present, &["i"]),
+            Self::Reset => (Present, &["r"]),
+            Self::Quiz => (Present, &["z"]),
+            Self::Leave => (Present, &["Esc"]),
+            Self::NextChoice => (Quiz, &["→", "↓"]),
+            Self::PreviousChoice => (Quiz, &["←", "↑"]),
+            Self::Answer => (Quiz, &["Enter", "Space", "PgDn"]),
+            Self::Pick => (Quiz, &["1", "2", "3", "4", "5", "6", "7", "8", "9"]),
+            Self::Findings => (Everywhere, &["5"]),
+            Self::Present => (Everywhere, &["p"]),
             Self::Grid => (Everywhere, &["1"]),
             Self::Tune => (Everywhere, &["2"]),
             Self::Map => (Everywhere, &["4"]),

@@ -5,10 +5,12 @@
 
 mod action;
 mod app;
+mod findings;
 mod frame;
 mod grid;
 mod map;
 mod overlay;
+mod present;
 mod review;
 mod system;
 #[cfg(test)]
@@ -24,6 +26,7 @@ use anyhow::Result;
 
 pub use app::Launch;
 use app::{App, Effect, Event, Lane};
+pub use present::Show;
 use system::{Input, Live, Screen, Worker};
 
 /// How long a key waits for the rows it asked for. A quick job then lands in the same frame.

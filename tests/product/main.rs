@@ -11,6 +11,7 @@ mod docs;
 mod eval;
 mod mistakes;
 mod picture;
+mod present;
 mod proofs;
 mod report;
 mod serve;

@@ -26,6 +26,24 @@ fn serving(policy: &str, arguments: &str) -> (Folder, Server) {
 }
 
 #[test]
+fn traffic_shows_in_review_and_a_fix_saved_from_tune_takes_effect() {
+    let (folder, server) = serving(&POLICY.replace("Enforce", "DryRun"), "--log day.jsonl");
+    let deploy = REGULAR.replace("review", "deploy");
+    let mut screen = folder.open("");
+    screen.sees(&["Stranger"]).press("3");
+    assert_eq!([&server.decide(REGULAR)["status"], &server.decide(&deploy)["status"]], ["allowed", "would_block"]);
+    screen.sees(&["Enforcing would refuse 50.0% of 2 requests"]).press("gf").sees(&["It admits all 1 request"]);
+    screen
+        .press("\r")
+        .sees(&["DRAFT"])
+        .press("\x13")
+        .sees(&["+", "[review, deploy]"])
+        .press("\r")
+        .sees(&["Saved policy.yaml"]);
+    crate::support::eventually(|| "the new policy".into(), || server.decide(&deploy)["status"] == "allowed");
+}
+
+#[test]
 fn a_decision_is_the_one_that_eval_gives() {
     let (folder, server) = serving(POLICY, "");
     for request in [REGULAR, STRANGER, r#"{"envelope": {"request_id": "r1", "intent": "deploy"}}"#] {

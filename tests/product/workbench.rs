@@ -101,12 +101,12 @@ fn a_log_is_followed_through_half_lines_truncation_and_rotation() {
 #[test]
 fn the_editor_opens_at_the_line_and_gets_the_keys() {
     let folder = Folder::with(POLICY, SUITE);
-    folder.write(".editor", "echo editing; read word; echo \"$1 ${2##*/} $word\" >> .edits");
+    folder.write(".editor", "echo editing $1; read word; echo \"$1 ${2##*/} $word\" >> .edits");
     let mut command = folder.command("");
     command.env("EDITOR", "sh .editor");
     let mut screen = Terminal::open(command, (80, 24));
-    screen.sees(&["Stranger"]).press("je").sees(&["editing"]).press("quit\r").loses("editing").sees(&["q quit"]);
-    screen.press("E").sees(&["editing"]).press("again\r").sees(&["Stranger", "BLOCKED"]);
+    screen.sees(&["Stranger"]).press("je").sees(&["editing +6"]).press("quit\r").loses("editing").sees(&["q quit"]);
+    screen.press("E").sees(&["editing +4"]).press("again\r").sees(&["Stranger", "BLOCKED"]);
     assert_eq!(folder.read(".edits"), "+6 suite.yaml quit\n+4 policy.yaml again\n");
 }
 

@@ -9,7 +9,7 @@ use super::{Step, Tree, brief, patch};
 use crate::engine::{Assumptions, PolicyKey};
 use crate::files::read::policy::SectionKey;
 use crate::files::workspace::is_app_settings;
-use crate::files::{Format, PolicyFile, Source, emit};
+use crate::files::{PolicyFile, Source};
 
 pub struct Draft {
     /// The file on disk.
@@ -65,10 +65,10 @@ impl Version {
             return Ok(self.clone());
         }
         let tree = tree.ordered_like(&self.tree);
-        let text = emit::flow(&tree, Format::Json);
-        let read = PolicyFile::parse(Source::new("draft.json", text)).map_err(|found| found.0[0].reason())?;
-        let mut file = PolicyFile::clone(&self.file);
-        file.policy = read.assuming(&self.assume).policy;
+        if is_app_settings(&self.file.source.path) && tree.entries().is_ok_and(|sections| sections.len() > 1) {
+            return Err("a Hercules configuration holds only the trust gate".into());
+        }
+        let file = self.file.with_tree(&tree).map_err(|mistakes| mistakes.to_string())?.assuming(&self.assume);
         Ok(Self { file: Arc::new(file), tree, ..self.clone() })
     }
 }
@@ -203,14 +203,5 @@ impl Plan {
     /// Gives the policy that is on disk afterwards.
     pub fn write(&self) -> Result<Arc<PolicyFile>> {
         super::save(&self.source, self.saved.source.text()).map(|()| Arc::clone(&self.saved))
-    }
-}
-
-impl PolicyFile {
-    /// The policy with these assumptions laid over its own.
-    #[must_use]
-    pub(crate) fn assuming(mut self, assume: &Assumptions) -> Self {
-        self.policy.assume = assume.clone().or(self.policy.assume);
-        self
     }
 }

@@ -95,6 +95,19 @@ impl PolicyFile {
         }
     }
 
+    /// Another policy for the same file, from an edited tree. Its settings keep the lines that they have on disk.
+    pub(crate) fn with_tree(&self, root: &Node) -> Read<Self> {
+        let mut reader = Reader::default();
+        Ok(Self { policy: reader.policy(root)?, source: self.source.clone(), notes: reader.notes })
+    }
+
+    /// The policy with these assumptions laid over its own.
+    #[must_use]
+    pub(crate) fn assuming(mut self, assume: &Assumptions) -> Self {
+        self.policy.assume = assume.clone().or(self.policy.assume);
+        self
+    }
+
     /// The line of a setting or, if it is not written, of the section that it belongs in.
     pub fn line(&self, setting: Setting) -> Option<u64> {
         self.notes.places.get(&setting).map(|span| self.source.line(*span))

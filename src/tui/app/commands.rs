@@ -21,7 +21,8 @@ impl App {
                 self.effects.push(Effect::Quit)
             }
             Action::Quit => self.leave_draft(deed(|app| app.effects.push(Effect::Quit))),
-            Action::Grid | Action::Tune | Action::Review | Action::Map => self.switch_to(action),
+            Action::Grid | Action::Tune | Action::Review | Action::Map | Action::Findings => self.switch_to(action),
+            Action::Present if self.views.present.is_none() => self.start_presenting(),
             Action::Save => self.save_draft(None),
             Action::Undo | Action::Redo => self.travel(action),
             Action::Suspend => self.effects.push(Effect::Suspend),
@@ -62,13 +63,16 @@ impl App {
 
     /// Whether files may be changed. If not, says why.
     pub fn may_write(&mut self) -> bool {
-        if self.launch.examples.is_some() {
-            self.warn("The built-in examples are read-only; quit and run `gatelab init` to start your own");
-        }
-        self.launch.examples.is_none()
+        let why_not = match (&self.views.present, &self.launch.examples) {
+            (Some(_), _) => "Presenting writes no file",
+            (_, Some(_)) => "The built-in examples are read-only; quit and run `gatelab init` to start your own",
+            _ => return true,
+        };
+        self.warn(why_not);
+        false
     }
 
-    fn edit(&mut self, place: Option<(PathBuf, u64)>) {
+    pub fn edit(&mut self, place: Option<(PathBuf, u64)>) {
         match place {
             _ if !self.may_write() => {}
             Some((path, _)) if log::is_gzipped(&path) => self.warn("A compressed log cannot be edited"),

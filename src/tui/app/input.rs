@@ -14,7 +14,7 @@ impl App {
         if let Event::Resize(width, height) = *input {
             return self.area = Rect::new(0, 0, width, height);
         }
-        self.notice = None;
+        (self.notice, self.last_key) = (None, input.as_key_event().and_then(|key| key.code.as_char()));
         let action = input.as_key_event().and_then(|key| Action::of(key, self.scopes()));
         let with_control = input.as_key_event().is_some_and(|key| key.modifiers.contains(KeyModifiers::CONTROL));
         match (input, action) {

@@ -15,9 +15,11 @@ use ratatui::layout::Rect;
 pub use data::{Data, Shown};
 pub use views::{Tab, View};
 
+use super::findings::Findings;
 use super::grid::Grid;
 use super::map::Map;
 use super::overlay::Overlay;
+use super::present::{Present, Show};
 use super::review::ReviewState;
 use super::tune::Tune;
 use super::what_if::WhatIf;
@@ -40,6 +42,8 @@ pub struct Launch {
     pub options: Options,
     pub enforce: bool,
     pub filter: String,
+    /// Start on the first slide.
+    pub show: Option<Show>,
 }
 
 pub enum Event {
@@ -61,10 +65,12 @@ pub enum Lane {
     Advice,
     Review,
     Fix,
+    Findings,
+    Coverage,
 }
 
 impl Lane {
-    pub const COUNT: usize = 4;
+    pub const COUNT: usize = 6;
 }
 
 pub enum Effect {
@@ -91,7 +97,9 @@ pub struct Views {
     pub tune: Tune,
     pub review: ReviewState,
     pub map: Map,
-    /// Covers the tab while it is open.
+    pub findings: Findings,
+    /// Covers the tab while it is open, and a what-if covers both.
+    pub present: Option<Present>,
     pub what_if: Option<WhatIf>,
 }
 
@@ -105,6 +113,8 @@ pub struct App {
     pub notice: Option<Notice>,
     pub reloaded_at: Option<Time>,
     pub area: Rect,
+    /// The character of the key being handled, for an action that several keys share.
+    pub last_key: Option<char>,
     effects: Vec<Effect>,
 }
 
@@ -113,10 +123,11 @@ impl App {
         let workspace = launch.workspaces.first().cloned().unwrap_or_else(|| Workspace::whole(".".into()));
         let data = Data::new(launch.enforce, &launch.filter, launch.against.clone());
         let mut app = Self {
+            views: Views { present: launch.show.map(Present::new), ..Views::default() },
+            last_key: None,
             launch,
             workspace,
             data,
-            views: Views::default(),
             advisor: Advisor::default(),
             overlay: None,
             notice: None,

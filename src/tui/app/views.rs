@@ -5,8 +5,10 @@ use ratatui::layout::{Position, Rect};
 
 use super::App;
 use crate::tui::action::{Action, Scope};
+use crate::tui::findings::FindingsView;
 use crate::tui::grid::GridView;
 use crate::tui::map::MapView;
+use crate::tui::present::PresentView;
 use crate::tui::review::ReviewView;
 use crate::tui::tune::TuneView;
 use crate::tui::what_if::WhatIfView;
@@ -33,6 +35,11 @@ pub trait View {
     /// The rows have just been decided again.
     fn rows_changed(&self, _: &mut App) {}
 
+    /// A slide takes the whole screen.
+    fn has_header(&self) -> bool {
+        true
+    }
+
     /// The part of the view that the grid takes, if it shows the grid.
     fn grid_area(&self, body: Rect) -> Rect {
         body
@@ -46,16 +53,18 @@ pub enum Tab {
     Tune,
     Review,
     Map,
+    Findings,
 }
 
 impl Tab {
-    pub const ALL: [Self; 4] = [Self::Grid, Self::Tune, Self::Review, Self::Map];
+    pub const ALL: [Self; 5] = [Self::Grid, Self::Tune, Self::Review, Self::Map, Self::Findings];
 
     fn parts(self) -> (Action, &'static dyn View) {
         match self {
             Self::Grid => (Action::Grid, &GridView),
             Self::Tune => (Action::Tune, &TuneView),
             Self::Review => (Action::Review, &ReviewView),
+            Self::Findings => (Action::Findings, &FindingsView),
             Self::Map => (Action::Map, &MapView),
         }
     }
@@ -68,7 +77,11 @@ impl Tab {
 
 impl App {
     pub fn view(&self) -> &'static dyn View {
-        if self.views.what_if.is_some() { &WhatIfView } else { self.views.tab.parts().1 }
+        match (&self.views.what_if, &self.views.present) {
+            (Some(_), _) => &WhatIfView,
+            (_, Some(_)) => &PresentView,
+            _ => self.views.tab.parts().1,
+        }
     }
 
     pub fn scopes(&self) -> &'static [Scope] {
@@ -76,7 +89,7 @@ impl App {
     }
 
     pub fn switch_to(&mut self, action: Action) {
-        self.views.what_if = None;
+        (self.views.what_if, self.views.present) = (None, None);
         self.views.tab = Tab::ALL.into_iter().find(|tab| tab.action() == action).unwrap_or_default();
         self.view().enter(self);
     }

@@ -39,6 +39,7 @@ fn lines(app: &App) -> Lines {
             .launch
             .examples
             .as_ref()
+            .filter(|_| app.views.present.is_none())
             .map(|_| "These are the built-in examples. Run `gatelab init` to start your own.");
         return examples.map(|text| wrap(text, WARN, width)).unwrap_or_default();
     };

@@ -28,7 +28,12 @@ pub struct Areas {
 
 pub fn areas(app: &App) -> Areas {
     let banner = banner::height(app).min(app.area.height / 3);
-    let heights = [Constraint::Length(2), Constraint::Length(banner), Constraint::Fill(1), Constraint::Length(1)];
+    let heights = [
+        Constraint::Length(if app.view().has_header() { 2 } else { 0 }),
+        Constraint::Length(banner),
+        Constraint::Fill(1),
+        Constraint::Length(1),
+    ];
     let [header, banner, body, footer] = app.area.layout(&Layout::vertical(heights));
     Areas { header, banner, body, footer }
 }
@@ -55,7 +60,7 @@ pub fn draw(app: &App, screen: &mut Frame) {
 pub fn action_at(app: &App, at: Position) -> Option<Action> {
     let Areas { header, footer, .. } = areas(app);
     match at.y {
-        line if line == header.y + 1 => header::tab_at(app, at.x),
+        1 if header.contains(at) => header::tab_at(app, at.x),
         _ => footer.contains(at).then(|| footer::action_at(app, at.x))?,
     }
 }

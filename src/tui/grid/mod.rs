@@ -54,7 +54,7 @@ impl View for GridView {
         let accept = app.row().is_some_and(|row| row.passed() == Some(false)).then_some(Accept);
         back.into_iter()
             .chain(accept)
-            .chain([Filter, Inspect, Edit, WhatIf, NextProblem, EditPolicy, Enforce, Workspace, Sort])
+            .chain([Filter, Inspect, Edit, WhatIf, NextProblem, Action::Present, EditPolicy, Enforce, Workspace, Sort])
             .collect()
     }
 

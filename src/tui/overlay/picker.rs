@@ -41,6 +41,11 @@ impl Picker {
         Self { title: title.into(), items, input: Input::default(), cursor: Cursor::default() }
     }
 
+    #[must_use]
+    pub fn starting_at(self, at: usize) -> Self {
+        Self { cursor: Cursor { at, top: 0 }, ..self }
+    }
+
     /// The items that hold every typed word, those that start with the text first.
     fn matches(&self) -> Vec<&Item> {
         let typed = self.input.value().to_lowercase();

@@ -69,7 +69,7 @@ fn funnel(review: &Review, width: usize, height: usize) -> Lines {
     let room = column.saturating_sub(label + digits + 3);
     let mut lines = vec![Line::default(); rows];
     for (at, (stage, _, stopped)) in stages.into_iter().enumerate() {
-        let bar = "▇".repeat((stopped * room).div_ceil(most));
+        let bar = "■".repeat((stopped * room).div_ceil(most));
         lines[at % rows].spans.extend([
             Span::styled(fit(stage.text(), label), ACCENT),
             format!("{:>digits$} ", grouped(stopped)).into(),
@@ -145,9 +145,14 @@ impl Columns {
             Some(group) => {
                 let note = if group.note().is_empty() { "" } else { "✎ " };
                 let callers = (group.callers.len(), group.some_callers(2));
+                // Where room is short, the values say more than the names of their facts.
+                let values = || group.causes().1.into_iter().map(|found| found.value).collect::<Vec<_>>().join(", ");
+                let label = Some(group.label())
+                    .filter(|label| label.len() + 5 <= self.label || group.query.is_some())
+                    .unwrap_or_else(values);
                 (
                     group.ruling(),
-                    format!("   {note}{}", group.label()),
+                    format!("   {note}{label}"),
                     PLAIN,
                     self.figures(review, group.count, callers, &group.timeline),
                 )
@@ -210,11 +215,11 @@ fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> 
         .map(|sheet| app.short(&sheet.path))
         .unwrap_or_default();
     [
-        said("Verdict", verdict.into(), mark(group.ruling()).style),
-        said("Note", group.note(), PLAIN),
-        said("Why", group.reason(), PLAIN),
+        said("Verdict:", verdict.into(), mark(group.ruling()).style),
+        said("Note:", group.note(), PLAIN),
+        said("Why:", group.reason(), PLAIN),
         said(
-            "Fails",
+            "Fails:",
             if stages.len() > 1 {
                 format!("{}: {}", either(stages.iter(), 14).replace(" or ", " and "), group.label())
             } else {
@@ -222,10 +227,10 @@ fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> 
             },
             PLAIN,
         ),
-        said("From", from.collect::<Vec<_>>().join(", "), PLAIN),
-        said("When", group.timeline.period.map(|period| period.to_string()).unwrap_or_default(), PLAIN),
+        said("From:", from.collect::<Vec<_>>().join(", "), PLAIN),
+        said("When:", group.timeline.period.map(|period| period.to_string()).unwrap_or_default(), PLAIN),
         said(
-            "First",
+            "First:",
             format!("{file}:{}  {}", group.place.1, crate::files::emit::one_line(&group.written_example())),
             DIM,
         ),

@@ -48,7 +48,7 @@ fn a_verdict_stays_with_its_traffic_when_the_policy_changes() {
         "policy.yaml",
         &bench.read("policy.yaml").replace("allowedTrustLevels: [", "allowedTrustLevels: [Unverified, "),
     );
-    bench.shows("✓    caller agent/helpdesk-sync");
+    bench.shows("✓    agent/helpdesk-sync, Restricted");
 }
 
 #[test]

@@ -117,8 +117,13 @@ impl View for WhatIfView {
         &[Scope::WhatIf, Scope::Moving, Scope::Rows, Scope::Everywhere]
     }
 
-    fn hints(&self, _: &App) -> Vec<Action> {
-        vec![Action::Back, Action::Complete, Action::SaveScenario, Action::TakeAdvice, Action::StartOver]
+    fn hints(&self, app: &App) -> Vec<Action> {
+        let save = app.views.present.is_none().then_some(Action::SaveScenario);
+        [Action::Back, Action::Complete]
+            .into_iter()
+            .chain(save)
+            .chain([Action::TakeAdvice, Action::StartOver])
+            .collect()
     }
 
     fn act(&self, app: &mut App, action: Action) {
@@ -126,7 +131,12 @@ impl View for WhatIfView {
         let Some(what_if) = &mut app.views.what_if else { return };
         let (name, mode, original) = (what_if.name.clone(), what_if.mode, what_if.original.clone());
         match action {
-            Action::Back => app.views.what_if = None,
+            Action::Back => {
+                // On a slide, the change stays until it is reset.
+                let changed =
+                    app.views.what_if.take().map(|what_if| what_if.request).filter(|request| *request != original);
+                app.views.present.iter_mut().for_each(|present| present.changed.clone_from(&changed));
+            }
             Action::Complete => what_if.change(Field::complete),
             Action::StartOver => app.open_what_if(name, mode, original.clone(), original),
             Action::TakeAdvice => {

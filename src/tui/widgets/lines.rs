@@ -44,8 +44,7 @@ pub fn fit(text: &str, width: usize) -> String {
 /// Wrapped text whose first line follows `lead`, and whose other lines hang under it.
 pub fn hang(lead: Vec<Span<'static>>, text: &str, style: Style, width: usize) -> Lines {
     let indent: usize = lead.iter().map(Span::width).sum();
-    let options = textwrap::Options::new(width.saturating_sub(indent).max(8))
-        .word_splitter(textwrap::WordSplitter::NoHyphenation);
+    let options = wrapping(width.saturating_sub(indent));
     let paragraphs = bounded(text).trim_end().split('\n').map(|paragraph| escape(paragraph.trim_end()));
     let pieces = paragraphs
         .flat_map(|paragraph| textwrap::wrap(&paragraph, &options).iter().map(ToString::to_string).collect::<Vec<_>>());
@@ -63,11 +62,33 @@ pub fn hang(lead: Vec<Span<'static>>, text: &str, style: Style, width: usize) ->
 
 /// Wrapped text that starts with a short label.
 pub fn labelled(label: Span<'static>, text: &str, style: Style, width: usize) -> Lines {
-    let mut lines = wrap(&format!("{} {text}", label.content), style, width);
-    if let Some(rest) = lines[0].to_string().strip_prefix(&*label.content) {
-        lines[0] = Line::from(vec![label, Span::styled(rest.to_owned(), style)]);
+    let mut paragraphs = text.splitn(2, '\n');
+    let first = Span::styled(format!(" {}", paragraphs.next().unwrap_or_default()), style);
+    wrap_spans(&[label, first], width).into_iter().chain(paragraphs.flat_map(|rest| wrap(rest, style, width))).collect()
+}
+
+/// One paragraph of several styles, wrapped.
+pub fn wrap_spans(spans: &[Span], width: usize) -> Lines {
+    let (mut text, mut styles) = (String::new(), Vec::new());
+    for span in spans {
+        let start = text.len();
+        text += &escape(bounded(&span.content));
+        styles.push((start..text.len(), span.style));
     }
-    lines
+    let mut from = 0;
+    let restyle = |piece: std::borrow::Cow<str>| {
+        let start = from + text[from..].find(&*piece).unwrap_or(0);
+        from = (start + piece.len()).min(text.len());
+        let parts = styles
+            .iter()
+            .filter_map(|(range, style)| Some((text.get(range.start.max(start)..range.end.min(from))?, *style)));
+        parts.map(|(part, style)| Span::styled(part.to_owned(), style)).collect()
+    };
+    textwrap::wrap(&text, wrapping(width)).into_iter().map(restyle).collect()
+}
+
+fn wrapping(width: usize) -> textwrap::Options<'static> {
+    textwrap::Options::new(width.max(8)).word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 pub fn wrap(text: &str, style: Style, width: usize) -> Lines {

@@ -1,0 +1,72 @@
+//! Slides as Markdown, with the answers at the end.
+
+use std::io::{self, Write};
+
+use super::markdown::{code, prose};
+use crate::engine::Mode;
+use crate::lesson::{self, Slide};
+use crate::table::{Row, Table};
+
+fn answer(row: &Row) -> String {
+    let verdict = row.verdict();
+    let stage =
+        verdict.stage().map(|stage| format!(" at the {stage} stage ({})", code(row.code()))).unwrap_or_default();
+    format!("**{}**{stage}: {}", verdict.status.to_string().replace('_', " "), prose(&row.reason()))
+}
+
+/// In a `quiz`, names appear only with the answers, and each question says what the policy asks.
+pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -> io::Result<()> {
+    let policy = &table.lens.policy.policy;
+    writeln!(out, "# {}", prose(policy.name.as_deref().unwrap_or("Scenarios")))?;
+    policy.description.iter().try_for_each(|text| writeln!(out, "\n{}", prose(text)))?;
+    let rows = |slide: &Slide| slide.matrix().unwrap_or_default().iter().map(|id| table.row(*id)).collect::<Vec<_>>();
+    for (number, slide) in (1..).zip(deck) {
+        let (row, name) = (slide.row(table), prose(&slide.name(table)));
+        if let Slide::Title(_) = slide {
+            writeln!(out, "\n## {name}")?;
+            row.sheet()
+                .suite
+                .iter()
+                .flat_map(|suite| &suite.description)
+                .try_for_each(|text| writeln!(out, "\n{}", prose(text)))?;
+            continue;
+        }
+        let sentence: String = lesson::told(&row, &row.request(), slide.matrix().is_some())
+            .into_iter()
+            .map(|phrase| phrase.text)
+            .collect();
+        writeln!(out, "\n### {number}. {}\n\n{}", if quiz { "What happens?" } else { &name }, prose(&sentence))?;
+        if let Some(mode) = row.own_mode().filter(|mode| *mode != Mode::Enforce && slide.matrix().is_none()) {
+            writeln!(out, "\nThe policy is in {mode}.")?;
+        }
+        writeln!(
+            out,
+            "{}",
+            rows(slide).iter().map(|row| format!("\n- {}", prose(&lesson::labels(row).join(", ")))).collect::<String>()
+        )?;
+        if let Some(explanation) = row.explain().filter(|_| quiz) {
+            let demands =
+                lesson::gates(&explanation).into_iter().map(|stage| format!("{stage}: {}", explanation.demand(stage)));
+            writeln!(out, "> The policy asks, by stage. {}.", prose(&demands.collect::<Vec<_>>().join(". ")))?;
+        }
+    }
+    writeln!(out, "\n## Answers")?;
+    for (number, slide) in (1..).zip(deck).filter(|(_, slide)| matches!(slide, Slide::Scenario(_))) {
+        let row = slide.row(table);
+        writeln!(out, "\n### {number}. {}\n", prose(&slide.name(table)))?;
+        if slide.matrix().is_none() {
+            writeln!(out, "{}", answer(&row))?;
+        }
+        rows(slide)
+            .iter()
+            .try_for_each(|row| writeln!(out, "- {}: {}", prose(&lesson::labels(row).join(", ")), answer(row)))?;
+        for (scenario, _) in row.scenario().into_iter() {
+            scenario.note.iter().try_for_each(|note| writeln!(out, "\n{}", prose(note)))?;
+            scenario
+                .does_not_prove
+                .iter()
+                .try_for_each(|limit| writeln!(out, "\n*Does not prove:* {}", prose(limit)))?;
+        }
+    }
+    Ok(())
+}

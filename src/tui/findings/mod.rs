@@ -1,0 +1,214 @@
+//! Findings: what holds, or fails, over every possible request. It is worked out in the background.
+//!
+//! ```text
+//!  What the draft changes  looser ─────────────────────────────────────────────
+//!  ▲ was blocked: trust is Unverified; needs Trusted                policy.yaml:7
+//!  Invariants  4 hold ─────────────────────────────────────────────────────────
+//! ```
+
+mod entries;
+
+use std::sync::Arc;
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::text::{Line, Span};
+
+use self::entries::{Entry, Part};
+use super::action::{Action, Scope};
+use super::app::{App, Event, Lane, View};
+use super::frame;
+use super::widgets::cursor::Cursor;
+use super::widgets::lines::{Lines, clip, draw_empty, draw_pane, fit, labelled, wrap};
+use super::widgets::style::{self, ACCENT, BOLD, DIM, PLAIN, SELECTED};
+use crate::files::emit;
+use crate::table::{Lens, Sheet};
+
+const TITLES: [&str; 4] = ["What your edits change", "Invariants", "Lint", "Changes that no scenario would notice"];
+
+#[derive(Default)]
+pub struct Findings {
+    /// In the order of [`TITLES`]. Each stays on screen until its successor is ready.
+    parts: [Option<Part>; 4],
+    /// What the last jobs were for, their number, and for each part the number of the job that it is from.
+    asked: Option<(Lens, Vec<Arc<Sheet>>)>,
+    round: u64,
+    rounds: [u64; 4],
+    cursor: Cursor,
+}
+
+impl Findings {
+    /// Each part's heading, then its entries.
+    fn lines(&self) -> impl Iterator<Item = (usize, Option<&Entry>)> {
+        let entries = |part: usize| self.parts[part].iter().flat_map(|part| &part.entries).map(Some);
+        (0..TITLES.len()).flat_map(move |part| [None].into_iter().chain(entries(part)).map(move |entry| (part, entry)))
+    }
+
+    fn entry(&self) -> Option<&Entry> {
+        self.lines().nth(self.cursor.at)?.1
+    }
+}
+
+fn areas(app: &App) -> [Rect; 2] {
+    let body = frame::areas(app).body;
+    body.layout(&Layout::vertical([
+        Constraint::Fill(1),
+        Constraint::Length(if body.height < 12 { 0 } else { (body.height / 3).min(12) }),
+    ]))
+}
+
+impl App {
+    /// Starts the jobs, if the policy or a scenario file has changed. A growing log changes nothing here.
+    fn ask_for_findings(&mut self) {
+        let Some(shown) = self.data.shown() else { return };
+        let saved =
+            self.data.snapshot.as_ref().and_then(|snapshot| snapshot.policy.clone()).filter(|_| self.data.is_dirty());
+        let lens =
+            Lens { baseline: saved.unwrap_or_else(|| shown.table.lens.baseline.clone()), ..shown.table.lens.clone() };
+        let sheets: Vec<_> = shown.sheets.iter().filter(|sheet| sheet.suite.is_some()).cloned().collect();
+        let is_same = |(old, known): &(Lens, Vec<Arc<Sheet>>)| {
+            let same_policies = Arc::ptr_eq(&old.policy, &lens.policy)
+                && Arc::ptr_eq(&old.baseline, &lens.baseline)
+                && old.enforce == lens.enforce;
+            same_policies && known.iter().map(Arc::as_ptr).eq(sheets.iter().map(Arc::as_ptr))
+        };
+        let (findings, epoch) = (&mut self.views.findings, self.data.epoch());
+        if findings.asked.as_ref().is_some_and(is_same) {
+            return;
+        }
+        (findings.asked, findings.round) = (Some((lens.clone(), sheets.clone())), findings.round + 1);
+        let round = findings.round;
+        // Coverage can take seconds, so it has a lane of its own.
+        for (lane, parts) in [(Lane::Findings, 0..3), (Lane::Coverage, 3..4)] {
+            let (lens, sheets) = (lens.clone(), sheets.clone());
+            self.work(
+                lane,
+                Box::new(move || {
+                    let found: Vec<_> = parts.map(|part| (part, entries::FINDERS[part](&lens, &sheets))).collect();
+                    Event::Done(
+                        epoch,
+                        Box::new(move |app| {
+                            let findings = &mut app.views.findings;
+                            found
+                                .into_iter()
+                                .for_each(|(at, part)| (findings.parts[at], findings.rounds[at]) = (Some(part), round));
+                        }),
+                    )
+                }),
+            );
+        }
+    }
+}
+
+pub struct FindingsView;
+
+impl View for FindingsView {
+    fn scopes(&self, _: &App) -> &'static [Scope] {
+        &[Scope::Findings, Scope::Draft, Scope::Moving, Scope::Everywhere]
+    }
+
+    fn hints(&self, _: &App) -> Vec<Action> {
+        vec![Action::Witness, Action::OpenLine, Action::Enforce, Action::Baseline]
+    }
+
+    fn act(&self, app: &mut App, action: Action) {
+        let (page, findings) = (areas(app)[0].height.into(), &mut app.views.findings);
+        match (action, findings.entry().cloned()) {
+            (Action::Witness, Some(Entry { title, witness: Some(request), as_if, .. })) => {
+                app.open_what_if(title, as_if, request.clone(), request)
+            }
+            (Action::Witness | Action::OpenLine, entry) => app.edit(entry.and_then(|entry| entry.place)),
+            (Action::Back, _) => app.switch_to(Action::Grid),
+            _ => _ = findings.cursor.go(action, findings.lines().count(), page),
+        }
+    }
+
+    fn click(&self, app: &mut App, at: Position) {
+        let list = areas(app)[0];
+        if list.contains(at) {
+            app.views.findings.cursor.at = app.views.findings.cursor.top + usize::from(at.y - list.y);
+        }
+    }
+
+    fn settle(&self, app: &mut App) {
+        app.ask_for_findings();
+        let (height, findings) = (areas(app)[0].height.into(), &mut app.views.findings);
+        findings.cursor.settle(findings.lines().count(), height);
+    }
+
+    fn draw(&self, app: &App, screen: &mut Frame, body: Rect) {
+        let (findings, [list, below]) = (&app.views.findings, areas(app));
+        if findings.asked.is_none() {
+            return draw_empty(screen, body, "No policy yet", "Findings appear as soon as it loads.");
+        }
+        let width = usize::from(list.width);
+        for ((at, (part, entry)), area) in findings.lines().enumerate().skip(findings.cursor.top).zip(list.rows()) {
+            let style = |style| if at == findings.cursor.at { SELECTED.bold() } else { style };
+            let is_current = findings.rounds[part] == findings.round;
+            let line = match (entry, &findings.parts[part]) {
+                (Some(entry), _) => {
+                    let place = entry
+                        .place
+                        .as_ref()
+                        .map(|(path, line)| clip(&format!(" {}:{line}", app.short(path)), width / 3))
+                        .unwrap_or_default();
+                    let title = fit(&entry.title, width.saturating_sub(Span::raw(&place).width() + 5));
+                    vec![
+                        "  ".into(),
+                        entry.mark.clone(),
+                        " ".into(),
+                        Span::styled(title, style(if is_current { PLAIN } else { DIM })),
+                        Span::styled(place, DIM),
+                    ]
+                }
+                (None, found) => {
+                    let summary = found
+                        .as_ref()
+                        .filter(|_| is_current)
+                        .map_or(Span::styled("working…", ACCENT), |part| part.summary.clone());
+                    let rule = "─".repeat(width.saturating_sub(TITLES[part].len() + summary.width() + 5));
+                    vec![
+                        " ".into(),
+                        Span::styled(TITLES[part], style(BOLD)),
+                        "  ".into(),
+                        summary,
+                        " ".into(),
+                        Span::styled(rule, DIM),
+                    ]
+                }
+            };
+            screen.render_widget(Line::from(line), area);
+        }
+        let (part, width) =
+            (findings.lines().nth(findings.cursor.at).map_or(0, |(part, _)| part), width.saturating_sub(4));
+        let lines =
+            findings.entry().map_or_else(|| wrap(entries::ABOUT[part], DIM, width), |entry| detail(entry, width));
+        draw_pane(screen, below, style::pane(Span::styled(TITLES[part], BOLD), false), lines, 0, "Enter for more");
+    }
+}
+
+fn detail(entry: &Entry, width: usize) -> Lines {
+    let witness = entry
+        .witness
+        .iter()
+        .flat_map(|request| labelled(Span::styled("For example:", ACCENT), &emit::one_line(request), PLAIN, width));
+    wrap(&entry.title, BOLD, width).into_iter().chain(wrap(&entry.detail, PLAIN, width)).chain(witness).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::tui::tests::Bench;
+
+    const POLICY: &str = "trustAdmission: {mode: Enforce, allowedTrustLevels: [Trusted]}\nrules:\n  - {id: again, when: {trust: Unverified}, then: block}\n";
+    const SUITE: &str = "scenarios: [{name: Known, request: {trust: Trusted}, expect: allowed}]\n\
+        invariants: [{name: No newcomers, when: {trust: {below: Trusted}}, admitted: never}]";
+
+    #[test]
+    fn a_draft_is_proved_before_it_is_saved_and_a_witness_opens_as_a_what_if() {
+        let mut bench = Bench::new(&[("policy.yaml", POLICY), ("suite.yaml", SUITE)], (80, 24));
+        bench.press("5").shows("1 holds").shows("policy.yaml:3").press("2/allowedTrust\r←5j");
+        insta::assert_snapshot!(bench.screen());
+        bench.survives_every_size();
+        bench.press("\r").shows("ProvisionallyTrusted").shows("ALLOWED");
+    }
+}

@@ -1,0 +1,101 @@
+use super::Present;
+use crate::tui::tests::Bench;
+
+const COURSE: [(&str, &str); 4] = [
+    ("policy.yaml", include_str!("../../../scenarios/course/policy.yaml")),
+    ("1.yaml", include_str!("../../../scenarios/course/1-calls.yaml")),
+    ("2.yaml", include_str!("../../../scenarios/course/2-tasks.yaml")),
+    ("3.yaml", include_str!("../../../scenarios/course/3-meaning.yaml")),
+];
+
+const KINDS: [(&str, &str); 7] = [
+    ("title", ""),
+    ("gate", "nn  "),
+    ("decision", "nn\r"),
+    ("matrix", "nnn "),
+    ("question", "zn2"),
+    ("answer", "zn22"),
+    ("score", "z1n1nnnnnnnnnnnnnnnnnnnn"),
+];
+
+fn course(size: (u16, u16)) -> Bench {
+    let mut bench = Bench::new(&COURSE, size);
+    bench.press("p");
+    bench
+}
+
+fn present(bench: &Bench) -> &Present {
+    bench.app.views.present.as_ref().unwrap()
+}
+
+/// The screen's words, whatever lines they were wrapped onto.
+fn words(bench: &Bench) -> String {
+    bench.screen().replace('"', " ").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn each_kind_of_slide_at_both_sizes() {
+    for (kind, keys) in KINDS {
+        for (width, height) in [(80, 24), (160, 50)] {
+            insta::assert_snapshot!(format!("{kind}_{width}x{height}"), course((width, height)).press(keys).screen());
+        }
+    }
+}
+
+#[test]
+fn slides_draw_at_every_size() {
+    KINDS.into_iter().for_each(|(_, keys)| course((80, 24)).press(keys).survives_every_size());
+}
+
+#[test]
+fn every_slide_of_the_course_is_whole_at_80_by_24_and_no_question_gives_its_answer_away() {
+    let mut bench = course((80, 24));
+    bench.press("z");
+    while let Some((name, note, limit, code)) = present(&bench).scene().map(|scene| {
+        let (scenario, _) = scene.row.scenario().unwrap();
+        (
+            scenario.name.clone(),
+            scenario.note.clone().unwrap(),
+            scenario.does_not_prove.clone().unwrap_or_default(),
+            scene.row.code().to_owned(),
+        )
+    }) {
+        bench
+            .shows("would require approval")
+            .lacks(&name)
+            .lacks(&code)
+            .lacks("✗")
+            .lacks("✓")
+            .press("o")
+            .lacks(&name)
+            .press("\x1bi")
+            .lacks(&code);
+        bench.press("1").shows(&name);
+        assert!([note, limit].iter().all(|text| words(&bench).contains(&text.replace('"', " "))), "{}", bench.screen());
+        bench.press(" ");
+    }
+    bench.shows("Score: ");
+}
+
+#[test]
+fn a_what_if_and_a_save_change_the_slide_in_place_and_nothing_is_written() {
+    let mut bench = course((100, 30));
+    bench.press("nniVerified\x13").shows("Presenting writes no file").press("\x1b").shows("WHAT IF").shows("ALLOWED");
+    bench.press("r").lacks("WHAT IF").shows("BLOCKED at trust");
+    bench
+        .save(
+            "1.yaml",
+            &COURSE[1].1.replace("scenarios:", "scenarios:\n  - name: New").replace("A known name", "Имя 名字"),
+        )
+        .shows("Имя 名字")
+        .shows("4 / ");
+    assert_eq!(std::fs::read_dir(bench.folder.path()).unwrap().count(), COURSE.len());
+}
+
+#[test]
+fn notes_in_chinese_and_russian_wrap_whole() {
+    let (chinese, russian) = ("请求被拒绝".repeat(20), "запрос отклонён ".repeat(12));
+    let suite = format!("- {{name: 部署, request: {{caller: 代理}}, note: {chinese}, doesNotProve: {russian}}}");
+    let screen = Bench::new(&[COURSE[0], ("a.yaml", &suite)], (80, 24)).press("pn\r").screen();
+    assert_eq!([screen.matches('拒').count(), screen.matches("отклонён").count()], [20, 12]);
+}
