@@ -27,6 +27,22 @@ pub fn brief(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// `a == b`, without the call to `memcmp` that costs more than comparing a short name does.
+#[inline(always)]
+pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            2..4 => ends::<2>(a, b),
+            4..8 => ends::<4>(a, b),
+            8..16 => ends::<8>(a, b),
+            16..=32 => ends::<16>(a, b),
+            _ => a == b,
+        }
+}
+
 /// Prose as one line.
 pub fn one_line(text: &str) -> String {
     escape(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
@@ -93,6 +109,14 @@ mod tests {
     fn control_characters_are_shown_and_other_text_is_left_alone() {
         assert_eq!(escape("a\x1b[2J\n\u{202e}"), r"a\u{1b}[2J\n\u{202e}");
         assert_eq!(escape("агент 👩‍🎨 \"x\""), "агент 👩‍🎨 \"x\"");
+    }
+
+    #[test]
+    fn bytes_differ_wherever_one_does() {
+        for (length, at) in (0..40).flat_map(|length| (0..length).map(move |at| (length, at))) {
+            let (same, other): (Vec<_>, Vec<_>) = (0..length).map(|place| (0, u8::from(place == at))).unzip();
+            assert!(same_bytes(&same, &same) && !same_bytes(&same, &other) && !same_bytes(&same, &same[1..]));
+        }
     }
 
     #[test]

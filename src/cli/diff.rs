@@ -63,24 +63,24 @@ pub fn run(args: &Args) -> Result<Exit> {
     // A workspace that the revision does not hold is new. If none is there, the revision is the mistake.
     let new_policy =
         |workspace: &Workspace| workspace.policy().ok().filter(|path| revision::read(&args.old, path).is_err());
-    let mut new = Vec::new();
+    let mut unmatched = Vec::new();
     if workspaces.len() > 1 && workspaces.iter().any(|workspace| new_policy(workspace).is_none()) {
-        workspaces.retain(|workspace| new_policy(workspace).map(|path| new.push(path)).is_none());
+        workspaces.retain(|workspace| new_policy(workspace).map(|path| unmatched.push(path)).is_none());
     } else {
         workspaces.truncate(1);
     }
+    let folders = workspaces.iter().take(1).flat_map(|first| &first.targets).filter(|target| target.is_dir());
+    unmatched.extend(folders.flat_map(|folder| revision::removed_policies(&args.old, folder)));
     let compared = each(workspaces, |workspace| compare(workspace, args))?;
     deliver(args.output.as_deref(), |out| match args.format {
-        Format::Text => report::text(&compared, &new, palette(args.output.as_deref()), out),
-        Format::Json => report::json(&compared, &new, out),
-        Format::Markdown => report::markdown(&compared, &new, out),
+        Format::Text => report::text(&compared, &unmatched, palette(args.output.as_deref()), out),
+        Format::Json => report::json(&compared, &unmatched, out),
+        Format::Markdown => report::markdown(&compared, &unmatched, out),
     })?;
-    Ok(match report::verdict(&compared) {
+    Ok(match report::verdict(&compared, &unmatched) {
         Comparison::Undecided => bail!("undecided: the proof ran out of time; raise --timeout"),
         Comparison::Looser | Comparison::Mixed => Exit::Finding,
         _ if compared.iter().any(|one| !one.diff.stale_versions.is_empty()) => Exit::Finding,
-        // Otherwise moving a policy would hide a loosening.
-        _ if !new.is_empty() => Exit::Finding,
         _ => Exit::Fine,
     })
 }
@@ -88,7 +88,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 fn compare(mut workspace: Workspace, args: &Args) -> Result<Compared, Diagnostics> {
     // Logs are streamed below, and never held whole.
     let logs = workspace.list().files.into_iter().filter(|(_, kind)| *kind == Kind::Log);
-    workspace.targets.retain(|target| target.is_dir() || !workspace::is_log(target));
+    workspace.targets.retain(|target| target.is_dir() || crate::files::Format::of(target).is_some());
     let (new, snapshot) = load(workspace, &args.policy)?;
     let old = Arc::new(args.policy.read_old(&args.old, &new.source.path)?);
     let diff = analysis::diff(&old.policy, &new.policy, args.policy.enforce, args.budget.start());

@@ -85,7 +85,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let (files, mut ignored_keys, mut failures) = (traffic(&workspace)?, BTreeSet::new(), Vec::new());
     for (number, path) in files.iter().enumerate() {
-        if workspace::is_log(path) {
+        if crate::files::Format::of(path).is_none() {
             let read = stream(path, |sheet| count(number, sheet), &mut ignored_keys);
             failures.extend(read.err());
         } else {

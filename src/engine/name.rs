@@ -32,19 +32,22 @@ impl Name {
     }
 
     /// The name as written.
+    #[inline]
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
     /// The name after Unicode case folding.
+    #[inline]
     pub fn folded(&self) -> &Name {
         self.folded.as_deref().unwrap_or(self)
     }
 }
 
 impl PartialEq for Name {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.hash == other.hash && self.text == other.text
+        self.hash == other.hash && text::same_bytes(self.text.as_bytes(), other.text.as_bytes())
     }
 }
 

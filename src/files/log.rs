@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
@@ -14,7 +14,9 @@ use super::read::record::{Allow, Record};
 use super::source::line_ends;
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
-const CHUNK_BYTES: usize = 512 << 10;
+const CHUNK_BYTES: usize = 1 << 20;
+/// The first chunk is read before anything else can start.
+const FIRST_CHUNK_BYTES: usize = 64 << 10;
 
 /// A line's request, or what is wrong with it.
 pub type Line = Result<Record, Box<Diagnostic>>;
@@ -31,8 +33,8 @@ pub struct Mark {
 pub struct Log {
     path: PathBuf,
     file: Arc<File>,
-    text: Box<dyn Read + Send + Sync>,
-    ahead: Option<Vec<Chunk>>,
+    text: Box<dyn Read + Send>,
+    started: bool,
     /// The start of a line whose end has not been read yet.
     rest: Vec<u8>,
     mark: Mark,
@@ -69,7 +71,7 @@ impl Log {
     pub fn resume(path: &Path, mark: Mark, bom: u64) -> Result<Self, Diagnostic> {
         let unreadable = |error| Diagnostic::about(path, format!("cannot be read: {error}"));
         let mut file = Arc::new(File::open(path).map_err(unreadable)?);
-        let text: Box<dyn Read + Send + Sync> = if mark.bytes > 0 {
+        let text: Box<dyn Read + Send> = if mark.bytes > 0 {
             file.seek(SeekFrom::Start(bom + mark.bytes)).map_err(unreadable)?;
             Box::new(Arc::clone(&file))
         } else if is_gzipped(path) {
@@ -77,21 +79,23 @@ impl Log {
         } else {
             Box::new(decoded(Arc::clone(&file)))
         };
-        Ok(Self { path: path.into(), file, text, ahead: None, rest: Vec::new(), mark, failure: None, ended: false })
+        Ok(Self { path: path.into(), file, text, started: false, rest: Vec::new(), mark, failure: None, ended: false })
     }
 
-    /// Runs `work` on the next few chunks, in parallel, while reading on. `None` at the end of the log.
+    /// Runs `work` on the next few chunks, in parallel. `None` at the end of the log.
     pub fn advance<T: Send>(&mut self, work: impl Fn(&Chunk) -> T + Sync) -> Result<Option<Vec<T>>, Diagnostic> {
         // The first chunk goes alone: its rows show at once, and a small log never starts the thread pool.
-        let (results, ahead) = match self.ahead.take() {
-            None => (self.chunk().iter().map(work).collect(), self.chunks(2)),
-            Some(wave) if wave.len() < 2 => (wave.iter().map(work).collect(), self.chunks(2)),
-            Some(wave) => rayon::join(
-                || wave.par_iter().map(&work).collect::<Vec<_>>(),
-                || self.chunks(8 * rayon::current_num_threads()),
-            ),
+        let results = if !std::mem::replace(&mut self.started, true) || self.ended {
+            self.chunk().iter().map(work).collect()
+        } else {
+            // Each thread reads the chunk that it works on, which is then still in its cache.
+            let log = Mutex::new(&mut *self);
+            let next = |_| log.lock().unwrap_or_else(PoisonError::into_inner).chunk();
+            let chunks = (0..12 * rayon::current_num_threads()).into_par_iter().with_max_len(1).filter_map(next);
+            let mut results: Vec<_> = chunks.map(|chunk| (chunk.start.bytes, work(&chunk))).collect();
+            results.sort_by_key(|(start, _)| *start);
+            results.into_iter().map(|(_, result)| result).collect::<Vec<_>>()
         };
-        self.ahead = Some(ahead);
         match self.failure.take_if(|_| results.is_empty()) {
             Some(error) => {
                 Err(Diagnostic::about(&self.path, format!("cannot be read after line {}: {error}", self.mark.lines)))
@@ -107,17 +111,14 @@ impl Log {
         (read as f64 / size.max(1) as f64).min(1.0)
     }
 
-    fn chunks(&mut self, most: usize) -> Vec<Chunk> {
-        std::iter::from_fn(|| self.chunk()).take(most).collect()
-    }
-
     fn chunk(&mut self) -> Option<Chunk> {
         let (mut bytes, mut dropped, mut open) = (std::mem::take(&mut self.rest), 0, true);
         while !self.ended {
             let searched = bytes.len().saturating_sub(1);
-            bytes.reserve(CHUNK_BYTES);
-            let read = (&mut self.text).take(CHUNK_BYTES as u64).read_to_end(&mut bytes);
-            self.ended = !matches!(read, Ok(CHUNK_BYTES));
+            let wanted = if self.mark.bytes == 0 && bytes.is_empty() { FIRST_CHUNK_BYTES } else { CHUNK_BYTES };
+            bytes.reserve(wanted);
+            let read = (&mut self.text).take(wanted as u64).read_to_end(&mut bytes);
+            self.ended = !read.as_ref().is_ok_and(|read| *read == wanted);
             self.failure = read.err();
             // A `\r` at the very end may be half of a `\r\n`.
             let ends_line = |end: &usize| bytes[*end] == b'\n' || end + 1 < bytes.len();

@@ -58,7 +58,7 @@ pub fn is_log(path: &Path) -> bool {
     [".jsonl", ".ndjson"].iter().any(|extension| name.trim_end_matches(".gz").ends_with(extension))
 }
 
-fn is_main_policy(path: &Path) -> bool {
+pub fn is_main_policy(path: &Path) -> bool {
     Format::of(path).is_some() && path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("policy"))
 }
 
@@ -229,7 +229,9 @@ impl Workspace {
             if target.is_dir() {
                 listing.walk(target);
             } else {
-                listing.files.push((target.clone(), if is_log(target) { Kind::Log } else { Kind::Scenarios }));
+                listing
+                    .files
+                    .push((target.clone(), if Format::of(target).is_some() { Kind::Scenarios } else { Kind::Log }));
             }
         }
         // One file can be reached by several targets, and a chosen policy can have any name.

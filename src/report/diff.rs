@@ -82,8 +82,11 @@ fn listed<'a>(values: impl ExactSizeIterator<Item = &'a String>, quote: Quote) -
     values.take(VALUES).map(|value| quote(value)).chain(more).collect::<Vec<_>>().join(", ")
 }
 
-pub fn verdict(all: &[Compared]) -> Comparison {
-    all.iter().fold(Comparison::Equivalent, |verdict, one| verdict.and(one.diff.verdict))
+/// A policy that was added or removed counts as looser, since otherwise moving one would hide a loosening.
+pub fn verdict(all: &[Compared], unmatched: &[PathBuf]) -> Comparison {
+    all.iter().fold(if unmatched.is_empty() { Comparison::Equivalent } else { Comparison::Looser }, |verdict, one| {
+        verdict.and(one.diff.verdict)
+    })
 }
 
 impl Compared {
@@ -238,7 +241,7 @@ pub fn json(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::Resul
     let mut rows = Rows::default();
     all.iter().for_each(|one| rows.merge(&one.rows));
     let document = Document {
-        verdict: verdict(all),
+        verdict: verdict(all, new),
         as_written: together(|diff| diff.as_written),
         if_enforced: together(|diff| diff.if_enforced),
         settings: placed(all, |diff| &diff.settings),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::engine::pipeline::in_force;
-use crate::engine::{Decision, Mode, Outcome, Policy, Request, Setting, Stage, TrustGate, TrustKey, Word};
+use crate::engine::{Decision, Mode, Policy, Request, Setting, Status, TrustGate, TrustKey};
 use crate::files::{Diagnostic, Diagnostics, PolicyFile};
 use crate::text::escape;
 
@@ -50,12 +50,11 @@ impl Served {
     }
 }
 
-/// A request that names no one is held to every kind of limit, so any stage that can be on is on for it.
+/// A request that states nothing fails every check that any request can fail.
 fn checks_nothing(gate: &TrustGate, policy: &Policy) -> bool {
     let trust = Some(TrustGate { when: None, ..gate.clone() });
     let gate_alone = Policy { trust, agents: policy.agents.clone(), ..Policy::default() };
-    let verdict = gate_alone.judge(Request::default().facts(), None);
-    Stage::ALL.iter().all(|stage| verdict.outcome(*stage) == Outcome::Off)
+    gate_alone.judge(Request::default().facts(), None).status == Status::Allowed
 }
 
 impl fmt::Display for Served {

@@ -48,6 +48,9 @@ impl Sheet {
             }
         };
         for (number, line) in chunk.lines() {
+            if !line.overlong && packer.take_shortcut(number, line.bytes) {
+                continue;
+            }
             let allow = if lenient { Allow::UnknownKeys(&mut note) } else { Allow::Nothing };
             if let Some(line) = line.read(path, number, allow) {
                 packer.line(number, line);

@@ -224,10 +224,22 @@ impl Stated {
             // Where both places give a limit, the request must meet both, so the stricter one stays.
             let refuses =
                 beside.capabilities.as_ref().is_some_and(|intents| !intents.admits(request.name(Fact::Intent)));
+            let stated = request.name(Fact::SchemaVersion).cloned();
+            let meets = |minimum: &Name| {
+                stated.as_ref().is_some_and(|stated| version::meets(stated.as_str(), minimum.as_str()))
+            };
             let under = request.extras.target.get_or_insert_default();
-            let versions = under.min_schema_version.take().into_iter().chain(beside.min_schema_version);
+            // Of two minimums that do not compare, no version meets both.
+            let stricter = |a: Name, b: Name| match (
+                version::meets(a.as_str(), b.as_str()),
+                version::meets(b.as_str(), a.as_str()),
+            ) {
+                (false, false) if meets(&a) => b,
+                (false, true) => b,
+                _ => a,
+            };
             under.min_schema_version =
-                versions.reduce(|a, b| if version::meets(a.as_str(), b.as_str()) { a } else { b });
+                under.min_schema_version.take().into_iter().chain(beside.min_schema_version).reduce(stricter);
             under.capabilities =
                 if refuses { beside.capabilities } else { under.capabilities.take().or(beside.capabilities) };
             under.max_tokens = under.max_tokens.into_iter().chain(beside.max_tokens).min();

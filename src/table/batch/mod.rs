@@ -1,18 +1,18 @@
 //! Up to a few thousand rows, packed: each name is stored once, and a row is a few dozen bytes.
 
-use std::hash::{BuildHasher, Hash};
+mod packer;
+mod shortcut;
+
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
 use jiff::Timestamp;
 
-use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Policy, Request, Trust, Verdict};
+pub use self::packer::Packer;
+use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Policy, Trust, Verdict};
 use crate::files::Diagnostic;
-use crate::files::log::Line;
 use crate::files::read::record::Recorded;
 
-/// Few enough that all of a batch's names can be numbered in 16 bits.
+/// Small enough to share work among cores, and for names to be numbered in 16 bits.
 pub const MAX_ROWS: usize = 4096;
 /// An index past the end of any pool.
 const NONE: u16 = u16::MAX;
@@ -30,7 +30,7 @@ pub struct Batch {
     ids: String,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Packed {
     names: [u16; 9],
     extras: u16,
@@ -53,6 +53,28 @@ enum Place {
     // The line is split so that the enum packs into twelve bytes.
     Line { line: [u32; 2], recorded: u16 },
     Invalid(u16),
+}
+
+impl Packed {
+    const EMPTY: Self = Self {
+        names: [NONE; 9],
+        extras: NONE,
+        trust: None,
+        classification: None,
+        mode: None,
+        has_tokens: false,
+        tokens: 0,
+        seconds: f64::NAN,
+        time: (0, i32::MAX),
+        id_ends: [0; 2],
+        place: Place::Invalid(NONE),
+    };
+}
+
+impl Place {
+    fn line(number: u64, recorded: u16) -> Self {
+        Self::Line { line: [(number >> 32) as u32, number as u32], recorded }
+    }
 }
 
 /// Where a row comes from.
@@ -138,102 +160,5 @@ impl Batch {
             _ => policy.judge(self.facts(at), row.mode.or(as_if)),
         });
         verdicts.collect()
-    }
-}
-
-/// Packs rows, starting a new batch whenever one is full.
-#[derive(Default)]
-pub struct Packer {
-    full: Vec<Arc<Batch>>,
-    batch: Batch,
-    names: Index,
-    extras: Index,
-    recorded: Index,
-}
-
-/// Finds the values of a pool again.
-#[derive(Default)]
-struct Index {
-    places: HashTable<u16>,
-    hasher: RandomState,
-}
-
-impl Index {
-    #[inline]
-    fn intern<T: Hash + Eq + Clone>(&mut self, pool: &mut Vec<T>, value: Option<&T>) -> u16 {
-        let Some(value) = value else { return NONE };
-        let hash = self.hasher.hash_one(value);
-        if let Some(place) = self.places.find(hash, |place| pool[usize::from(*place)] == *value) {
-            return *place;
-        }
-        pool.push(value.clone());
-        let place = pool.len() as u16 - 1;
-        self.places.insert_unique(hash, place, |place| self.hasher.hash_one(&pool[usize::from(*place)]));
-        place
-    }
-}
-
-impl Packer {
-    pub fn scenario(&mut self, request: &Request, mode: Option<Mode>, index: usize, row: usize) {
-        self.push(request, mode, Place::Scenario { index: index as u32, row: row as u32 });
-    }
-
-    pub fn line(&mut self, number: u64, line: Line) {
-        match line {
-            Ok(record) => {
-                let recorded = self.recorded.intern(&mut self.batch.recorded, record.recorded.as_ref());
-                self.push(
-                    &record.request,
-                    None,
-                    Place::Line { line: [(number >> 32) as u32, number as u32], recorded },
-                );
-            }
-            Err(diagnostic) => {
-                self.batch.invalid.push(*diagnostic);
-                self.push(&Request::default(), None, Place::Invalid(self.batch.invalid.len() as u16 - 1));
-            }
-        }
-    }
-
-    fn push(&mut self, request: &Request, mode: Option<Mode>, place: Place) {
-        let batch = &mut self.batch;
-        let id_ends = [&request.id, &request.trace_id].map(|id| {
-            batch.ids.push_str(id.as_deref().unwrap_or_default());
-            batch.ids.len() as u32
-        });
-        let names = request.names.each_ref().map(|name| self.names.intern(&mut batch.names, name.as_ref()));
-        batch.uses.resize(batch.names.len(), 0);
-        for (slot, name) in names.into_iter().enumerate().filter(|(_, name)| *name != NONE) {
-            batch.uses[usize::from(name)] |= 1 << slot;
-        }
-        batch.rows.push(Packed {
-            names,
-            extras: self
-                .extras
-                .intern(&mut batch.extras, Some(&request.extras).filter(|extras| *extras != Extras::NONE)),
-            trust: request.trust,
-            classification: request.classification,
-            mode,
-            has_tokens: request.tokens.is_some(),
-            tokens: request.tokens.unwrap_or_default(),
-            seconds: request.seconds.unwrap_or(f64::NAN),
-            time: request.time.map_or((0, i32::MAX), |time| (time.as_second(), time.subsec_nanosecond())),
-            id_ends,
-            place,
-        });
-        if batch.rows.len() == MAX_ROWS || batch.ids.len() > 1 << 30 {
-            *self = Self { full: std::mem::take(self).finish(), ..Self::default() };
-        }
-    }
-
-    pub fn finish(mut self) -> Vec<Arc<Batch>> {
-        if !self.batch.rows.is_empty() {
-            self.batch.rows.shrink_to_fit();
-            self.batch.names.shrink_to_fit();
-            self.batch.extras.shrink_to_fit();
-            self.batch.ids.shrink_to_fit();
-            self.full.push(Arc::new(self.batch));
-        }
-        self.full
     }
 }

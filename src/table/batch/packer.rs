@@ -1,0 +1,120 @@
+//! Filling batches.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::shortcut::Shortcut;
+use super::{Batch, MAX_ROWS, NONE, Packed, Place};
+use crate::engine::{Extras, Mode, Request};
+use crate::files::log::Line;
+
+/// Packs rows, starting a new batch whenever one is full.
+#[derive(Default)]
+pub struct Packer {
+    full: Vec<Arc<Batch>>,
+    batch: Batch,
+    names: Index,
+    extras: Index,
+    recorded: Index,
+    pub(super) shortcut: Shortcut,
+}
+
+/// Finds the values of a pool again.
+#[derive(Default)]
+struct Index {
+    places: HashTable<u16>,
+    hasher: RandomState,
+}
+
+impl Index {
+    #[inline]
+    fn intern<T: Hash + Eq + Clone>(&mut self, pool: &mut Vec<T>, value: Option<&T>) -> u16 {
+        let Some(value) = value else { return NONE };
+        let hash = self.hasher.hash_one(value);
+        if let Some(place) = self.places.find(hash, |place| pool[usize::from(*place)] == *value) {
+            return *place;
+        }
+        pool.push(value.clone());
+        let place = pool.len() as u16 - 1;
+        self.places.insert_unique(hash, place, |place| self.hasher.hash_one(&pool[usize::from(*place)]));
+        place
+    }
+}
+
+impl Packer {
+    pub fn scenario(&mut self, request: &Request, mode: Option<Mode>, index: usize, row: usize) {
+        self.push(request, mode, Place::Scenario { index: index as u32, row: row as u32 });
+    }
+
+    pub fn line(&mut self, number: u64, line: Line) {
+        match line {
+            Ok(record) => {
+                let recorded = self.recorded.intern(&mut self.batch.recorded, record.recorded.as_ref());
+                self.push(&record.request, None, Place::line(number, recorded));
+            }
+            Err(diagnostic) => {
+                self.batch.invalid.push(*diagnostic);
+                self.push(&Request::default(), None, Place::Invalid(self.batch.invalid.len() as u16 - 1));
+            }
+        }
+    }
+
+    fn push(&mut self, request: &Request, mode: Option<Mode>, place: Place) {
+        let row = Packed { mode, place, ..self.pack(request) };
+        self.push_packed(row, [&request.id, &request.trace_id].map(|id| id.as_deref().unwrap_or_default()));
+    }
+
+    /// A request as a row of the present batch, but for its ids and its place.
+    pub(super) fn pack(&mut self, request: &Request) -> Packed {
+        let batch = &mut self.batch;
+        let names = request.names.each_ref().map(|name| self.names.intern(&mut batch.names, name.as_ref()));
+        batch.uses.resize(batch.names.len(), 0);
+        for (slot, name) in names.into_iter().enumerate().filter(|(_, name)| *name != NONE) {
+            batch.uses[usize::from(name)] |= 1 << slot;
+        }
+        Packed {
+            names,
+            extras: self
+                .extras
+                .intern(&mut batch.extras, Some(&request.extras).filter(|extras| *extras != Extras::NONE)),
+            trust: request.trust,
+            classification: request.classification,
+            has_tokens: request.tokens.is_some(),
+            tokens: request.tokens.unwrap_or_default(),
+            seconds: request.seconds.unwrap_or(f64::NAN),
+            time: request.time.map_or(Packed::EMPTY.time, |time| (time.as_second(), time.subsec_nanosecond())),
+            ..Packed::EMPTY
+        }
+    }
+
+    #[inline]
+    pub(super) fn push_packed(&mut self, row: Packed, ids: [&str; 2]) {
+        let batch = &mut self.batch;
+        let id_ends = ids.map(|id| {
+            batch.ids.push_str(id);
+            batch.ids.len() as u32
+        });
+        batch.rows.push(Packed { id_ends, ..row });
+        // One line can add to each pool for each of its keys, twice if the shortcut gives up on it.
+        if batch.rows.len() == MAX_ROWS
+            || batch.names.len().max(batch.extras.len()) > usize::from(NONE) - 100
+            || batch.ids.len() > 1 << 30
+        {
+            *self = Self { full: std::mem::take(self).finish(), ..Self::default() };
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<Arc<Batch>> {
+        if !self.batch.rows.is_empty() {
+            self.batch.rows.shrink_to_fit();
+            self.batch.names.shrink_to_fit();
+            self.batch.extras.shrink_to_fit();
+            self.batch.ids.shrink_to_fit();
+            self.full.push(Arc::new(self.batch));
+        }
+        self.full
+    }
+}
