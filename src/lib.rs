@@ -19,6 +19,8 @@
 
 mod advice;
 mod analysis;
+#[cfg(test)]
+mod any_input;
 #[doc(hidden)]
 pub mod cli;
 pub mod engine;

@@ -10,6 +10,12 @@ pub fn open(folder: &Folder, arguments: &str) -> Terminal {
     Terminal::open(folder.command(arguments), (160, 50))
 }
 
+/// From the start of the process to a screen with this text. Ending the process is not timed.
+fn start_to(folder: &Folder, text: &str) -> Duration {
+    let mut screen = None;
+    timed(|| _ = screen.insert(open(folder, "")).sees(&[text]))
+}
+
 /// Leaves the workbench a moment to go idle, then times `act`.
 pub fn at_rest(act: impl FnOnce()) -> Duration {
     std::thread::sleep(Duration::from_millis(150));
@@ -34,7 +40,7 @@ fn save_to_screen(what: &str, folder: &Folder, screen: &mut Terminal) {
 
 pub fn grid() {
     let folder = Mesh::USUAL.workspace(10_000, "json");
-    median("start to rows, 10,000 scenarios", 5, |_| timed(|| _ = open(&folder, "").sees(&["10,000 pass"])));
+    median("start to rows, 10,000 scenarios", 5, |_| start_to(&folder, "10,000 pass"));
     let mut screen = open(&folder, "");
     save_to_screen("policy saved to screen, 10,000 scenarios", &folder, screen.sees(&["10,000 pass"]));
     median("key to frame", 21, |run| at_rest(|| _ = screen.press("j").sees(&[&format!("╭ case {} ", run + 1)])));
@@ -44,8 +50,8 @@ pub fn large_log() {
     for (size, mesh) in [("", Mesh::USUAL), (", 1,000 agents and 200 rules", Mesh::LARGE)] {
         let folder = mesh.workspace(0, "json");
         mesh.write_log(&folder, "traffic.jsonl", 1_000_000);
-        median(&format!("first rows of 1,000,000{size}"), 3, |_| timed(|| _ = open(&folder, "").sees(&["ALLOWED"])));
-        median("  all rows", 3, |_| timed(|| _ = open(&folder, "").sees(&["1,000,000 unchecked"])));
+        median(&format!("first rows of 1,000,000{size}"), 3, |_| start_to(&folder, "ALLOWED"));
+        median("  all rows", 3, |_| start_to(&folder, "1,000,000 unchecked"));
         let mut screen = open(&folder, "");
         peak_memory("  memory", screen.sees(&["1,000,000 unchecked"]).pid());
         save_to_screen("  policy saved to screen", &folder, &mut screen);

@@ -39,6 +39,7 @@ pub fn advise(policy: &Policy, request: &Request, as_if: Option<Mode>) -> Advice
     let changed = Variation::apply(&changes, request, policy);
     let words = |change: &Variation| match (&change.subject, &changed.extras.approval) {
         (Subject::Fact(Fact::Approval), Some(approval)) => format!("approval were {approval}"),
+        (subject, _) if change.label().contains('*') => format!("{subject} matched {}", change.label()),
         (subject, _) => format!("{subject} were {}", change.label()),
     };
     let text = if changes.is_empty() {

@@ -1,8 +1,11 @@
 //! A verdict together with every check behind it.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use super::pipeline::in_force;
+use super::shortlist::Shortlist;
 use super::verdict::evaluate;
 use super::{
     Case, Check, Code, Condition, Decision, Facts, Gate, Mode, Need, Outcome, Policy, Setting, Stage, Status, Truth,
@@ -53,10 +56,27 @@ pub struct Finding {
 impl Policy {
     /// Decides a request as [`Policy::judge`] does, and keeps the checks.
     pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
+        self.explain_among(facts, as_if, Shortlist::default())
+    }
+
+    /// The reason for a verdict that [`Policy::judge`] gave on these facts. It is quicker than explaining them again.
+    pub fn reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict) -> Cow<'static, str> {
+        match verdict.status {
+            Status::Allowed => why_allowed(verdict).into(),
+            _ => self.explain_among(facts, as_if, Shortlist::after(Some(verdict))).reason().into(),
+        }
+    }
+
+    fn explain_among<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>, rules: Shortlist) -> Explanation<'a> {
         let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
-        let verdict = evaluate(self, &case, as_if, |check, status| checks.push((check, status)));
+        let verdict = evaluate(self, &case, as_if, rules, |check, status| checks.push((check, status)));
         Explanation { verdict, policy: self, case, as_if, checks }
     }
+}
+
+fn why_allowed(verdict: &Verdict) -> &'static str {
+    let was_checked = Stage::ALL.iter().any(|stage| verdict.outcome(*stage) != Outcome::Off);
+    if was_checked { "every stage passed" } else { "no stage checks this request" }
 }
 
 impl<'a> Explanation<'a> {
@@ -85,8 +105,7 @@ impl<'a> Explanation<'a> {
     pub fn reason(&self) -> String {
         match self.checks.iter().find(|(_, status)| *status == self.verdict.status) {
             Some((check, status)) if *status != Status::Allowed => self.finding(check, *status).reason,
-            Some(_) => "every stage passed".into(),
-            None => "no stage checks this request".into(),
+            _ => why_allowed(&self.verdict).into(),
         }
     }
 

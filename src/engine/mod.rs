@@ -29,6 +29,7 @@ mod policy;
 mod reason;
 mod request;
 mod setting;
+mod shortlist;
 mod stage;
 mod verdict;
 pub(crate) mod version;
@@ -49,6 +50,7 @@ pub use policy::{
 };
 pub use request::{Approval, Attribute, Extras, Facts, Request};
 pub use setting::{AgentKey, EnvironmentGateKey, EnvironmentKey, PolicyKey, RuleKey, Setting, Side, TrustKey};
+pub use shortlist::Decider;
 pub use stage::{Code, Gate, Outcome, Stage};
 pub use verdict::Verdict;
 pub use word::Word;

@@ -25,6 +25,11 @@ pub(crate) trait Judge<'a>: Sized {
     /// Applies `then` with the effect's required boundary, where there is one.
     fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary));
 
+    /// The first rule from this place on that needs asking. A judge may pass over those that it knows cannot fire.
+    fn next_rule(&self, from: usize) -> usize {
+        from
+    }
+
     #[inline(always)]
     fn need(&mut self, need: Need<'a>, code: Code, setting: Setting) {
         self.require(Check { need, code, setting });
@@ -44,11 +49,13 @@ pub(crate) fn run<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, jud
     {
         gated(judge, Gate::Environment, mode, &gate.when, |judge| environment_stages(gate, judge));
     }
-    for (at, rule) in (0..).zip(&policy.rules) {
+    let mut at = if policy.rules.is_empty() { 0 } else { judge.next_rule(0) };
+    while let Some(rule) = policy.rules.get(at) {
         if let Some(mode) = in_force(rule.mode, as_if) {
             judge.enter(None, mode);
-            judge.need(Need::Spared(rule), Code::Rule, Setting::Rule(at));
+            judge.need(Need::Spared(rule), Code::Rule, Setting::Rule(at as u32));
         }
+        at = judge.next_rule(at + 1);
     }
 }
 

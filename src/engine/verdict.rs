@@ -1,6 +1,7 @@
 //! Deciding one request.
 
 use super::pipeline::{self, Judge};
+use super::shortlist::Shortlist;
 use super::{
     Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Setting, Side, Stage,
     Status, TargetLimits, Word,
@@ -60,25 +61,27 @@ impl Verdict {
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate(self, &Case::new(self, facts), as_if, |_, _| {})
+        evaluate(self, &Case::new(self, facts), as_if, Shortlist::default(), |_, _| {})
     }
 }
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 #[inline]
-pub(crate) fn evaluate<'a>(
+pub(super) fn evaluate<'a>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
+    shortlist: Shortlist,
     watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
-    let mut judge = Evaluator { case, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
+    let mut judge = Evaluator { case, shortlist, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
     pipeline::run(policy, as_if, &mut judge);
     judge.verdict
 }
 
 struct Evaluator<'a, 'c, W> {
     case: &'c Case<'a>,
+    shortlist: Shortlist<'c>,
     watch: W,
     mode: Mode,
     verdict: Verdict,
@@ -111,6 +114,11 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
             self.verdict = Verdict { status, code, setting, dry_run, ..self.verdict };
         }
         (self.watch)(check, status);
+    }
+
+    #[inline(always)]
+    fn next_rule(&self, from: usize) -> usize {
+        self.shortlist.next(from)
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! A request in plain words.
 
 use crate::engine::{Fact, Request, Subject};
-use crate::files::emit;
+use crate::files::{Format, emit};
 use crate::text::brief;
 
 /// A piece of a sentence, and the fact that it tells, if it tells one.
@@ -96,10 +96,15 @@ pub fn sentence(request: &Request, varied: &dyn Fn(&Subject) -> bool, missed: &[
         writer.say(".");
     }
     for (fact, profile) in [
-        (Fact::Target, extras.target.as_ref().map(emit::one_line)),
-        (Fact::Environment, extras.environment.as_ref().map(emit::one_line)),
+        (Fact::Target, extras.target.as_ref().map(emit::to_node)),
+        (Fact::Environment, extras.environment.as_ref().map(emit::to_node)),
     ] {
-        profile.into_iter().for_each(|profile| writer.say(&format!(" It describes its {fact} as {profile}.")));
+        for profile in profile.iter().filter_map(|profile| profile.entries().ok()) {
+            let told = profile.iter().map(|entry| {
+                format!("{} {}", entry.key, emit::flow(&entry.value, Format::Yaml).replace(['[', ']', '"'], ""))
+            });
+            writer.say(&format!(" Of its {fact}, it says: {}.", told.collect::<Vec<_>>().join("; ")));
+        }
     }
     for fact in missed.iter().filter(|fact| request.shown(**fact).is_none() && !varied(&Subject::Fact(**fact))) {
         writer.say(" It gives ");

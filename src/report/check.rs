@@ -107,7 +107,7 @@ fn failure(row: &Row) -> Vec<(&'static str, String)> {
     let lines = [
         ("expected", expect.map(ToString::to_string)),
         ("got", Some(format!("{} / {}", verdict.status, escape(row.code())))),
-        ("because", Some(row.reason())),
+        ("because", Some(row.reason().into())),
         ("policy", line.map(|line| format!("{}:{line}", shown(&policy.source.path)))),
         ("help", expect.and_then(|expect| expect.hint(verdict, row.policy()))),
     ];

@@ -156,8 +156,8 @@ fn heading(witness: &Witness) -> String {
     format!("{way}{}", if witness.enforced { ", as if enforced" } else { "" })
 }
 
-/// `new` are the policies that the revision does not hold.
-pub fn text(all: &[Compared], new: &[PathBuf], palette: Palette, out: &mut dyn Write) -> io::Result<()> {
+/// `unmatched` are the policies that only one side holds.
+pub fn text(all: &[Compared], unmatched: &[PathBuf], palette: Palette, out: &mut dyn Write) -> io::Result<()> {
     let Palette { good, bad, bold, dim } = palette;
     for one in all {
         if !one.diff.settings.is_empty() {
@@ -178,10 +178,12 @@ pub fn text(all: &[Compared], new: &[PathBuf], palette: Palette, out: &mut dyn W
         let style = if one.diff.verdict > Comparison::Tighter { bad } else { good };
         writeln!(out, "{}: {style}{}{style:#}. {}", shown(&one.new.source.path), one.diff.verdict, one.summary())?;
     }
-    new.iter().try_for_each(|policy| writeln!(out, "{}: new, so all that it admits is newly admitted.", shown(policy)))
+    unmatched.iter().try_for_each(|policy| {
+        writeln!(out, "{}: added or removed, so there is nothing to compare; it counts as looser.", shown(policy))
+    })
 }
 
-pub fn markdown(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::Result<()> {
+pub fn markdown(all: &[Compared], unmatched: &[PathBuf], out: &mut dyn Write) -> io::Result<()> {
     for one in all {
         let policy = code(&one.new.source.path.to_string_lossy());
         writeln!(out, "## {policy} is {}\n\n{}\n", one.diff.verdict, one.summary())?;
@@ -199,12 +201,16 @@ pub fn markdown(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::R
             writeln!(out)?;
         }
     }
-    new.iter().try_for_each(|policy| {
-        writeln!(out, "## {} is new\n\nAll that it admits is newly admitted.\n", code(&policy.to_string_lossy()))
+    unmatched.iter().try_for_each(|policy| {
+        writeln!(
+            out,
+            "## {} was added or removed\n\nThere is nothing to compare, so it counts as looser.\n",
+            code(&policy.to_string_lossy())
+        )
     })
 }
 
-pub fn json(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::Result<()> {
+pub fn json(all: &[Compared], unmatched: &[PathBuf], out: &mut dyn Write) -> io::Result<()> {
     #[derive(Serialize)]
     struct Placed<'a, T> {
         file: Cow<'a, str>,
@@ -227,7 +233,7 @@ pub fn json(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::Resul
         stale_versions: Vec<Placed<'a, Stale<'a>>>,
         rows: &'a Rows,
         ignored_keys: &'a BTreeSet<String>,
-        new_policies: Vec<Cow<'a, str>>,
+        unmatched_policies: Vec<Cow<'a, str>>,
     }
     fn placed<'a, I: IntoIterator>(all: &'a [Compared], items: fn(&'a Diff) -> I) -> Vec<Placed<'a, I::Item>> {
         let of = |one: &'a Compared| {
@@ -241,7 +247,7 @@ pub fn json(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::Resul
     let mut rows = Rows::default();
     all.iter().for_each(|one| rows.merge(&one.rows));
     let document = Document {
-        verdict: verdict(all, new),
+        verdict: verdict(all, unmatched),
         as_written: together(|diff| diff.as_written),
         if_enforced: together(|diff| diff.if_enforced),
         settings: placed(all, |diff| &diff.settings),
@@ -251,7 +257,7 @@ pub fn json(all: &[Compared], new: &[PathBuf], out: &mut dyn Write) -> io::Resul
         }),
         rows: &rows,
         ignored_keys: &rows.ignored_keys,
-        new_policies: new.iter().map(|policy| policy.to_string_lossy()).collect(),
+        unmatched_policies: unmatched.iter().map(|policy| policy.to_string_lossy()).collect(),
     };
     serde_json::to_writer(&mut *out, &document)?;
     writeln!(out)

@@ -39,6 +39,9 @@ pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -
         if let Some(mode) = row.own_mode().filter(|mode| *mode != Mode::Enforce && slide.matrix().is_none()) {
             writeln!(out, "\nThe policy is in {mode}.")?;
         }
+        if slide.matrix().is_some() {
+            writeln!(out, "\nDecide it in each of these cases:")?;
+        }
         writeln!(
             out,
             "{}",

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::Timeline;
 use super::verdicts::{Judgement, Ruling};
 use crate::engine::{
-    Attribute, Bound, Cause, Fact, Mode, Name, Number, Policy, Request, Seen, Stage, Status, Subject, Verdict,
+    Attribute, Bound, Cause, Fact, Mode, Name, Number, Policy, Request, Seen, Stage, Status, Subject, Value, Verdict,
 };
 use crate::files::{PolicyFile, emit};
 use crate::table::signature::{self, Signature};
@@ -65,6 +65,8 @@ pub struct Trait {
     /// In words.
     pub value: String,
     pub range: Option<(Number, Number)>,
+    /// The end of the range that is farthest past the limit.
+    farthest: Option<Number>,
     /// A filter term that holds for the group's requests.
     term: String,
 }
@@ -137,12 +139,15 @@ impl Group {
     /// The stages that fail, and the facts behind them, each once.
     pub fn causes(&self) -> (Vec<Stage>, Vec<Trait>) {
         let (mut stages, mut traits, mut ranges) = (Vec::new(), Vec::<Trait>::new(), self.ranges.iter());
-        self.policy().causes(self.example.facts(), self.failing.1, |cause| match cause {
+        self.policy().causes(self.example.facts(), self.failing.1, None, |cause| match cause {
             Cause::Check(code, _) => stages.extend(code.stage().filter(|stage| !stages.contains(stage))),
             Cause::Fact(subject, seen) => {
                 let range = matches!(seen, Seen::Number(..)).then(|| ranges.next().copied()).flatten();
                 traits.extend(
-                    traits.iter().all(|known| known.subject != *subject).then(|| Trait::new(subject, seen, range)),
+                    traits
+                        .iter()
+                        .all(|known| known.subject != *subject)
+                        .then(|| Trait::new(subject, seen, range, &self.example)),
                 );
             }
         });
@@ -153,7 +158,7 @@ impl Group {
     pub fn label(&self) -> String {
         let traits: Vec<_> = self.causes().1.iter().map(|found| format!("{} {}", found.subject, found.value)).collect();
         match &self.query {
-            Some(query) => query.replace('"', "").replace('=', " "),
+            Some(query) => without_attribute_texts(query),
             None if traits.is_empty() => "every stage passes".into(),
             None => traits.join(", "),
         }
@@ -204,17 +209,17 @@ impl Group {
         request
     }
 
-    /// The same with the group's largest numbers, so that a limit which admits it admits the whole group.
+    /// The same with the numbers that are farthest past their limits, so that a limit which admits it admits the whole group.
     pub fn specimen(&self) -> Request {
         let mut request = self.written_example();
-        for Trait { subject, range, .. } in self.causes().1 {
-            match (subject, range) {
-                (Subject::Fact(Fact::Tokens), Some((_, most))) => {
-                    request.tokens = most.as_whole().and_then(|most| most.try_into().ok())
+        for Trait { subject, farthest, .. } in self.causes().1 {
+            match (subject, farthest) {
+                (Subject::Fact(Fact::Tokens), Some(number)) => {
+                    request.tokens = number.as_whole().and_then(|whole| whole.try_into().ok())
                 }
-                (Subject::Fact(Fact::Seconds), Some((_, most))) => request.seconds = Some(most.as_f64()),
-                (Subject::Attribute(name), Some((_, most))) => {
-                    request.set_attribute(&name, Some(Attribute::Number(most)))
+                (Subject::Fact(Fact::Seconds), Some(number)) => request.seconds = Some(number.as_f64()),
+                (Subject::Attribute(name), Some(number)) => {
+                    request.set_attribute(&name, Some(Attribute::Number(number)))
                 }
                 _ => {}
             }
@@ -231,13 +236,34 @@ impl Group {
     }
 }
 
+/// A traffic query in words. The text of an attribute may be a command, so it is left out.
+fn without_attribute_texts(query: &str) -> String {
+    let parts: Vec<_> = query.split('"').collect();
+    let term = |pair: &[&str]| match pair {
+        [keys, _]
+            if keys.rsplit(' ').next().is_some_and(|key| key.starts_with("attributes.") && key.ends_with('=')) =>
+        {
+            format!("{} …", &keys[..keys.len() - 1])
+        }
+        [keys, value] => format!("{} {}", keys.trim_end_matches(['=', ':']), brief(value)),
+        rest => rest.concat(),
+    };
+    crate::text::escape(&parts.chunks(2).map(term).collect::<String>()).into()
+}
+
 impl Trait {
-    fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>) -> Self {
+    fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
+        let is_low = matches!(seen, Seen::Number(_, Some((Bound::Below | Bound::AtMost, _))));
+        let farthest = range.map(|(least, most)| if is_low { least } else { most });
         let (value, term) = match seen {
             Seen::Missing => ("missing".into(), format!("-{subject}:*")),
             Seen::Word(word) => (brief(word).into(), format!("{subject}=\"{word}\"")),
             Seen::Text(Some(pattern)) => (format!("like {pattern}"), format!("{subject}:\"{}\"", pattern.as_str())),
-            Seen::Text(None) => ("other text".into(), String::new()),
+            // No filter can say "any other", and a verdict's test is about its own example only.
+            Seen::Text(None) => match subject.value(&example.facts()) {
+                Some(Value::Text(text)) => ("other text".into(), format!("{subject}=\"{}\"", text.as_str())),
+                _ => ("other text".into(), String::new()),
+            },
             Seen::Number(number, limit) => {
                 let (least, most) = range.unwrap_or((number, number));
                 let span = if least == most { least.to_string() } else { format!("{least}–{most}") };
@@ -251,6 +277,6 @@ impl Trait {
                 (span + &limit, format!("{subject}>={least} {subject}<={most}"))
             }
         };
-        Self { subject: subject.clone(), value, range, term }
+        Self { subject: subject.clone(), value, range, farthest, term }
     }
 }

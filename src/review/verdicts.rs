@@ -8,9 +8,10 @@ use serde::Serialize;
 
 use super::Group;
 use crate::engine::{Mode, Request, Word, words};
+use crate::files::edit::settings::names;
 use crate::files::edit::{Tree, scenarios};
 use crate::files::emit;
-use crate::files::read::scenario::Suite;
+use crate::files::read::scenario::{ScenarioKey, Suite};
 use crate::text::grouped;
 
 const BLANK: &str = "title: Review verdicts\nscenarios: []\n";
@@ -107,9 +108,26 @@ fn scenario(group: &Group, say: Say) -> Option<Tree> {
         .then(|| emit::to_node(&Scenario { name: group.label(), mode: Mode::Enforce, request, expect, note, tags }))
 }
 
+/// A verdict as it was last seen in the file. Once another reviewer has changed it, it is theirs.
+#[derive(PartialEq, Eq, Hash)]
+struct Written {
+    name: String,
+    said: Option<Ruling>,
+    note: Option<String>,
+}
+
+impl Written {
+    fn of(scenario: &Tree) -> Self {
+        let field = |key| scenario.field(key).map(|entry| &entry.value);
+        let text = |key| Some(field(key)?.text().ok()?.to_owned());
+        let said = names(field(ScenarioKey::Tags)).find_map(Ruling::parse);
+        Self { name: text(ScenarioKey::Name).unwrap_or_default(), said, note: text(ScenarioKey::Note) }
+    }
+}
+
 /// A change to the file that can be taken back.
 pub struct Step {
-    added: Vec<String>,
+    added: Vec<Written>,
     removed: Vec<Tree>,
 }
 
@@ -123,15 +141,27 @@ pub fn give(path: &Path, groups: &[&Group], say: Option<Say>) -> Result<Step> {
     );
     let disputed = groups.iter().any(|group| group.ruling() == Some(Ruling::Disputed));
     ensure!(!(disputed && matches!(say, Some(Say::Note(_)))), "its verdicts disagree; settle that first");
-    let added = groups.iter().flat_map(|group| &group.judgements).map(|judgement| judgement.name.clone()).collect();
-    Step { added, removed: groups.iter().filter_map(|group| scenario(group, say?)).collect() }.undo(path)
+    let added = groups
+        .iter()
+        .flat_map(|group| &group.judgements)
+        .map(|it| Written { name: it.name.clone(), said: it.said, note: it.note.clone() })
+        .collect();
+    Step { added, removed: groups.iter().filter_map(|group| scenario(group, say?)).collect() }.apply(path, false)
 }
 
 impl Step {
-    /// Gives the step that takes this one back in turn.
-    pub fn undo(self, path: &Path) -> Result<Self> {
+    /// Takes the step back, unless someone else has built on it.
+    pub fn undo(self, path: &Path) -> Result<()> {
+        self.apply(path, true).map(drop)
+    }
+
+    /// Takes `added` out and puts `removed` in. Gives the step that does the opposite.
+    fn apply(self, path: &Path, all_or_nothing: bool) -> Result<Self> {
+        let known: hashbrown::HashSet<_> = self.added.iter().collect();
         scenarios::change(path, BLANK, |file| {
-            Ok(Self { removed: file.remove(&self.added), added: file.add(self.removed) })
+            let removed = file.remove(|scenario| known.contains(&Written::of(scenario)));
+            ensure!(!all_or_nothing || removed.len() == known.len(), "another reviewer has changed that verdict since");
+            Ok(Self { removed, added: file.add(self.removed).iter().map(Written::of).collect() })
         })
     }
 }

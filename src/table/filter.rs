@@ -91,6 +91,19 @@ impl Needle {
     }
 }
 
+/// Whether the text holds `words`, which are in lower case.
+fn holds_words(text: &str, words: &str) -> bool {
+    match (text.is_ascii(), words.as_bytes()) {
+        (true, wanted @ [first, ..]) => {
+            let starts = memchr::memchr2_iter(*first, first.to_ascii_uppercase(), text.as_bytes());
+            starts
+                .filter_map(|at| text.as_bytes().get(at..at + wanted.len()))
+                .any(|part| part.eq_ignore_ascii_case(wanted))
+        }
+        _ => lower(text).contains(words),
+    }
+}
+
 fn lower(text: &str) -> compact_str::CompactString {
     compact_str::CompactString::from_str_to_lowercase(text)
 }
@@ -203,7 +216,7 @@ impl Term {
             |subject: &Subject| row.problem().is_none().then(|| subject.value(&row.policy().fill(row.facts())))?;
         match self {
             Self::Words(words) => {
-                let found = |text: &str| lower(text).contains(words);
+                let found = |text: &str| holds_words(text, words);
                 found(&row.name()) || found(row.code()) || found(&row.reason())
             }
             Self::Is(State::Failed) => row.passed() == Some(false),

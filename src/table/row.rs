@@ -191,17 +191,17 @@ impl<'t> Row<'t> {
         self.problem().is_none().then(|| self.policy().explain(self.facts(), self.as_if()))
     }
 
-    pub fn reason(&self) -> String {
+    pub fn reason(&self) -> Cow<'static, str> {
         match self.problem() {
-            Some(problem) => problem.reason(),
-            None => self.policy().explain(self.facts(), self.as_if()).reason(),
+            Some(problem) => problem.reason().into(),
+            None => self.policy().reason(self.facts(), self.as_if(), self.verdict()),
         }
     }
 
     pub fn decision(&self) -> Decision {
         match self.explain() {
             Some(explanation) => explanation.decision(self.ids()[0]),
-            None => Decision::invalid(self.reason(), Some(self.line())),
+            None => Decision::invalid(self.reason().into(), Some(self.line())),
         }
     }
 }

@@ -75,7 +75,7 @@ fn diff_reads_a_revision_for_every_workspace_and_logs_leniently() {
     ["init", "add .", "commit -m first"].iter().for_each(|command| folder.git(command));
     folder.run("diff HEAD").exits(0).says("below/policy.yaml: equivalent");
     folder.write("fresh/policy.yaml", POLICY);
-    folder.run("diff HEAD").exits(1).says("fresh/policy.yaml: new");
+    folder.run("diff HEAD").exits(1).says("fresh/policy.yaml: added");
     folder.run("diff nowhere").exits(2).says("neither a file nor a git revision");
 
     folder.write("below/policy.yaml", POLICY.replace("[review]", "[review, deploy]"));
@@ -214,4 +214,20 @@ fn a_change_that_alters_no_decision_is_equivalent() {
     let result =
         Folder::with(POLICY.replace("[review]", "[review, REVIEW]"), SUITE).run("coverage --format json").json();
     assert_eq!([&result["caught"], &result["missed"], &result["equivalent"]], [2, 2, 2]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_retargeted_link_or_a_removed_policy_does_not_pass_for_equivalent() {
+    let folder = Folder::empty();
+    let link = |to: &str| std::os::unix::fs::symlink(to, folder.path("policy.yaml")).unwrap();
+    folder.write("policy.strict.yaml", POLICY);
+    folder.write("policy.loose.yaml", POLICY.replace("[review]", "[review, deploy]"));
+    folder.write("sub/policy.yaml", POLICY);
+    link("policy.strict.yaml");
+    ["init", "add .", "commit -m first", "rm -q sub/policy.yaml"].into_iter().for_each(|step| folder.git(step));
+    folder.run("diff HEAD").exits(1).says("sub/policy.yaml: added or removed");
+    ["reset --hard", "rm -q policy.yaml"].into_iter().for_each(|step| folder.git(step));
+    link("policy.loose.yaml");
+    folder.run("diff HEAD").exits(1).says("deploy");
 }

@@ -19,8 +19,8 @@ pub struct Draft {
     at: usize,
     /// An edit that is still being typed.
     preview: Option<Version>,
-    /// The settings that the file and the draft both changed, and the state in which the file's values stand.
-    conflict: Option<(Vec<String>, Version)>,
+    /// The settings that the file and the draft both changed, and the tree that they both started from.
+    conflict: Option<(Vec<String>, Tree)>,
 }
 
 #[derive(Clone)]
@@ -56,6 +56,19 @@ impl Version {
             tree: gate.map_or_else(|| root.clone(), |gate| Tree::of_map([(PolicyKey::TrustAdmission, gate.clone())])),
             file,
             assume,
+        }
+    }
+
+    /// This version with the edits that lead from `base` to `ours`, and the settings that both have changed.
+    fn merged(&self, base: &Tree, ours: &Tree, ours_win: bool) -> (Self, Vec<String>) {
+        let mut merge = Merge { conflicts: Vec::new(), ours_win };
+        match merge.value("", [base, ours, &self.tree].map(Some)).map(|tree| self.edited(tree)) {
+            Some(Ok(version)) => (version, merge.conflicts),
+            // Two edits that are each valid may not be together.
+            _ => (
+                self.edited(ours.clone()).ok().filter(|_| ours_win).unwrap_or_else(|| self.clone()),
+                vec!["the policy as a whole".into()],
+            ),
         }
     }
 
@@ -136,30 +149,12 @@ impl Draft {
         let theirs = Version::of(file, self.base.assume.clone());
         // After a save, undo leads back through the states before it.
         let was_saved = self.is_dirty() && theirs.tree.same(self.tree());
-        let merged = |ours: &Version, ours_win: bool| {
-            let mut merge = Merge { conflicts: Vec::new(), ours_win };
-            let base = if was_saved { &theirs } else { &self.base };
-            let tree = merge.value("", [base, ours, &theirs].map(|version| Some(&version.tree)));
-            // Two edits that are each valid may not be together.
-            let whole = || {
-                (
-                    theirs.edited(if ours_win { ours } else { &theirs }.tree.clone()),
-                    vec!["the policy as a whole".into()],
-                )
-            };
-            let (version, conflicts) = tree
-                .map(|tree| (theirs.edited(tree), merge.conflicts))
-                .filter(|(version, _)| version.is_ok())
-                .unwrap_or_else(whole);
-            (version.unwrap_or_else(|_| theirs.clone()), conflicts)
-        };
-        let (yielded, mut conflicts) = merged(&self.history[self.at], false);
-        conflicts.extend(self.conflict.take().into_iter().flat_map(|(earlier, _)| earlier));
-        conflicts.sort();
-        conflicts.dedup();
-        self.history = self.history.iter().map(|version| merged(version, true).0).collect();
+        let before = if was_saved { theirs.tree.clone() } else { self.base.tree.clone() };
+        let parted = self.conflict.take().filter(|_| !was_saved).map_or_else(|| before.clone(), |(_, parted)| parted);
+        let conflicts = theirs.merged(&parted, self.tree(), true).1;
+        self.history = self.history.iter().map(|version| theirs.merged(&before, &version.tree, true).0).collect();
         (self.base, self.preview) = (theirs, None);
-        self.conflict = (!conflicts.is_empty() && self.is_dirty()).then_some((conflicts, yielded));
+        self.conflict = (!conflicts.is_empty() && self.is_dirty()).then_some((conflicts, parted));
     }
 
     /// The settings that the draft and the file on disk have both changed.
@@ -169,8 +164,8 @@ impl Draft {
 
     /// Settles the conflicts. Taking the file's values is an edit, and so can be undone.
     pub fn resolve(&mut self, keep_ours: bool) {
-        if let Some((_, yielded)) = self.conflict.take().filter(|_| !keep_ours) {
-            let _ = self.edit(yielded.tree);
+        if let Some((_, parted)) = self.conflict.take().filter(|_| !keep_ours) {
+            let _ = self.edit(self.base.merged(&parted, self.tree(), false).0.tree);
         }
     }
 

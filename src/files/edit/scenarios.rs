@@ -37,23 +37,20 @@ impl Scenarios {
         self.0.iter().flatten().filter_map(name_of).map(String::from).collect()
     }
 
-    /// Adds scenarios at the end, and gives the names that they got.
-    pub fn add(&mut self, new: impl IntoIterator<Item = Tree>) -> Vec<String> {
+    /// Adds scenarios at the end, and gives them back with the names that they got.
+    pub fn add(&mut self, new: impl IntoIterator<Item = Tree>) -> Vec<Tree> {
         let mut taken = self.names();
         let named = |scenario: Tree| {
             let name = free_name(name_of(&scenario).unwrap_or_default(), &mut taken);
-            (scenario.with(&[Step::key(ScenarioKey::Name)], Some(Tree::of_text(&name))), name)
+            scenario.with(&[Step::key(ScenarioKey::Name)], Some(Tree::of_text(&name)))
         };
-        let (new, names): (Vec<_>, _) = new.into_iter().map(named).unzip();
+        let new: Vec<_> = new.into_iter().map(named).collect();
         self.0.last_mut().into_iter().for_each(|list| list.extend_from_slice(&new));
-        names
+        new
     }
 
-    /// Takes out the scenarios with these names.
-    pub fn remove(&mut self, names: &[String]) -> Vec<Tree> {
-        let names: HashSet<_> = names.iter().map(String::as_str).collect();
-        let is_named = |scenario: &mut Tree| name_of(scenario).is_some_and(|name| names.contains(name));
-        self.0.iter_mut().flat_map(|list| list.extract_if(.., is_named)).collect()
+    pub fn remove(&mut self, is_it: impl Fn(&Tree) -> bool) -> Vec<Tree> {
+        self.0.iter_mut().flat_map(|list| list.extract_if(.., |scenario| is_it(scenario))).collect()
     }
 }
 
@@ -92,7 +89,9 @@ pub fn change<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -
 
 /// Adds a scenario at the end of a file, and gives the name that it got.
 pub fn add(path: &Path, scenario: NewScenario) -> Result<String> {
-    change(path, "title: What-ifs\nscenarios: []\n", |scenarios| Ok(scenarios.add([emit::to_node(&scenario)]).concat()))
+    change(path, "title: What-ifs\nscenarios: []\n", |scenarios| {
+        Ok(scenarios.add([emit::to_node(&scenario)]).iter().filter_map(name_of).collect())
+    })
 }
 
 /// Sets what one row expects. A matrix is split around the row, so that its other rows expect what they did.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 pub use self::packer::Packer;
-use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Policy, Trust, Verdict};
+use crate::engine::{Classification, Decider, Extras, Fact, Facts, Mode, Name, Policy, Trust, Verdict};
 use crate::files::Diagnostic;
 use crate::files::read::record::Recorded;
 
@@ -155,9 +155,10 @@ impl Batch {
 
     /// Decides every row. A scenario's own mode wins over `as_if`.
     pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Arc<[Verdict]> {
+        let decider = Decider::new(policy);
         let verdicts = self.rows.iter().enumerate().map(|(at, row)| match row.place {
             Place::Invalid(_) => Verdict::INVALID,
-            _ => policy.judge(self.facts(at), row.mode.or(as_if)),
+            _ => decider.judge(self.facts(at), row.mode.or(as_if)),
         });
         verdicts.collect()
     }

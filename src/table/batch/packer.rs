@@ -109,10 +109,9 @@ impl Packer {
 
     pub fn finish(mut self) -> Vec<Arc<Batch>> {
         if !self.batch.rows.is_empty() {
-            self.batch.rows.shrink_to_fit();
-            self.batch.names.shrink_to_fit();
-            self.batch.extras.shrink_to_fit();
-            self.batch.ids.shrink_to_fit();
+            // Copied, since an allocator may ignore a request to shrink.
+            let Batch { rows, names, ids, .. } = &mut self.batch;
+            (*rows, *names, *ids) = (rows.to_vec(), names.to_vec(), ids.as_str().to_owned());
             self.full.push(Arc::new(self.batch));
         }
         self.full

@@ -11,6 +11,7 @@ use crate::files::{PolicyFile, log};
 use crate::table::{Row, Sort};
 use crate::tui::action::Action;
 use crate::tui::overlay::{Item, Overlay, Picker, deed};
+use crate::tui::present::Present;
 use crate::tui::tune::LEAVING;
 
 impl App {
@@ -21,6 +22,9 @@ impl App {
                 self.effects.push(Effect::Quit)
             }
             Action::Quit => self.leave_draft(deed(|app| app.effects.push(Effect::Quit))),
+            // In a quiz, a stray digit must not show the grid and with it every answer.
+            Action::Grid | Action::Tune | Action::Review | Action::Map | Action::Findings
+                if self.views.present.as_ref().is_some_and(Present::is_quiz) => {}
             Action::Grid | Action::Tune | Action::Review | Action::Map | Action::Findings => self.switch_to(action),
             Action::Present if self.views.present.is_none() => self.start_presenting(),
             Action::Save => self.save_draft(None),

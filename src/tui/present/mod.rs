@@ -18,7 +18,7 @@ use ratatui::layout::{Position, Rect};
 use self::quiz::{Answer, Question};
 use super::action::{Action, Scope};
 use super::app::{App, View};
-use super::overlay::{Item, Overlay, Picker, deed};
+use super::overlay::{Dialog, Item, Overlay, Picker, deed};
 use crate::engine::{Explanation, Request};
 use crate::lesson::{self, Slide};
 use crate::table::{Row, Table};
@@ -79,6 +79,10 @@ impl Present {
             question: Question::default(),
             answers: HashMap::new(),
         }
+    }
+
+    pub fn is_quiz(&self) -> bool {
+        self.show == Show::Quiz
     }
 
     fn scene_at(&self, at: usize) -> Option<Scene<'_>> {
@@ -184,6 +188,12 @@ impl View for PresentView {
             Action::StepBack | Action::PreviousSlide if at > 0 => present.go_to(at - 1, action == Action::StepBack),
             Action::Reveal => present.step = usize::MAX,
             Action::Slides => app.overlay = Some(Overlay::Picker(present.list())),
+            Action::Quiz | Action::Leave if present.is_quiz() && at < present.deck.len() => {
+                let end =
+                    deed(move |app| app.views.present = (action == Action::Quiz).then(|| Present::new(Show::Lesson)));
+                let dialog = Dialog::saying("End the quiz?", "The score is lost, and the answers will show.".into());
+                app.overlay = Some(Overlay::Dialog(dialog.on(&["y", "Enter"], "end it", end)));
+            }
             Action::Quiz => *present = Present::new(if present.show == Show::Quiz { Show::Lesson } else { Show::Quiz }),
             Action::Leave => app.views.present = None,
             Action::Reset => {

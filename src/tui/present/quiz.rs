@@ -6,7 +6,7 @@ use super::{Present, Scene};
 use crate::engine::{Stage, Status, Word};
 use crate::lesson;
 use crate::tui::action::Action;
-use crate::tui::widgets::lines::{Lines, clip, fit, flow};
+use crate::tui::widgets::lines::{Lines, fit, flow, hang, wrap_spans};
 use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, SELECTED};
 
 const STATUSES: [Status; 5] =
@@ -97,19 +97,27 @@ impl Present {
             }
         };
 
-        let columns = if stages.len() + ask.len() + 2 > height { 2 } else { 1 };
-        let (rows, column) = (stages.len().div_ceil(columns), width / columns);
         let label = stages.iter().map(|stage| stage.text().len()).max().unwrap_or(0);
-        let mut demands = vec![Line::default(); rows];
-        for (at, stage) in stages.iter().enumerate() {
+        let demand = |(at, stage): (usize, &Stage)| {
             let is_asked = question.status.is_some();
             let name = format!(" {}{} ", if is_asked { number(at) } else { String::new() }, fit(stage.text(), label));
-            let demand = format!(" {}", clip(&explanation.demand(*stage), column.saturating_sub(name.len() + 2)));
-            let demand = Span::styled(fit(&demand, column.saturating_sub(name.len())), PLAIN);
-            demands[at % rows].spans.extend([
+            (
                 Span::styled(name, if is_asked && at == question.highlighted { SELECTED.bold() } else { ACCENT }),
-                demand,
-            ]);
+                explanation.demand(*stage),
+            )
+        };
+        let (all, room): (Vec<_>, _) =
+            (stages.iter().enumerate().map(demand).collect(), height.saturating_sub(ask.len() + 2));
+        let mut demands: Lines =
+            all.iter().flat_map(|(name, text)| hang(vec![name.clone(), " ".into()], text, PLAIN, width)).collect();
+        if demands.len() > room {
+            let packed = |(name, text): &(Span<'static>, String)| {
+                wrap_spans(
+                    &[Span::styled(name.content.trim_end().to_owned(), name.style), format!(" {text}").into()],
+                    width,
+                )
+            };
+            demands = flow(all.iter().flat_map(packed), " ", width);
         }
         [vec![Line::styled("The policy asks", DIM)], demands, vec![Line::default()], ask].concat()
     }

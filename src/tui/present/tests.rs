@@ -99,3 +99,14 @@ fn notes_in_chinese_and_russian_wrap_whole() {
     let screen = Bench::new(&[COURSE[0], ("a.yaml", &suite)], (80, 24)).press("pn\r").screen();
     assert_eq!([screen.matches('拒').count(), screen.matches("отклонён").count()], [20, 12]);
 }
+
+#[test]
+fn a_stray_key_does_not_end_a_quiz() {
+    course((80, 24))
+        .press("z11")
+        .shows("The room was right")
+        .press("\x1b")
+        .shows("End the quiz?")
+        .press("\x1b")
+        .shows("The room was right");
+}

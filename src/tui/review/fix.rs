@@ -3,6 +3,7 @@
 use ratatui::text::{Line, Span};
 
 use crate::advice::loosen;
+use crate::engine::{Mode, Outcome, Stage, Word};
 use crate::files::edit::Tree;
 use crate::files::edit::settings::path_of;
 use crate::review::Review;
@@ -33,13 +34,20 @@ impl App {
             .ok_or("unfold this code and pick one group")?;
         let (draft, shown) = self.data.draft().zip(self.data.shown()).ok_or("the policy is not loaded")?;
         let specimen = group.specimen();
-        let verdict = draft.file().policy.judge(specimen.facts(), Some(crate::engine::Mode::Enforce));
+        let verdict = draft.file().policy.judge(specimen.facts(), Some(Mode::Enforce));
         let setting = verdict.setting.ok_or("these requests are admitted already")?;
         let ranges: Vec<_> =
             group.causes().1.into_iter().filter_map(|found| Some((found.subject, found.range?))).collect();
         let tree = loosen(draft, &specimen, &ranges)?;
 
         let lens = Lens { policy: draft.try_out(tree.clone())?, baseline: draft.file().clone(), enforce: true };
+        let after = lens.policy.policy.judge(specimen.facts(), Some(Mode::Enforce));
+        let is_dropped =
+            |stage: &&Stage| verdict.outcome(**stage) == Outcome::Fail && after.outcome(**stage) == Outcome::Off;
+        let dropped = Stage::ALL
+            .iter()
+            .find(is_dropped)
+            .map(|stage| format!("It switches the {stage} check off for every request like these, from any caller."));
         let diff = draft.plan_for(tree.clone()).map(|plan| diff_lines(&plan)).map_err(|error| format!("{error:#}"));
         let (path, own, size) =
             (path_of(setting, &draft.file().policy).unwrap_or_default(), group.signature.clone(), group.count);
@@ -58,7 +66,13 @@ impl App {
                                 |why| wrap(&format!("It could not be saved: {why}"), WARN, width),
                                 |diff| diff(width),
                             );
-                            [effects(width), vec![Line::default()], diff].concat()
+                            [
+                                effects(width),
+                                dropped.iter().flat_map(|text| wrap(text, WARN.bold(), width)).collect(),
+                                vec![Line::default()],
+                                diff,
+                            ]
+                            .concat()
                         };
                         let take = deed(move |app| app.take_fix(&tree, &path));
                         app.notice = None;

@@ -9,7 +9,7 @@ use crate::tui::overlay::{Overlay, Prompt, Typed};
 use crate::tui::widgets::field::Field;
 
 impl App {
-    /// Says something of the selected group, or of those groups of the selected code that have no verdict yet.
+    /// Says something of the selected group, or of those groups of the selected code that have no verdict, or no note, yet.
     fn say(&mut self, say: Option<Say>) -> Result<usize, String> {
         let state = &self.views.review;
         let (section, group) = state.selected().ok_or("there is no group here")?;
@@ -19,6 +19,9 @@ impl App {
         let mut groups: Vec<&Group> = group.map_or_else(|| section.groups.iter().collect(), |group| vec![group]);
         if matches!(say, Some(Say::Is(_))) && groups.iter().any(|group| group.ruling().is_none()) {
             groups.retain(|group| group.ruling().is_none());
+        }
+        if matches!(say, Some(Say::Note(_))) && group.is_none() {
+            groups.retain(|group| group.note().is_empty());
         }
         let (count, at) = (groups.len(), state.cursor.at);
         let step =
@@ -75,7 +78,7 @@ impl App {
         let result = match self.views.review.history.pop() {
             Some((step, at)) => {
                 self.views.review.cursor.at = at;
-                step.undo(&self.workspace.file(REVIEWED)).map(drop).map_err(|error| format!("{error:#}"))
+                step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"))
             }
             None if !self.views.review.selected().is_some_and(has_verdict) => Err("there is no verdict here".into()),
             None if !self.may_write() => return,

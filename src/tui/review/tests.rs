@@ -86,3 +86,26 @@ fn the_review_draws_at_every_size() {
         week((80, 24)).press(keys).survives_every_size();
     }
 }
+
+#[test]
+fn undo_spares_what_another_reviewer_has_made_of_a_verdict() {
+    let mut bench = week((120, 40));
+    let theirs =
+        bench.press("ja").read("reviewed.yaml").replace("right", "wrong").replace("admitted: false", "admitted: true");
+    assert_eq!(
+        bench.save("reviewed.yaml", &theirs).press("u").shows("another reviewer has changed").read("reviewed.yaml"),
+        theirs
+    );
+}
+
+#[test]
+fn a_verdict_tests_the_number_farthest_past_the_limit() {
+    let policy = "rules: [{id: low, when: {attributes.score: {below: 50}}, then: block}]";
+    let log = [20, 5, 45].map(|score| format!("{{\"attributes\": {{\"score\": {score}}}}}\n")).concat();
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
+    bench
+        .press("3x")
+        .save("policy.yaml", &policy.replace("50", "40"))
+        .shows("1 fail")
+        .shows("✗    attributes.score 5–20");
+}

@@ -124,3 +124,11 @@ fn these_views_draw_at_every_size() {
         Bench::starter((80, 24)).press(keys).survives_every_size();
     }
 }
+
+#[test]
+fn taking_the_files_value_keeps_the_drafts_other_edits() {
+    let mut bench = small();
+    bench.find("policyMode").press("←").save("policy.yaml", &SMALL.replace("Enforce", "Disabled"));
+    bench.find("allowBudget").press("←\x13t\r");
+    assert_eq!(bench.read("policy.yaml"), SMALL.replace("Enforce", "Disabled") + "  allowBudgetExceeded: false\n");
+}
