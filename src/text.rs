@@ -39,6 +39,7 @@ pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
             4..8 => ends::<4>(a, b),
             8..16 => ends::<8>(a, b),
             16..=32 => ends::<16>(a, b),
+            33..=64 => ends::<16>(&a[..32], &b[..32]) & ends::<16>(&a[a.len() - 32..], &b[b.len() - 32..]),
             _ => a == b,
         }
 }
@@ -113,7 +114,7 @@ mod tests {
 
     #[test]
     fn bytes_differ_wherever_one_does() {
-        for (length, at) in (0..40).flat_map(|length| (0..length).map(move |at| (length, at))) {
+        for (length, at) in (0..70).flat_map(|length| (0..length).map(move |at| (length, at))) {
             let (same, other): (Vec<_>, Vec<_>) = (0..length).map(|place| (0, u8::from(place == at))).unzip();
             assert!(same_bytes(&same, &same) && !same_bytes(&same, &other) && !same_bytes(&same, &same[1..]));
         }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Exit;
 use super::options::PolicyArgs;
-use super::output::{InvalidLines, deliver, palette};
+use super::output::{InvalidLines, Output};
 use super::proving::{BudgetArgs, each, load};
 use crate::analysis;
 use crate::engine::Status;
@@ -15,9 +15,6 @@ use crate::files::{Diagnostic, Diagnostics};
 use crate::report::check::{self as report, Checked};
 use crate::table::{Counts, Filter, Lens, Sort, Table};
 
-/// Run the scenarios and prove the invariants of every workspace below a path
-///
-/// Exits 1 if an expectation or an invariant fails, and 2 if a file has a mistake or a workspace checks nothing.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -29,12 +26,8 @@ pub struct Args {
     /// Workspaces, folders or scenario files [default: here, else ./scenarios]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// How to write the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Write the result to a file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output<Format>,
     /// Run only the rows that match, as with / in the workbench, and no invariants
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     filter: Option<Filter>,
@@ -44,9 +37,8 @@ pub struct Args {
     policy: PolicyArgs,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    #[default]
     Text,
     Json,
     Junit,
@@ -58,8 +50,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     if total.passed + total.failed == 0 {
         bail!("the filter matches no scenario that has an `expect`, so nothing was checked");
     }
-    deliver(args.output.as_deref(), |out| match args.format {
-        Format::Text => report::text(&checked, palette(args.output.as_deref()), out),
+    args.output.deliver(|format, palette, out| match format {
+        Format::Text => report::text(&checked, palette, out),
         Format::Json => report::json(&checked, out),
         Format::Junit => report::junit(&checked, out),
     })?;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 
 use super::Exit;
 use super::options::PolicyArgs;
-use super::output::{deliver, palette};
+use super::output::Output;
 use super::proving::{BudgetArgs, each, load};
 use crate::analysis;
 use crate::files::emit::{self, NewScenario};
@@ -16,9 +16,6 @@ use crate::files::{self, workspace};
 use crate::report::coverage::{self as report, Covered, Total};
 use crate::table::{Filter, Lens, Table};
 
-/// Show which small changes to the policy no scenario would notice
-///
-/// Each change is caught by an expectation, missed, or proved to alter no decision. Exits 1 below --min.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -35,12 +32,8 @@ pub struct Args {
     /// Exit 1 if a workspace catches fewer of the changes that alter a decision
     #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = percent)]
     min: f64,
-    /// How to write the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Write the result to a file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output<Format>,
     /// Count only the rows that match, as with / in the workbench
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     filter: Option<Filter>,
@@ -50,9 +43,8 @@ pub struct Args {
     policy: PolicyArgs,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    #[default]
     Text,
     Json,
 }
@@ -83,8 +75,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     if let Some(file) = generated {
         generate(file, scenarios).with_context(|| format!("cannot write {}", file.display()))?;
     }
-    deliver(args.output.as_deref(), |out| match args.format {
-        Format::Text => report::text(&covered, generated, palette(args.output.as_deref()), out),
+    args.output.deliver(|format, palette, out| match format {
+        Format::Text => report::text(&covered, generated, palette, out),
         Format::Json => report::json(&covered, out),
     })?;
     if Total::of(&covered).undecided > 0 {

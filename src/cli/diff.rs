@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::Exit;
 use super::options::PolicyArgs;
-use super::output::{deliver, palette};
+use super::output::Output;
 use super::proving::{BudgetArgs, each, load};
 use crate::analysis::{self, Comparison};
 use crate::files::log::{Chunk, Log};
@@ -16,10 +16,6 @@ use crate::files::{Diagnostics, PolicyFile, revision};
 use crate::report::diff::{self as report, Compared, Rows};
 use crate::table::{Filter, Lens, Sheet, Sort, Table};
 
-/// Prove what changes from an earlier policy, over every possible request
-///
-/// The policies are compared as written and as if enforced. Exits 1 if something new is admitted, or if an
-/// environment with a `version` changed and its version did not.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -32,12 +28,8 @@ pub struct Args {
     /// Workspaces, folders, scenario files or logs [default: here, else ./scenarios]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// How to write the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Write the result to a file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output<Format>,
     /// Count only the rows that match, as with / in the workbench
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     filter: Option<Filter>,
@@ -47,9 +39,8 @@ pub struct Args {
     policy: PolicyArgs,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    #[default]
     Text,
     Json,
     Markdown,
@@ -72,8 +63,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let folders = workspaces.iter().take(1).flat_map(|first| &first.targets).filter(|target| target.is_dir());
     unmatched.extend(folders.flat_map(|folder| revision::removed_policies(&args.old, folder)));
     let compared = each(workspaces, |workspace| compare(workspace, args))?;
-    deliver(args.output.as_deref(), |out| match args.format {
-        Format::Text => report::text(&compared, &unmatched, palette(args.output.as_deref()), out),
+    args.output.deliver(|format, palette, out| match format {
+        Format::Text => report::text(&compared, &unmatched, palette, out),
         Format::Json => report::json(&compared, &unmatched, out),
         Format::Markdown => report::markdown(&compared, &unmatched, out),
     })?;

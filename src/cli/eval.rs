@@ -16,9 +16,6 @@ use crate::files::read::record::Allow;
 use crate::files::stream::Splitter;
 use crate::files::{Diagnostic, Diagnostics, Format, Source, workspace};
 
-/// Decide requests, and print one line of JSON for each
-///
-/// Exits 1 if a request is not admitted, and 2 if one is invalid or there is none.
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   echo '{"caller": "agent/planner", "intent": "deploy"}' | gatelab eval

@@ -6,16 +6,12 @@ use anyhow::{Result, bail};
 
 use super::Exit;
 use super::options::PolicyArgs;
-use super::output::{deliver, palette};
+use super::output::Output;
 use super::proving::{BudgetArgs, each};
 use crate::analysis;
 use crate::files::{Source, workspace};
 use crate::report::lint::{self as report, Linted};
 
-/// Find dead, shadowed and misleading settings
-///
-/// Exits 1 if there is a finding. Silence one that is intended with `lint: {allow: [ID]}`, at the top of the policy
-/// or on its rule or profile.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -25,21 +21,16 @@ pub struct Args {
     /// Workspaces or policy files [default: here, else ./scenarios]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// How to write the result
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Write the result to a file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output<Format>,
     #[command(flatten)]
     budget: BudgetArgs,
     #[command(flatten)]
     policy: PolicyArgs,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    #[default]
     Text,
     Json,
 }
@@ -49,8 +40,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         let file = args.policy.options().policy(Source::read(&workspace.policy()?)?)?;
         Ok(Linted { lint: analysis::lint(&file, args.policy.enforce, args.budget.start()), policy: file.source.path })
     })?;
-    deliver(args.output.as_deref(), |out| match args.format {
-        Format::Text => report::text(&linted, palette(args.output.as_deref()), out),
+    args.output.deliver(|format, palette, out| match format {
+        Format::Text => report::text(&linted, palette, out),
         Format::Json => report::json(&linted, out),
     })?;
     if linted.iter().any(|linted| linted.lint.undecided) {

@@ -43,19 +43,56 @@ struct Cli {
     workbench: workbench::Args,
 }
 
+// Only the command that runs has its options built, which shortens every start.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Run the scenarios and prove the invariants of every workspace below a path
+    ///
+    /// Exits 1 if an expectation or an invariant fails, and 2 if a file has a mistake or a workspace checks nothing.
     Check(check::Args),
+    /// Decide requests, and print one line of JSON for each
+    ///
+    /// Exits 1 if a request is not admitted, and 2 if one is invalid or there is none.
     Eval(eval::Args),
+    /// Say what enforcing the policy would do to the traffic in some logs
+    ///
+    /// Every request is counted, in groups that share a decision and its causes. Exits 2, after the report, if a line
+    /// is invalid.
     Report(report::Args),
+    /// Prove what changes from an earlier policy, over every possible request
+    ///
+    /// The policies are compared as written and as if enforced. Exits 1 if something new is admitted, or if an
+    /// environment with a `version` changed and its version did not.
     Diff(diff::Args),
+    /// Find dead, shadowed and misleading settings
+    ///
+    /// Exits 1 if there is a finding. Silence one that is intended with `lint: {allow: [ID]}`, at the top of the policy
+    /// or on its rule or profile.
     Lint(lint::Args),
+    /// Show which small changes to the policy no scenario would notice
+    ///
+    /// Each change is caught by an expectation, missed, or proved to alter no decision. Exits 1 below --min.
     Coverage(coverage::Args),
+    /// Show scenarios as slides, or write them as a handout
+    ///
+    /// Space or a clicker moves each request through the pipeline. Presenting writes no file.
     Present(present::Args),
+    /// Decide requests over HTTP, by a policy that reloads when it is saved
+    ///
+    /// Operators call POST /v1/decide, GET /api/mesh/policy/status and POST /api/mesh/policy/dry-run, with the key in
+    /// GATELAB_API_KEY if that is set. It must be, unless the server is on loopback. A reverse proxy checks peers' calls
+    /// with POST /api/mesh/intent. GET /healthz is open to all.
     Serve(serve::Args),
+    /// Start a workspace: a policy and some scenarios that pass
+    ///
+    /// Nothing is ever overwritten.
     Init(setup::Init),
+    /// Make a token for a peer, and the line for its profile
     Token(serve::Token),
+    /// Print a JSON Schema, for completion and checks in your editor
     Schema(setup::Schema),
+    /// Print tab completions for a shell
     Completions(setup::Completions),
 }
 

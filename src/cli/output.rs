@@ -1,7 +1,7 @@
 //! Where results and errors go.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, Result, ensure};
@@ -10,6 +10,22 @@ use super::Exit;
 use crate::files::{Diagnostic, Diagnostics, workspace, write};
 use crate::report::Palette;
 use crate::text::escape;
+
+#[derive(clap::Args)]
+pub struct Output<Format: clap::ValueEnum + Send + Sync + 'static> {
+    /// How to write the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Write the result to a file
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl<Format: clap::ValueEnum + Send + Sync> Output<Format> {
+    pub fn deliver(&self, write: impl FnOnce(&Format, Palette, &mut dyn Write) -> io::Result<()>) -> Result<()> {
+        deliver(self.output.as_deref(), |out| write(&self.format, palette(self.output.as_deref()), out))
+    }
+}
 
 /// Writes a result to a file, or to standard output.
 ///
@@ -31,7 +47,7 @@ pub fn deliver(file: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Re
 }
 
 /// Colour is for a terminal only, and honours `NO_COLOR`.
-pub fn palette(file: Option<&Path>) -> Palette {
+fn palette(file: Option<&Path>) -> Palette {
     let colour = file.is_none() && AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi;
     if colour { Palette::COLOUR } else { Palette::default() }
 }

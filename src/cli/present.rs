@@ -18,9 +18,6 @@ use crate::tui::{Launch, Show};
 /// The folder of the course among the built-in examples.
 const COURSE: &str = "course";
 
-/// Show scenarios as slides, or write them as a handout
-///
-/// Space or a clicker moves each request through the pipeline. Presenting writes no file.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

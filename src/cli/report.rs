@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Exit;
 use super::options::PolicyArgs;
-use super::output::{InvalidLines, complain, deliver, palette};
+use super::output::{InvalidLines, Output, complain};
 use crate::files::log::Log;
 use crate::files::read::scenario::Suite;
 use crate::files::workspace::{self, Kind, REVIEWED, Workspace};
@@ -19,10 +19,6 @@ use crate::review::{Reviewer, verdicts};
 use crate::table::{Filter, Lens, Sheet, Table};
 use crate::text::brief;
 
-/// Say what enforcing the policy would do to the traffic in some logs
-///
-/// Every request is counted, in groups that share a decision and its causes. Exits 2, after the report, if a line
-/// is invalid.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -37,12 +33,8 @@ pub struct Args {
     /// Show what changes from this policy file or git revision [default: from the decisions in the log]
     #[arg(long, value_name = "OLD")]
     against: Option<String>,
-    /// How to write the report
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// Write the report to a file
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output<Format>,
     /// Count only the requests that match, as with / in the workbench
     #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
     filter: Option<Filter>,
@@ -50,9 +42,8 @@ pub struct Args {
     policy: PolicyArgs,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    #[default]
     Text,
     Json,
     Markdown,
@@ -103,8 +94,8 @@ pub fn run(args: &Args) -> Result<Exit> {
 
     let against = args.against.as_deref().unwrap_or("the decisions in the log");
     let report = Report { review: &review, policy: &policy, files: &files, ignored_keys: &ignored_keys, against };
-    deliver(args.output.as_deref(), |out| match args.format {
-        Format::Text => write::text(&report, palette(args.output.as_deref()), out),
+    args.output.deliver(|format, palette, out| match format {
+        Format::Text => write::text(&report, palette, out),
         Format::Json => write::json(&report, out),
         Format::Markdown => write::markdown(&report, out),
         Format::Html => write::html(&report, out),

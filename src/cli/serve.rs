@@ -13,11 +13,6 @@ use super::{Exit, output};
 use crate::files::{Format, log, workspace};
 use crate::server::{self, Config, KEY_VARIABLE};
 
-/// Decide requests over HTTP, by a policy that reloads when it is saved
-///
-/// Operators call POST /v1/decide, GET /api/mesh/policy/status and POST /api/mesh/policy/dry-run, with the key in
-/// GATELAB_API_KEY if that is set. It must be, unless the server is on loopback. A reverse proxy checks peers' calls
-/// with POST /api/mesh/intent. GET /healthz is open to all.
 #[derive(clap::Args)]
 #[command(after_help = r#"Examples:
   gatelab serve --log traffic.jsonl
@@ -37,7 +32,6 @@ pub struct Args {
     policy: PolicyArgs,
 }
 
-/// Make a token for a peer, and the line for its profile
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:

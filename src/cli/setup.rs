@@ -15,9 +15,6 @@ use crate::text::escape;
 const STARTER: [(&str, &str); 2] =
     [("policy.yaml", include_str!("starter/policy.yaml")), ("scenarios.yaml", include_str!("starter/scenarios.yaml"))];
 
-/// Start a workspace: a policy and some scenarios that pass
-///
-/// Nothing is ever overwritten.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  gatelab init\n  gatelab init policies/billing")]
 pub struct Init {
@@ -49,7 +46,6 @@ pub fn init(Init { dir }: &Init) -> Result<Exit> {
     Ok(Exit::Fine)
 }
 
-/// Print a JSON Schema, for completion and checks in your editor
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
@@ -77,7 +73,6 @@ pub fn schema(Schema { kind }: &Schema) -> Result<Exit> {
     deliver(None, |out| writeln!(out, "{schema:#}")).map(|()| Exit::Fine)
 }
 
-/// Print tab completions for a shell
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -13,6 +13,9 @@ const FEW_RULES: usize = 6;
 /// A bit for each rule. A rule past the end has its bit set.
 type Bits = Vec<u64>;
 
+/// A list of names for each clause of a condition.
+type Lists<'p> = Vec<&'p [Name]>;
+
 /// The rules to ask about one request: those whose bit is set in every mask.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Shortlist<'a> {
@@ -59,7 +62,7 @@ fn key<'n>(subject: &Subject, name: &'n Name) -> &'n Name {
 }
 
 /// The names of a subject outside which the condition is sure to be no, if every clause lists some.
-fn listed<'p>(when: &'p Condition, subject: &Subject) -> Option<Vec<&'p [Name]>> {
+fn listed<'p>(when: &'p Condition, subject: &Subject) -> Option<Lists<'p>> {
     let of_clause = |clause: &'p Vec<super::Test>| {
         clause.iter().filter(|test| test.subject == *subject).find_map(|test| match &test.kind {
             TestKind::Is(Values::Names(names)) if names.patterns().is_empty() => Some(names.entries()),
@@ -87,7 +90,7 @@ impl<'p> Decider<'p> {
         }
         let mut lists: Vec<_> = lists.into_iter().collect();
         lists.sort_by_key(|(_, rules)| std::cmp::Reverse(rules.len()));
-        let index = |(subject, lists): (&'p Subject, Vec<(usize, Vec<&'p [Name]>)>)| {
+        let index = |(subject, lists): (&'p Subject, Vec<(usize, Lists<'p>)>)| {
             let (mut listed, mut others) = (HashMap::new(), vec![u64::MAX; rules.len().div_ceil(64)]);
             lists.iter().for_each(|(at, _)| others[at / 64] &= !(1 << (at % 64)));
             for (at, names) in lists {

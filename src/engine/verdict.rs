@@ -1,5 +1,7 @@
 //! Deciding one request.
 
+use std::hash::{Hash, Hasher};
+
 use super::pipeline::{self, Judge};
 use super::shortlist::Shortlist;
 use super::{
@@ -8,7 +10,7 @@ use super::{
 };
 
 /// A decision without its words: small enough to keep one for each of millions of rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Verdict {
     /// Whether the request gets in.
     pub status: Status,
@@ -20,6 +22,22 @@ pub struct Verdict {
     pub dry_run: bool,
     checked: u16,
     failed: u16,
+}
+
+/// One word tells nearly all verdicts apart, and is quicker to hash than each field in turn.
+impl Hash for Verdict {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let place = match self.setting {
+            Some(
+                Setting::Agent(at, _) | Setting::Environment(at, _) | Setting::Boundary(at, _) | Setting::Rule(at),
+            ) => at,
+            _ => 0,
+        };
+        state.write_u64(
+            u64::from(place) << 32 | u64::from(self.failed) << 16 | (self.code as u64) << 8 | self.status as u64,
+        );
+    }
 }
 
 impl Verdict {

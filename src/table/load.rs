@@ -146,6 +146,8 @@ impl Loader {
         };
 
         let mut earlier = std::mem::take(&mut self.files);
+        // The first screen waits for no more than the start of each log.
+        let slice = if earlier.is_empty() { Duration::ZERO } else { LOG_SLICE };
         for (path, kind) in &self.listing.files {
             let file = earlier.remove(path).unwrap_or_else(|| match kind {
                 Kind::Scenarios => File::Scenarios(Cached::new(), None),
@@ -157,7 +159,7 @@ impl Loader {
             }
         }
 
-        let deadline = self.options.follow_logs.then(|| Instant::now() + LOG_SLICE);
+        let deadline = self.options.follow_logs.then(|| Instant::now() + slice);
         let refresh = |(path, file): (&PathBuf, &mut File)| match file {
             File::Scenarios(cached, _) => cached.refresh(path, |source| Suite::parse(&source)),
             File::AlternativePolicy(cached) => cached.refresh(path, PolicyFile::parse),

@@ -77,7 +77,10 @@ impl Row<'_> {
 impl Table {
     pub fn select(&self, filter: &Filter, sort: Sort) -> Selection {
         let parts = self.map_blocks(|rows| {
-            let mut part = Selection::default();
+            let mut part = Selection {
+                rows: Vec::with_capacity(if filter.is_empty() { rows.size_hint().0 } else { 0 }),
+                ..Selection::default()
+            };
             for row in rows {
                 part.counts.add(&row);
                 row.verdict().setting.into_iter().for_each(|setting| *part.decided.entry(setting).or_default() += 1);

@@ -91,8 +91,9 @@ fn tally(app: &App, counts: &Counts, width: usize) -> Line<'static> {
         first_line(checks.into_iter().flatten().chain(changes(short)), "  ", usize::MAX)
     };
     let strip = |short| tabs(app, short).collect::<Line>();
-    let right =
-        Some(results(false)).filter(|line| line.width() + strip(true).width() < width).unwrap_or_else(|| results(true));
+    let right = Some(results(false))
+        .filter(|line| line.width() + strip(false).width() < width)
+        .unwrap_or_else(|| results(true));
     let mut left =
         Some(strip(false)).filter(|line| line.width() + right.width() < width).unwrap_or_else(|| strip(true));
     let statuses =
