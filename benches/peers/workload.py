@@ -41,7 +41,8 @@ class Workload:
                    "classification": r.choice(CLASSES[:3]), "schemaVersion": r.choice(["1.2", "1.10", "2.0"]),
                    "tokens": r.randint(1, 4000), "risk": r.choice(["low", "medium", "high"]), "effect": effect,
                    "targetScope": scope, "credentialScope": credential, "environment": place}
-        faults: list[tuple[str, dict[str, Any]]] = [("IdentityNotAllowListed", {"caller": f"stranger/{r.randint(1, 500)}"}), ("TrustLevelTooLow", {"trust": "Unverified"}),
+        faults: list[tuple[str, dict[str, Any]]] = [("IdentityNotAllowListed", {"caller": f"stranger/{r.randint(1, 500)}"}),
+                  ("TrustLevelTooLow", {"trust": "Unverified"}),
                   ("IntentNotAllowed", {"intent": "exfiltrate"}), ("ClassificationTooHigh", {"classification": "Restricted"}),
                   ("CapabilityNotAllowed", {"intent": next(i for i in INTENTS if i not in offered)}),
                   ("SchemaVersionMismatch", {"schemaVersion": "0.9"}), ("BudgetLimitExceeded", {"tokens": r.randint(8001, 20000)}),

@@ -203,10 +203,6 @@ fn chosen<W: Word>(key: &str, value: &str) -> Result<Vec<W>, String> {
 }
 
 impl Filter {
-    pub fn is_empty(&self) -> bool {
-        self.terms.is_empty()
-    }
-
     #[inline]
     pub fn matches(&self, row: &Row) -> bool {
         self.terms.iter().all(|(wanted, term)| term.holds(row) == *wanted)

@@ -77,23 +77,19 @@ impl Row<'_> {
 impl Table {
     pub fn select(&self, filter: &Filter, sort: Sort) -> Selection {
         let parts = self.map_blocks(|rows| {
-            let mut part = Selection {
-                rows: Vec::with_capacity(if filter.is_empty() { rows.size_hint().0 } else { 0 }),
-                ..Selection::default()
-            };
-            for row in rows {
+            // A place in a batch takes a quarter of the room of a row's id.
+            let (mut part, mut places) = (Selection::default(), Vec::new());
+            for (row, at) in rows.zip(0u16..) {
                 part.counts.add(&row);
                 row.verdict().setting.into_iter().for_each(|setting| *part.decided.entry(setting).or_default() += 1);
-                part.rows.extend(filter.matches(&row).then_some(row.id));
+                places.extend(filter.matches(&row).then_some(at));
             }
-            part
+            (part, places)
         });
-        let mut all = Selection {
-            rows: Vec::with_capacity(parts.iter().map(|part| part.rows.len()).sum()),
-            ..Selection::default()
-        };
-        for part in parts {
-            all.rows.extend(part.rows);
+        let room = parts.iter().map(|(_, places)| places.len()).sum();
+        let mut all = Selection { rows: Vec::with_capacity(room), ..Selection::default() };
+        for ((part, places), block) in parts.into_iter().zip(0..) {
+            all.rows.extend(places.into_iter().map(|at| RowId { block, at: at.into() }));
             all.counts.merge(&part.counts);
             part.decided.into_iter().for_each(|(setting, rows)| *all.decided.entry(setting).or_default() += rows);
         }

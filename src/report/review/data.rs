@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -36,14 +37,14 @@ fn as_map<S: Serializer>(pairs: &[(&Name, usize)], serializer: S) -> Result<S::O
     serializer.collect_map(pairs.iter().copied())
 }
 
-/// Written one at a time, since there may be millions.
+/// Written a few at a time, since there may be millions.
 struct Groups<'a>(&'a Report<'a>, &'a [Section]);
 
-impl Serialize for Groups<'_> {
+impl<'a> Serialize for Groups<'a> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut groups: Vec<&Group> = self.1.iter().flat_map(|section| &section.groups).collect();
         groups.sort_by_key(|group| (group.status.admitted(), std::cmp::Reverse(group.count)));
-        serializer.collect_seq(groups.into_iter().map(|group| JsonGroup {
+        let described = |&group: &&'a Group| JsonGroup {
             id: group.id(),
             status: group.status,
             stage: group.stage,
@@ -58,7 +59,8 @@ impl Serialize for Groups<'_> {
             note: Some(group.note()).filter(|note| !note.is_empty()),
             first_at: self.0.place(group),
             example: group.written_example(),
-        }))
+        };
+        serializer.collect_seq(groups.chunks(4096).flat_map(|some| some.par_iter().map(described).collect::<Vec<_>>()))
     }
 }
 

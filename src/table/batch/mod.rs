@@ -16,6 +16,7 @@ use crate::files::read::record::Recorded;
 pub const MAX_ROWS: usize = 4096;
 /// An index past the end of any pool.
 const NONE: u16 = u16::MAX;
+const NO_TIME: i32 = i32::MAX;
 
 #[derive(Debug, Default)]
 pub struct Batch {
@@ -41,8 +42,10 @@ struct Packed {
     tokens: u64,
     /// NaN if not given.
     seconds: f64,
-    /// Nanoseconds are `i32::MAX` if no time is given.
-    time: (i64, i32),
+    // The time is two fields, since a pair would be padded.
+    second: i64,
+    /// `NO_TIME` if not given.
+    nanosecond: i32,
     id_ends: [u32; 2],
     place: Place,
 }
@@ -65,7 +68,8 @@ impl Packed {
         has_tokens: false,
         tokens: 0,
         seconds: f64::NAN,
-        time: (0, i32::MAX),
+        second: 0,
+        nanosecond: NO_TIME,
         id_ends: [0; 2],
         place: Place::Invalid(NONE),
     };
@@ -117,13 +121,12 @@ impl Batch {
 
     #[inline]
     pub fn second(&self, at: usize) -> Option<i64> {
-        let (seconds, nanoseconds) = self.rows[at].time;
-        (nanoseconds != i32::MAX).then_some(seconds)
+        let row = &self.rows[at];
+        (row.nanosecond != NO_TIME).then_some(row.second)
     }
 
     pub fn time(&self, at: usize) -> Option<Timestamp> {
-        let (seconds, nanoseconds) = self.rows[at].time;
-        (nanoseconds != i32::MAX).then(|| Timestamp::new(seconds, nanoseconds).ok())?
+        Timestamp::new(self.second(at)?, self.rows[at].nanosecond).ok()
     }
 
     /// The mode that the row's scenario asks to be judged in.

@@ -7,9 +7,12 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::shortcut::Shortcut;
-use super::{Batch, MAX_ROWS, NONE, Packed, Place};
+use super::{Batch, MAX_ROWS, NO_TIME, NONE, Packed, Place};
 use crate::engine::{Extras, Mode, Request};
 use crate::files::log::Line;
+
+/// Past these, a batch takes room for all its rows at once: each size on the way would cost the allocator a page.
+const FEW_ROWS: usize = 64;
 
 /// Packs rows, starting a new batch whenever one is full.
 #[derive(Default)]
@@ -85,7 +88,8 @@ impl Packer {
             has_tokens: request.tokens.is_some(),
             tokens: request.tokens.unwrap_or_default(),
             seconds: request.seconds.unwrap_or(f64::NAN),
-            time: request.time.map_or(Packed::EMPTY.time, |time| (time.as_second(), time.subsec_nanosecond())),
+            second: request.time.map_or(0, |time| time.as_second()),
+            nanosecond: request.time.map_or(NO_TIME, |time| time.subsec_nanosecond()),
             ..Packed::EMPTY
         }
     }
@@ -98,6 +102,9 @@ impl Packer {
             batch.ids.len() as u32
         });
         batch.rows.push(Packed { id_ends, ..row });
+        if batch.rows.len() == FEW_ROWS {
+            batch.rows.reserve_exact(MAX_ROWS - FEW_ROWS);
+        }
         // One line can add to each pool for each of its keys, twice if the shortcut gives up on it.
         if batch.rows.len() == MAX_ROWS
             || batch.names.len().max(batch.extras.len()) > usize::from(NONE) - 100

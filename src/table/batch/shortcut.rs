@@ -107,7 +107,7 @@ impl Packer {
                 }
                 (b"time", value) => {
                     let time: Timestamp = plain_text(value)?.parse().ok()?;
-                    row.time = (time.as_second(), time.subsec_nanosecond());
+                    (row.second, row.nanosecond) = (time.as_second(), time.subsec_nanosecond());
                     Fact::Time
                 }
                 (b"tokens", digits @ [b'1'..=b'9', ..]) => {
