@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::{Equivalent, HashMap, HashSet};
 
 use super::verdicts::Judgement;
 use super::{Group, Period, Review, Section, Timeline};
@@ -12,6 +12,7 @@ use crate::engine::{Mode, Policy, Status, Verdict, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
 use crate::table::{Change, Filter, Row};
+use crate::text::same_bytes;
 
 /// Invalid lines past these are only counted.
 const MOST_INVALID: usize = 1000;
@@ -35,6 +36,16 @@ impl Breakdown {
 }
 
 type Groups = HashMap<Box<[u8]>, Group>;
+
+/// Finds a group without `memcmp`, which is slowest on the empty signature that most requests have.
+#[derive(Hash)]
+struct Key<'a>(&'a [u8]);
+
+impl Equivalent<Box<[u8]>> for Key<'_> {
+    fn equivalent(&self, other: &Box<[u8]>) -> bool {
+        same_bytes(self.0, other)
+    }
+}
 
 #[derive(Default)]
 struct Tally {
@@ -174,7 +185,7 @@ impl Tally {
         query.into_iter().for_each(|query| self.signature.push(query));
 
         let Self { groups, signature, .. } = self;
-        match groups.get_mut(&*signature.bytes) {
+        match groups.get_mut(&Key(&signature.bytes)) {
             Some(group) => group,
             None => groups
                 .entry(signature.bytes.as_slice().into())
