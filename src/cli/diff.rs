@@ -12,7 +12,7 @@ use super::proving::{BudgetArgs, each, load};
 use crate::analysis::{self, Comparison};
 use crate::files::log::{Chunk, Log};
 use crate::files::workspace::{self, Kind, Workspace};
-use crate::files::{Diagnostics, PolicyFile, revision};
+use crate::files::{Diagnostics, revision};
 use crate::report::diff::{self as report, Compared, Rows};
 use crate::table::{Filter, Lens, Sheet, Sort, Table};
 
@@ -84,10 +84,14 @@ fn compare(mut workspace: Workspace, args: &Args) -> Result<Compared, Diagnostic
     let old = Arc::new(args.policy.read_old(&args.old, &new.source.path)?);
     let diff = analysis::diff(&old.policy, &new.policy, args.policy.enforce, args.budget.start());
 
-    let mut rows = count(&snapshot.sheets, &old, &new, args);
+    let (lens, filter) = (
+        Lens { policy: Arc::clone(&new), baseline: Arc::clone(&old), enforce: args.policy.enforce },
+        args.filter.clone().unwrap_or_default(),
+    );
+    let mut rows = count(&snapshot.sheets, &lens, &filter);
     for (path, _) in logs {
         let mut log = Log::open(&path)?;
-        let in_chunk = |chunk: &Chunk| count(&[Arc::new(Sheet::of_chunk(&path, chunk, true))], &old, &new, args);
+        let in_chunk = |chunk: &Chunk| count(&[Arc::new(Sheet::of_chunk(&path, chunk, true))], &lens, &filter);
         while let Some(parts) = log.advance(in_chunk)? {
             parts.into_iter().for_each(|part| rows.merge(&part));
         }
@@ -95,15 +99,13 @@ fn compare(mut workspace: Workspace, args: &Args) -> Result<Compared, Diagnostic
     Ok(Compared { old, new, diff, rows })
 }
 
-fn count(sheets: &[Arc<Sheet>], old: &Arc<PolicyFile>, new: &Arc<PolicyFile>, args: &Args) -> Rows {
-    let table =
-        |enforce| Table::new(Lens { policy: Arc::clone(new), baseline: Arc::clone(old), enforce }, sheets, None);
-    let as_written = table(args.policy.enforce);
-    let hides_some = !args.policy.enforce && (old.policy.has_dry_run() || new.policy.has_dry_run());
-    let enforced = hides_some.then(|| table(true));
+fn count(sheets: &[Arc<Sheet>], lens: &Lens, filter: &Filter) -> Rows {
+    let as_written = Table::new(lens.clone(), sheets, None);
+    let hides_some = !lens.enforce && (lens.baseline.policy.has_dry_run() || lens.policy.policy.has_dry_run());
+    let enforced = hides_some.then(|| Table::new(Lens { enforce: true, ..lens.clone() }, sheets, None));
     let mut rows = Rows::default();
     rows.ignored_keys.extend(sheets.iter().flat_map(|sheet| sheet.ignored_keys.iter().cloned()));
-    for id in as_written.select(&args.filter.clone().unwrap_or_default(), Sort::File).rows {
+    for id in as_written.select(filter, Sort::File).rows {
         rows.add(&as_written.row(id), &enforced.as_ref().unwrap_or(&as_written).row(id));
     }
     rows

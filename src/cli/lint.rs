@@ -9,7 +9,7 @@ use super::options::PolicyArgs;
 use super::output::Output;
 use super::proving::{BudgetArgs, each};
 use crate::analysis;
-use crate::files::{Source, workspace};
+use crate::files::workspace;
 use crate::report::lint::{self as report, Linted};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let linted = each(workspace::discover(&args.paths, args.policy.policy.as_deref())?, |workspace| {
-        let file = args.policy.options().policy(Source::read(&workspace.policy()?)?)?;
+        let file = args.policy.read_at(&workspace.policy()?)?;
         Ok(Linted { lint: analysis::lint(&file, args.policy.enforce, args.budget.start()), policy: file.source.path })
     })?;
     args.output.deliver(|format, palette, out| match format {

@@ -47,9 +47,13 @@ impl PolicyArgs {
         self.options().policy(revision::read(old, present)?)
     }
 
+    pub fn read_at(&self, path: &Path) -> Result<PolicyFile, Diagnostics> {
+        self.options().policy(Source::read(path)?)
+    }
+
     /// The chosen policy, or else the one nearest to `file`.
     pub fn read(&self, file: Option<&Path>) -> Result<PolicyFile, Diagnostics> {
         let path = self.policy.clone().map_or_else(|| workspace::policy_for(file), Ok)?;
-        self.options().policy(Source::read(&path)?)
+        self.read_at(&path)
     }
 }

@@ -53,7 +53,7 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let workspace = workspace::the_one(&args.paths, args.policy.policy.as_deref())?;
-    let policy = Arc::new(args.policy.options().policy(Source::read(&workspace.policy()?)?)?);
+    let policy = Arc::new(args.policy.read_at(&workspace.policy()?)?);
     let old = args.against.as_ref().map(|old| args.policy.read_old(old, &policy.source.path)).transpose()?;
     let lens = Lens {
         baseline: old.map_or_else(|| policy.clone(), Arc::new),
