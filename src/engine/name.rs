@@ -104,13 +104,11 @@ impl Pattern {
     }
 
     /// Whether the pattern covers `name`.
-    #[inline]
     pub fn matches(&self, name: &str) -> bool {
-        let is_core = |part: &[u8]| text::same_bytes(part, self.core.as_bytes());
         match (self.open_start, self.open_end) {
             (true, true) => name.contains(&*self.core),
             (true, false) => name.ends_with(&*self.core),
-            (false, _) => name.as_bytes().get(..self.core.len()).is_some_and(is_core),
+            (false, _) => name.starts_with(&*self.core),
         }
     }
 }
