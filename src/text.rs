@@ -27,24 +27,6 @@ pub fn brief(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// `a == b`, without the call to `memcmp` that costs more than comparing a short name does.
-#[inline(always)]
-pub fn same_bytes(a: &[u8], b: &[u8]) -> bool {
-    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
-        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
-    }
-    a.len() == b.len()
-        && match a.len() {
-            0 => true,
-            2..4 => ends::<2>(a, b),
-            4..8 => ends::<4>(a, b),
-            8..16 => ends::<8>(a, b),
-            16..=32 => ends::<16>(a, b),
-            33..=64 => ends::<16>(&a[..32], &b[..32]) & ends::<16>(&a[a.len() - 32..], &b[b.len() - 32..]),
-            _ => a == b,
-        }
-}
-
 /// Prose as one line.
 pub fn one_line(text: &str) -> String {
     escape(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
@@ -96,7 +78,8 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         let candidate = plain(candidate);
         let partial =
             typed.len().min(candidate.len()) >= 4 && (candidate.contains(&typed) || typed.contains(&candidate));
-        let similarity = strsim::normalized_damerau_levenshtein(&typed, &candidate);
+        let longest = typed.chars().count().max(candidate.chars().count()).max(1);
+        let similarity = 1.0 - strsim::osa_distance(&typed, &candidate) as f64 / longest as f64;
         if partial { 0.6 + similarity * 0.4 } else { similarity }
     };
     let scored = candidates.into_iter().map(|candidate| (closeness(candidate), candidate));
@@ -111,14 +94,6 @@ mod tests {
     fn control_characters_are_shown_and_other_text_is_left_alone() {
         assert_eq!(escape("a\x1b[2J\n\u{202e}"), r"a\u{1b}[2J\n\u{202e}");
         assert_eq!(escape("агент 👩‍🎨 \"x\""), "агент 👩‍🎨 \"x\"");
-    }
-
-    #[test]
-    fn bytes_differ_wherever_one_does() {
-        for (length, at) in (0..70).flat_map(|length| (0..length).map(move |at| (length, at))) {
-            let (same, other): (Vec<_>, Vec<_>) = (0..length).map(|place| (0, u8::from(place == at))).unzip();
-            assert!(same_bytes(&same, &same) && !same_bytes(&same, &other) && !same_bytes(&same, &same[1..]));
-        }
     }
 
     #[test]

@@ -70,14 +70,13 @@ impl Vocabulary {
     }
 
     pub fn add_rows(&mut self, sheets: &[Arc<Sheet>]) {
-        for batch in sheets.iter().flat_map(|sheet| &sheet.batches) {
-            for fact in Fact::NAMED {
-                let (list, set) = self.entry(&Subject::Fact(fact));
-                let names = batch.names_of(fact).take(MOST_SEEN.saturating_sub(list.len()).min(1) * MOST_SEEN);
-                list.extend(names.map(|name| Attribute::Text(name.clone())).filter(|value| set.insert(value.clone())));
-            }
-            batch.extras().iter().take(64).for_each(|extras| self.add_extras(extras));
+        let batches = || sheets.iter().flat_map(|sheet| &sheet.batches);
+        for fact in Fact::NAMED {
+            let mut seen = HashSet::new();
+            let names = batches().flat_map(|batch| batch.names_of(fact)).filter(|name| seen.insert(*name));
+            names.take(MOST_SEEN).for_each(|name| self.add_name(fact, name));
         }
+        batches().flat_map(|batch| batch.extras().iter().take(64)).for_each(|extras| self.add_extras(extras));
     }
 
     /// A request's attributes, and what its own profiles name.

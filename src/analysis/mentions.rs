@@ -46,8 +46,9 @@ pub fn conditions(policy: &Policy) -> impl Iterator<Item = (&Condition, Setting)
     let trust = policy.trust.iter().map(|gate| (&gate.when, Setting::Trust(TrustKey::When)));
     let environment =
         policy.environment.iter().map(|gate| (&gate.when, Setting::EnvironmentGate(EnvironmentGateKey::When)));
-    let rules =
-        (0..).zip(&policy.rules).flat_map(|(at, rule)| [&rule.when, &rule.unless].map(|c| (c, Setting::Rule(at))));
+    let rules = (0..)
+        .zip(policy.rules.iter())
+        .flat_map(|(at, rule)| [&rule.when, &rule.unless].map(|c| (c, Setting::Rule(at))));
     trust.chain(environment).chain(rules).filter_map(|(condition, setting)| Some((condition.as_ref()?, setting)))
 }
 

@@ -82,7 +82,7 @@ fn check(workspace: Workspace, args: &Args) -> Result<Checked, Diagnostics> {
     let (mut counts, mut invariants) = (selection.counts, Vec::new());
     if args.filter.is_some() {
         counts = Counts::default();
-        selection.rows.iter().for_each(|id| counts.add(&table.row(*id)));
+        selection.rows.iter().for_each(|id| _ = counts.add(&table.row(*id)));
     } else {
         let policy = &table.lens.policy.policy;
         invariants = analysis::invariants(policy, &snapshot.sheets, args.policy.as_if(), args.budget.start());

@@ -1,6 +1,5 @@
 //! What made a request fail, in a form that requests can be grouped by.
 
-use super::shortlist::Shortlist;
 use super::verdict::evaluate;
 use super::{
     AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Setting, Status, Subject, Test,
@@ -31,16 +30,9 @@ pub enum Seen<'a> {
 
 impl Policy {
     /// Decides a request as [`Policy::judge`] does, and tells `found` each cause of each failure, in pipeline order.
-    /// A `known` verdict on the request, in any mode, saves asking rules that it shows to have passed.
-    pub fn causes(
-        &self,
-        facts: Facts,
-        as_if: Option<Mode>,
-        known: Option<&Verdict>,
-        mut found: impl FnMut(Cause),
-    ) -> Verdict {
+    pub(crate) fn causes(&self, facts: Facts, as_if: Option<Mode>, mut found: impl FnMut(Cause)) -> Verdict {
         let case = Case::new(self, facts);
-        evaluate(self, &case, as_if, Shortlist::after(known), |check, status| {
+        evaluate(self, &case, as_if, |check, status| {
             if status != Status::Allowed {
                 causes(&check, &case, facts, &mut found);
             }

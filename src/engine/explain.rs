@@ -5,11 +5,10 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::pipeline::in_force;
-use super::shortlist::Shortlist;
 use super::verdict::evaluate;
 use super::{
-    Case, Check, Code, Condition, Decision, Facts, Gate, Mode, Need, Outcome, Policy, Setting, Stage, Status, Truth,
-    Verdict, Word, reason,
+    Case, Check, Code, Condition, Decision, Facts, Gate, Mode, Need, Outcome, Policy, Rule, Setting, Stage, Status,
+    Truth, Verdict, Word, reason,
 };
 use crate::text::counted;
 
@@ -56,21 +55,17 @@ pub struct Finding {
 impl Policy {
     /// Decides a request as [`Policy::judge`] does, and keeps the checks.
     pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
-        self.explain_among(facts, as_if, Shortlist::default())
+        let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
+        let verdict = evaluate(self, &case, as_if, |check, status| checks.push((check, status)));
+        Explanation { verdict, policy: self, case, as_if, checks }
     }
 
     /// The reason for a verdict that [`Policy::judge`] gave on these facts. It is quicker than explaining them again.
-    pub fn reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict) -> Cow<'static, str> {
+    pub(crate) fn reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict) -> Cow<'static, str> {
         match verdict.status {
             Status::Allowed => why_allowed(verdict).into(),
-            _ => self.explain_among(facts, as_if, Shortlist::after(Some(verdict))).reason().into(),
+            _ => self.explain(facts, as_if).reason().into(),
         }
-    }
-
-    fn explain_among<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>, rules: Shortlist) -> Explanation<'a> {
-        let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
-        let verdict = evaluate(self, &case, as_if, rules, |check, status| checks.push((check, status)));
-        Explanation { verdict, policy: self, case, as_if, checks }
     }
 }
 
@@ -131,22 +126,36 @@ impl<'a> Explanation<'a> {
         let checks: Vec<_> = self.checks_of(stage).map(|(check, _)| check).collect();
         let reason = match (outcome, stage) {
             (Outcome::Off, _) => self.why_off(stage),
-            (_, Stage::Rules) => format!("no objection from {}", counted(checks.len(), "rule")),
+            (_, Stage::Rules) => format!("no objection from {}", counted(self.rules().count(), "rule")),
             _ => {
                 let mut met: Vec<_> = checks.iter().filter_map(|c| reason::met(c, self.policy, &self.case)).collect();
                 met.dedup();
                 met.join("; ")
             }
         };
-        Step { stage, outcome, code: None, reason, setting: checks.last().map(|check| check.setting) }
+        Step {
+            stage,
+            outcome,
+            code: None,
+            reason,
+            setting: checks.last().filter(|_| stage != Stage::Rules).map(|check| check.setting),
+        }
     }
 
     /// What a stage asks of this request, without saying whether it is met.
     pub fn demand(&self, stage: Stage) -> String {
-        let mut demands: Vec<_> =
-            self.checks_of(stage).filter_map(|(check, _)| reason::wanted(check, self.policy, &self.case)).collect();
+        let wanted = |(check, _): &(Check, Status)| reason::wanted(check, self.policy, &self.case);
+        let mut demands: Vec<_> = match stage {
+            Stage::Rules => self.rules().map(reason::purpose).collect(),
+            _ => self.checks_of(stage).filter_map(wanted).collect(),
+        };
         demands.dedup();
         demands.join("; ")
+    }
+
+    /// The rules that are on. `checks` lacks those that could not fire.
+    fn rules(&self) -> impl Iterator<Item = &Rule> {
+        self.policy.rules.iter().filter(|rule| in_force(rule.mode, self.as_if).is_some())
     }
 
     fn checks_of(&self, stage: Stage) -> impl Iterator<Item = &(Check<'a>, Status)> {

@@ -24,12 +24,13 @@ mod fact;
 mod name;
 mod need;
 mod number;
+mod pattern;
 pub(crate) mod pipeline;
 mod policy;
 mod reason;
 mod request;
+mod rules;
 mod setting;
-mod shortlist;
 mod stage;
 mod verdict;
 pub(crate) mod version;
@@ -41,16 +42,16 @@ pub use condition::{Bound, Condition, Subject, Test, TestKind, Truth, Values};
 pub use decision::{Decision, Status};
 pub use explain::{Explanation, Finding, Step};
 pub use fact::{ApprovalStatus, Classification, Fact, Trust, Value};
-pub use name::{Name, NameList, Pattern, Profiles};
+pub use name::{Name, NameList, Profiles};
 pub(crate) use need::{Check, Need};
 pub use number::Number;
+pub use pattern::Pattern;
 pub use policy::{
-    Action, Agent, Agents, Assumptions, Boundary, Environment, EnvironmentGate, Mode, Policy, Rule, TargetLimits,
-    TrustGate,
+    Agent, Agents, Assumptions, Boundary, Environment, EnvironmentGate, Mode, Policy, TargetLimits, TrustGate,
 };
 pub use request::{Approval, Attribute, Extras, Facts, Request};
+pub use rules::{Action, Rule, Rules};
 pub use setting::{AgentKey, EnvironmentGateKey, EnvironmentKey, PolicyKey, RuleKey, Setting, Side, TrustKey};
-pub use shortlist::Decider;
 pub use stage::{Code, Gate, Outcome, Stage};
 pub use verdict::Verdict;
 pub use word::Word;

@@ -1,19 +1,20 @@
-//! Names, the lists and patterns that match them, and tables keyed by them.
+//! Names, the lists that match them, and tables keyed by them.
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use compact_str::CompactString;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use serde::{Serialize, Serializer};
+use smol_str::SmolStr;
 
+use super::pattern::{Pattern, Patterns};
 use crate::text;
 
 /// A name, hashed and case-folded once so that looking it up again is cheap.
 #[derive(Clone)]
 pub struct Name {
-    text: CompactString,
+    text: SmolStr,
     hash: u64,
     folded: Option<Box<Name>>,
 }
@@ -47,7 +48,7 @@ impl Name {
 impl PartialEq for Name {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.hash == other.hash && text::same_bytes(self.text.as_bytes(), other.text.as_bytes())
+        self.hash == other.hash && self.text == other.text
     }
 }
 
@@ -78,41 +79,6 @@ impl Serialize for Name {
     }
 }
 
-/// A list entry with `*` at its start, its end or both.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Pattern {
-    /// What stands between the stars.
-    pub core: CompactString,
-    /// Anything may come before the core.
-    pub open_start: bool,
-    /// Anything may come after the core.
-    pub open_end: bool,
-}
-
-impl Pattern {
-    /// The pattern that `entry` is, or `None` for a plain name.
-    pub fn parse(entry: &str) -> Option<Self> {
-        let rest = entry.strip_prefix('*');
-        let core = rest.unwrap_or(entry).strip_suffix('*');
-        let (open_start, open_end) = (rest.is_some(), core.is_some());
-        core.or(rest).map(|core| Self { core: core.into(), open_start, open_end })
-    }
-
-    /// Whether `entry` has a `*` only where one may stand.
-    pub fn is_well_formed(entry: &str) -> bool {
-        !Self::parse(entry).as_ref().map_or(entry, |pattern| &pattern.core).contains('*')
-    }
-
-    /// Whether the pattern covers `name`.
-    pub fn matches(&self, name: &str) -> bool {
-        match (self.open_start, self.open_end) {
-            (true, true) => name.contains(&*self.core),
-            (true, false) => name.ends_with(&*self.core),
-            (false, _) => name.starts_with(&*self.core),
-        }
-    }
-}
-
 /// Names and patterns in the order written, indexed for matching.
 #[derive(Clone, Debug, Default)]
 pub struct NameList {
@@ -120,7 +86,7 @@ pub struct NameList {
     caseless: bool,
     exact: HashTable<u32>,
     /// Longest first, then in the order written.
-    patterns: Vec<(Pattern, u32)>,
+    patterns: Patterns,
 }
 
 impl NameList {
@@ -139,7 +105,7 @@ impl NameList {
             }
         }
         patterns.sort_by_cached_key(|&(_, at)| std::cmp::Reverse(key(at).as_str().chars().count()));
-        Self { entries, caseless, exact, patterns }
+        Self { entries, caseless, exact, patterns: Patterns::new(patterns) }
     }
 
     /// The entries as written.
@@ -149,7 +115,7 @@ impl NameList {
 
     /// The patterns with their places, in the order that they are tried.
     pub(crate) fn patterns(&self) -> &[(Pattern, u32)] {
-        &self.patterns
+        &self.patterns.all
     }
 
     /// Whether the list has no entry.
@@ -158,14 +124,14 @@ impl NameList {
     }
 
     /// The place of the entry that is `name`, else of the longest pattern that matches it.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, name: &Name) -> Option<u32> {
         let name = if self.caseless { name.folded() } else { name };
         let is_name = |&at: &u32| {
             let entry = &self.entries[at as usize];
             name == if self.caseless { entry.folded() } else { entry }
         };
-        let by_pattern = || self.patterns.iter().find(|(pattern, _)| pattern.matches(name.as_str())).map(|(_, at)| *at);
+        let by_pattern = || if self.patterns.all.is_empty() { None } else { self.patterns.find(name.as_str()) };
         self.exact.find(name.hash, is_name).copied().or_else(by_pattern)
     }
 

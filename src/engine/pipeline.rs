@@ -5,7 +5,7 @@
 
 use super::{
     AgentKey, Boundary, Check, Code, Condition, Environment, EnvironmentGate, EnvironmentGateKey, EnvironmentKey, Fact,
-    Gate, Mode, NameList, Need, Policy, Setting, Side, TargetLimits, TrustGate, TrustKey, Word,
+    Gate, Mode, NameList, Need, Policy, Rule, Rules, Setting, Side, TargetLimits, TrustGate, TrustKey, Word,
 };
 
 /// Answers the stages' questions. A profile comes with its place in the policy, or `None` if it was given in place.
@@ -25,9 +25,9 @@ pub(crate) trait Judge<'a>: Sized {
     /// Applies `then` with the effect's required boundary, where there is one.
     fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary));
 
-    /// The first rule from this place on that needs asking. A judge may pass over those that it knows cannot fire.
-    fn next_rule(&self, from: usize) -> usize {
-        from
+    /// Applies `then` with each rule, in order. A judge may pass over those that it knows cannot fire.
+    fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
+        (0..).zip(rules.iter()).for_each(|(at, rule)| then(self, at, rule));
     }
 
     #[inline(always)]
@@ -49,14 +49,12 @@ pub(crate) fn run<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, jud
     {
         gated(judge, Gate::Environment, mode, &gate.when, |judge| environment_stages(gate, judge));
     }
-    let mut at = if policy.rules.is_empty() { 0 } else { judge.next_rule(0) };
-    while let Some(rule) = policy.rules.get(at) {
+    judge.with_rules(&policy.rules, |judge, at, rule| {
         if let Some(mode) = in_force(rule.mode, as_if) {
             judge.enter(None, mode);
-            judge.need(Need::Spared(rule), Code::Rule, Setting::Rule(at as u32));
+            judge.need(Need::Spared(rule), Code::Rule, Setting::Rule(at));
         }
-        at = judge.next_rule(at + 1);
-    }
+    });
 }
 
 /// The mode that something written in `mode` runs in, or `None` if it does not run.

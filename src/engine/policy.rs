@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
-use super::{Classification, Code, Condition, Name, NameList, Number, Profiles, Side, Trust, words};
+use super::{Classification, Code, Condition, Name, NameList, Number, Profiles, Rules, Side, Trust, words};
 
 /// Gates, profiles and rules. A gate that is `None` does not run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,7 +22,7 @@ pub struct Policy {
     /// The environments that tasks may run in.
     pub environments: Profiles<Environment>,
     /// Further restrictions, in order.
-    pub rules: Vec<Rule>,
+    pub rules: Rules,
     /// Values for facts that a request leaves out.
     pub assume: Assumptions,
 }
@@ -36,16 +36,6 @@ words! {
         DryRun = "DryRun",
         /// Do not judge at all.
         Disabled = "Disabled",
-    }
-}
-
-words! {
-    /// What a rule does when it fires.
-    pub enum Action {
-        /// Block the request.
-        Block = "block",
-        /// Ask for an approval that lists the rule.
-        RequireApproval = "require_approval",
     }
 }
 
@@ -239,23 +229,6 @@ impl Environment {
             Side::Network => self.network.as_ref(),
         }
     }
-}
-
-/// A restriction that fires unless its `when` is no or its `unless` is yes.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Rule {
-    /// The code of the decisions it makes.
-    pub id: Name,
-    /// The requests it is about.
-    pub when: Option<Condition>,
-    /// The requests it spares.
-    pub unless: Option<Condition>,
-    /// What it does.
-    pub then: Action,
-    /// The author's words for why.
-    pub reason: Option<String>,
-    /// Whether it is enforced.
-    pub mode: Mode,
 }
 
 /// Values for facts that a request leaves out.

@@ -93,9 +93,13 @@ pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<Stri
         }
         Need::Boundary { side, found, required } => format!("{side} {required} (it is {})", or_missing(found)),
         Need::Approval => format!("an active approval for {}", task(&case.facts)),
-        Need::Spared(rule) => rule.reason.as_deref().map_or_else(|| rule.id.to_string(), one_line),
         _ => return None,
     })
+}
+
+/// What a rule is for, in its author's words.
+pub(super) fn purpose(rule: &Rule) -> String {
+    rule.reason.as_deref().map_or_else(|| rule.id.to_string(), one_line)
 }
 
 fn or_missing(value: Option<impl Display>) -> String {

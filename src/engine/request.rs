@@ -1,8 +1,8 @@
 //! A request, and the borrowed view of it that the stages read.
 
-use compact_str::CompactString;
 use jiff::Timestamp;
 use serde::ser::{Serialize, SerializeMap, Serializer};
+use smol_str::SmolStr;
 
 use super::{ApprovalStatus, Classification, Environment, Fact, Name, Number, TargetLimits, Trust, Value, Word};
 
@@ -10,9 +10,9 @@ use super::{ApprovalStatus, Classification, Environment, Fact, Name, Number, Tar
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
     /// See [`Fact::Id`].
-    pub id: Option<CompactString>,
+    pub id: Option<SmolStr>,
     /// See [`Fact::TraceId`].
-    pub trace_id: Option<CompactString>,
+    pub trace_id: Option<SmolStr>,
     /// See [`Fact::Time`].
     pub time: Option<Timestamp>,
     /// The facts of [`Fact::NAMED`], in that order.
@@ -64,7 +64,7 @@ pub struct Approval {
     pub rules: Vec<Name>,
     /// Its own name, for audit.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub id: Option<CompactString>,
+    pub id: Option<SmolStr>,
 }
 
 /// An attribute's value, typed as it was written.

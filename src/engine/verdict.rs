@@ -3,10 +3,9 @@
 use std::hash::{Hash, Hasher};
 
 use super::pipeline::{self, Judge};
-use super::shortlist::Shortlist;
 use super::{
-    Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Setting, Side, Stage,
-    Status, TargetLimits, Word,
+    Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Rule, Rules, Setting,
+    Side, Stage, Status, TargetLimits, Word,
 };
 
 /// A decision without its words: small enough to keep one for each of millions of rows.
@@ -66,6 +65,12 @@ impl Verdict {
         if let Some(Setting::Boundary(_, side)) = self.setting { Some(side) } else { None }
     }
 
+    /// The place of its code among [`Policy::codes`].
+    #[inline]
+    pub(crate) fn code_index(&self) -> usize {
+        self.code.index() + if let Some(Setting::Rule(at)) = self.setting { at as usize } else { 0 }
+    }
+
     /// The code as a decision states it, under the policy that gave this verdict. An invalid request has none.
     pub fn code_text<'a>(&self, policy: &'a Policy) -> &'a str {
         match self.setting {
@@ -79,7 +84,7 @@ impl Verdict {
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate(self, &Case::new(self, facts), as_if, Shortlist::default(), |_, _| {})
+        evaluate(self, &Case::new(self, facts), as_if, |_, _| {})
     }
 }
 
@@ -89,17 +94,15 @@ pub(super) fn evaluate<'a>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
-    shortlist: Shortlist,
     watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
-    let mut judge = Evaluator { case, shortlist, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
+    let mut judge = Evaluator { case, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
     pipeline::run(policy, as_if, &mut judge);
     judge.verdict
 }
 
 struct Evaluator<'a, 'c, W> {
     case: &'c Case<'a>,
-    shortlist: Shortlist<'c>,
     watch: W,
     mode: Mode,
     verdict: Verdict,
@@ -135,8 +138,10 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
     }
 
     #[inline(always)]
-    fn next_rule(&self, from: usize) -> usize {
-        self.shortlist.next(from)
+    fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
+        if !rules.is_empty() {
+            rules.shortlist(&self.case.facts).for_each(|at| then(self, at, &rules[at as usize]));
+        }
     }
 
     #[inline(always)]

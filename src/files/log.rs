@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,7 +15,9 @@ use super::read::record::{Allow, Record};
 use super::source::line_ends;
 
 pub const MAX_LINE_BYTES: usize = 16 << 20;
-const CHUNK_BYTES: usize = 1 << 20;
+/// A chunk is sized to hold about this many lines, since what is made of them is held until its turn comes.
+const CHUNK_LINES: u64 = 3900;
+const CHUNK_BYTES: RangeInclusive<u64> = 8 << 10..=1 << 20;
 /// The first chunk is read before anything else can start.
 const FIRST_CHUNK_BYTES: usize = 64 << 10;
 
@@ -37,6 +40,8 @@ pub struct Log {
     started: bool,
     /// The start of a line whose end has not been read yet.
     rest: Vec<u8>,
+    /// How much to read for the next chunk.
+    wanted: usize,
     mark: Mark,
     failure: Option<io::Error>,
     ended: bool,
@@ -79,7 +84,17 @@ impl Log {
         } else {
             Box::new(decoded(Arc::clone(&file)))
         };
-        Ok(Self { path: path.into(), file, text, started: false, rest: Vec::new(), mark, failure: None, ended: false })
+        Ok(Self {
+            path: path.into(),
+            file,
+            text,
+            started: false,
+            rest: Vec::new(),
+            wanted: FIRST_CHUNK_BYTES,
+            mark,
+            failure: None,
+            ended: false,
+        })
     }
 
     /// Runs `work` on the next few chunks, in parallel. `None` at the end of the log.
@@ -115,7 +130,7 @@ impl Log {
         let (mut bytes, mut dropped, mut open) = (std::mem::take(&mut self.rest), 0, true);
         while !self.ended {
             let searched = bytes.len().saturating_sub(1);
-            let wanted = if self.mark.bytes == 0 && bytes.is_empty() { FIRST_CHUNK_BYTES } else { CHUNK_BYTES };
+            let wanted = self.wanted;
             bytes.reserve(wanted);
             let read = (&mut self.text).take(wanted as u64).read_to_end(&mut bytes);
             self.ended = !read.as_ref().is_ok_and(|read| *read == wanted);
@@ -137,6 +152,8 @@ impl Log {
         let start = self.mark;
         self.mark.bytes += (dropped + bytes.len()) as u64;
         self.mark.lines += count_lines(&bytes);
+        let for_as_many_lines = bytes.len() as u64 * CHUNK_LINES / (self.mark.lines - start.lines).max(1);
+        self.wanted = for_as_many_lines.clamp(*CHUNK_BYTES.start(), *CHUNK_BYTES.end()) as usize;
         (!bytes.is_empty()).then_some(Chunk { start, end: self.mark, open, bytes, overlong: dropped > 0 })
     }
 }

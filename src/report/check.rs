@@ -1,13 +1,13 @@
-//! The result of `check`, as text, JSON and JUnit XML.
+//! The result of `check`, as text and JSON.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use serde::{Serialize, Serializer};
 
-use super::Palette;
+pub use super::junit::junit;
+use super::{Palette, labelled, shown};
 use crate::analysis::Proved;
 use crate::engine::{Decision, Request};
 use crate::files::emit;
@@ -30,34 +30,34 @@ impl Checked {
         self.rows.iter().map(|id| self.table.row(*id))
     }
 
-    fn cases(&self) -> impl Iterator<Item = Case<'_>> {
+    pub(super) fn cases(&self) -> impl Iterator<Item = Case<'_>> {
         self.rows().map(Case::Row).chain(self.invariants.iter().map(|invariant| Case::Invariant(invariant, self)))
     }
 }
 
 /// Something that passes or fails.
-enum Case<'a> {
+pub(super) enum Case<'a> {
     Row(Row<'a>),
     Invariant(&'a Proved, &'a Checked),
 }
 
 impl Case<'_> {
     /// An invariant that is undecided has not passed.
-    fn passed(&self) -> Option<bool> {
+    pub fn passed(&self) -> Option<bool> {
         match self {
             Self::Row(row) => row.passed(),
             Self::Invariant(invariant, _) => Some(invariant.passed == Some(true)),
         }
     }
 
-    fn place(&self) -> (&Path, u64) {
+    pub fn place(&self) -> (&Path, u64) {
         match self {
             Self::Row(row) => (&row.sheet().path, row.line()),
             Self::Invariant(invariant, _) => (&invariant.file, invariant.line),
         }
     }
 
-    fn name(&self) -> Cow<'_, str> {
+    pub fn name(&self) -> Cow<'_, str> {
         match self {
             Self::Row(row) => row.name(),
             Self::Invariant(invariant, _) => invariant.name.as_str().into(),
@@ -65,7 +65,7 @@ impl Case<'_> {
     }
 
     /// What went wrong, as labelled lines.
-    fn failure(&self) -> Vec<(&'static str, String)> {
+    pub fn failure(&self) -> Vec<(&'static str, String)> {
         match self {
             Self::Row(row) => failure(row),
             Self::Invariant(invariant, workspace) => breach(invariant, workspace),
@@ -77,20 +77,6 @@ pub fn total(workspaces: &[Checked]) -> Counts {
     let mut total = Counts::default();
     workspaces.iter().for_each(|workspace| total.merge(&workspace.counts));
     total
-}
-
-pub(super) fn shown(path: &Path) -> String {
-    escape(&path.to_string_lossy()).into_owned()
-}
-
-/// The indented lines under a heading, and a blank one.
-pub(super) fn labelled(
-    lines: impl IntoIterator<Item = (&'static str, String)>,
-    Palette { dim, .. }: Palette,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    lines.into_iter().try_for_each(|(label, text)| writeln!(out, "     {dim}{label:<9}{dim:#}{text}"))?;
-    writeln!(out)
 }
 
 fn tally(counts: &Counts) -> String {
@@ -220,39 +206,4 @@ pub fn json(workspaces: &[Checked], out: &mut dyn Write) -> io::Result<()> {
         },
     )?;
     writeln!(out)
-}
-
-pub fn junit(workspaces: &[Checked], out: &mut dyn Write) -> io::Result<()> {
-    // The one kind of character that `escape` lets through and XML cannot hold.
-    let xml = |text: &str| escape(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}");
-    let mut report = Report::new("gatelab");
-    for workspace in workspaces {
-        let mut cases: Vec<_> = workspace.cases().collect();
-        if !workspace.invariants.is_empty() {
-            cases.sort_by(|a, b| a.place().0.cmp(b.place().0));
-        }
-        for cases in cases.chunk_by(|a, b| a.place().0.as_os_str() == b.place().0.as_os_str()) {
-            let file = xml(&cases[0].place().0.to_string_lossy());
-            let mut suite = TestSuite::new(&file);
-            for case in cases {
-                let mut status = match case.passed() {
-                    Some(true) => TestCaseStatus::success(),
-                    Some(false) => TestCaseStatus::non_success(NonSuccessKind::Failure),
-                    None => TestCaseStatus::skipped(),
-                };
-                if case.passed() == Some(false) {
-                    let lines: Vec<_> =
-                        case.failure().iter().map(|(label, text)| xml(&format!("{label} {text}"))).collect();
-                    status.set_message(lines[..lines.len().min(2)].join(", ")).set_description(lines.join("\n"));
-                }
-                let mut test = TestCase::new(xml(&case.name()), status);
-                test.set_classname(&file);
-                test.extra
-                    .extend([("file".into(), (&file).into()), ("line".into(), case.place().1.to_string().into())]);
-                suite.add_test_case(test);
-            }
-            report.add_test_suite(suite);
-        }
-    }
-    out.write_all(report.to_string().map_err(io::Error::other)?.as_bytes())
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::Palette;
-use super::check::shown;
+use super::shown;
 use crate::analysis::{Coverage, Missed};
 use crate::text::{counted, grouped};
 

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::Palette;
-use super::check::{labelled, shown};
-use super::markdown::code;
+use super::markup::code;
+use super::{labelled, shown};
 use crate::analysis::{Changed, Comparison, Diff, Witness};
 use crate::engine::{Decision, Word};
 use crate::files::{PolicyFile, emit};

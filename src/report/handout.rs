@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::markdown::{code, prose};
+use super::markup::{code, prose};
 use crate::engine::Mode;
 use crate::lesson::{self, Slide};
 use crate::table::{Row, Table};

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Palette;
-use super::check::{labelled, shown};
+use super::{labelled, shown};
 use crate::analysis::{Finding, Lint};
 use crate::files::emit;
 use crate::text::counted;

@@ -1,74 +1,48 @@
 //! Requests that would get the same decision for the same reasons.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use smol_str::SmolStr;
 
 use super::Timeline;
+use super::traits::{Trait, without_attribute_texts};
 use super::verdicts::{Judgement, Ruling};
 use crate::engine::{
-    Attribute, Bound, Cause, Fact, Mode, Name, Number, Policy, Request, Seen, Stage, Status, Subject, Value, Verdict,
+    Attribute, Cause, Fact, Mode, Name, Number, Policy, Request, Seen, Stage, Status, Subject, Verdict,
 };
-use crate::files::{PolicyFile, emit};
+use crate::files::PolicyFile;
 use crate::table::signature::{self, Signature};
 use crate::table::{Change, Row};
-use crate::text::{brief, either};
+use crate::text::grouped;
 
-/// The groups of one code, or of one kind of change.
-pub struct Section {
-    pub status: Status,
-    pub stage: Option<Stage>,
-    pub code: String,
-    pub change: Option<(Change, String)>,
-    pub count: usize,
-    pub callers: usize,
-    pub timeline: Timeline,
-    pub groups: Vec<Group>,
-}
-
-impl Section {
-    /// `blocked / TrustLevelTooLow`, or `▲ allowed, was blocked / TrustLevelTooLow`.
-    pub fn title(&self) -> String {
-        let decision = brief(&emit::expectation(self.status, &self.code)).into_owned();
-        self.change
-            .as_ref()
-            .map_or(decision.clone(), |(change, before)| format!("{} {decision}, was {before}", change.words().0))
-    }
-}
+/// The most callers that are named for a group.
+pub const BUSIEST: usize = 12;
 
 pub struct Group {
     pub signature: Box<[u8]>,
     /// As if enforced.
     pub status: Status,
     pub stage: Option<Stage>,
-    pub code: String,
+    pub code: SmolStr,
     /// What kind of change its requests have seen, and their decision before it.
     pub change: Option<(Change, String)>,
     pub count: usize,
     /// Its first request, and the number of the file and the line that it stands on.
-    pub example: Request,
+    pub(super) example: Box<Request>,
     pub place: (usize, u64),
     /// The least and the most of each number that had a part.
     pub ranges: Vec<(Number, Number)>,
     pub callers: HashMap<Name, usize>,
+    /// Worked out in advance where there are many.
+    pub(super) busiest: Vec<(Name, usize)>,
     pub timeline: Timeline,
     /// For admitted requests that a verdict sets apart: the query that finds them.
     pub query: Option<String>,
     pub judgements: Vec<Arc<Judgement>>,
     /// The policy whose checks the group fails, and the mode that shows them.
     pub(super) failing: (Arc<PolicyFile>, Option<Mode>),
-}
-
-/// One fact behind a group's failures.
-pub struct Trait {
-    pub subject: Subject,
-    /// In words.
-    pub value: String,
-    pub range: Option<(Number, Number)>,
-    /// The end of the range that is farthest past the limit.
-    farthest: Option<Number>,
-    /// A filter term that holds for the group's requests.
-    term: String,
 }
 
 impl Group {
@@ -80,10 +54,11 @@ impl Group {
             code: verdict.code_text(row.policy()).into(),
             change: None,
             count: 0,
-            example: row.request(),
+            example: Box::new(row.request()),
             place: (file, row.line()),
             ranges: signature.numbers.iter().map(|number| (*number, *number)).collect(),
             callers: HashMap::new(),
+            busiest: Vec::new(),
             timeline: Timeline::default(),
             query: None,
             judgements: Vec::new(),
@@ -95,7 +70,7 @@ impl Group {
     pub(super) fn add(&mut self, row: &Row, file: usize, numbers: &[Number]) {
         self.count += 1;
         if (file, row.line()) < self.place {
-            (self.example, self.place) = (row.request(), (file, row.line()));
+            (*self.example, self.place) = (row.request(), (file, row.line()));
         }
         self.ranges
             .iter_mut()
@@ -117,10 +92,23 @@ impl Group {
             .zip(&other.ranges)
             .for_each(|(range, more)| *range = (range.0.min(more.0), range.1.max(more.1)));
         self.timeline.merge(&other.timeline);
+        self.callers.reserve(other.callers.len());
         other.callers.into_iter().for_each(|(caller, count)| *self.callers.entry(caller).or_default() += count);
         if other.place < self.place {
             (self.example, self.place) = (other.example, other.place);
         }
+    }
+
+    /// The last step, after all merging.
+    pub(super) fn finish(&mut self) {
+        if self.callers.len() > 20 * BUSIEST {
+            self.busiest = self.busiest(BUSIEST).into_iter().map(|(caller, count)| (caller.clone(), count)).collect();
+        }
+    }
+
+    /// The largest first, and ties in the order of the log.
+    pub(super) fn rank(&self) -> impl Ord + Send + use<> {
+        (Reverse(self.count), self.place)
     }
 
     pub fn id(&self) -> String {
@@ -139,7 +127,7 @@ impl Group {
     /// The stages that fail, and the facts behind them, each once.
     pub fn causes(&self) -> (Vec<Stage>, Vec<Trait>) {
         let (mut stages, mut traits, mut ranges) = (Vec::new(), Vec::<Trait>::new(), self.ranges.iter());
-        self.policy().causes(self.example.facts(), self.failing.1, None, |cause| match cause {
+        self.policy().causes(self.example.facts(), self.failing.1, |cause| match cause {
             Cause::Check(code, _) => stages.extend(code.stage().filter(|stage| !stages.contains(stage))),
             Cause::Fact(subject, seen) => {
                 let range = matches!(seen, Seen::Number(..)).then(|| ranges.next().copied()).flatten();
@@ -156,11 +144,17 @@ impl Group {
 
     /// `caller agent/x, tokens 8315–11579 above 8000`
     pub fn label(&self) -> String {
-        let traits: Vec<_> = self.causes().1.iter().map(|found| format!("{} {}", found.subject, found.value)).collect();
+        self.label_of(&self.causes().1)
+    }
+
+    /// The same, for a caller that has the group's traits at hand.
+    pub fn label_of(&self, traits: &[Trait]) -> String {
         match &self.query {
             Some(query) => without_attribute_texts(query),
-            None if traits.is_empty() => "every stage passes".into(),
-            None => traits.join(", "),
+            None if traits.is_empty() => self.reason(),
+            None => {
+                traits.iter().map(|found| format!("{} {}", found.subject, found.value)).collect::<Vec<_>>().join(", ")
+            }
         }
     }
 
@@ -182,26 +176,31 @@ impl Group {
         self.policy().explain(self.example.facts(), self.failing.1).reason()
     }
 
-    /// The busiest first.
-    pub fn callers(&self) -> Vec<(&Name, usize)> {
+    /// Up to `most` callers with their counts, the busiest first.
+    pub fn busiest(&self, most: usize) -> Vec<(&Name, usize)> {
+        if let Some(known) = self.busiest.get(..most) {
+            return known.iter().map(|(caller, count)| (caller, *count)).collect();
+        }
         let mut callers: Vec<_> = self.callers.iter().map(|(caller, count)| (caller, *count)).collect();
-        callers.sort_unstable_by_key(|(caller, count)| (std::cmp::Reverse(*count), caller.as_str()));
+        let order = |a: &(&Name, usize), b: &(&Name, usize)| b.1.cmp(&a.1).then_with(|| a.0.as_str().cmp(b.0.as_str()));
+        if most < callers.len() {
+            callers.select_nth_unstable_by(most, order);
+            callers.truncate(most);
+        }
+        callers.sort_unstable_by(order);
         callers
     }
 
-    /// `a, b and 5 more`
+    /// `a, b, 5 more`
     pub fn some_callers(&self, most: usize) -> String {
-        match self.callers.len() {
-            0 => String::new(),
-            // Finding the busiest of very many is not worth a wait.
-            many @ 20_000.. => crate::text::counted(many, "caller"),
-            _ => either(self.callers().into_iter().map(|(caller, _)| caller), most).replace(" or ", ", "),
-        }
+        let named = self.busiest(if self.callers.len() > most { most - 1 } else { most });
+        let more = (self.callers.len() > most).then(|| format!("{} more", grouped(self.callers.len() - named.len())));
+        named.iter().map(|(caller, _)| caller.to_string()).chain(more).collect::<Vec<_>>().join(", ")
     }
 
     /// The example with only the attributes that the policy tests.
     pub fn written_example(&self) -> Request {
-        let mut request = self.example.clone();
+        let mut request = Request::clone(&self.example);
         let tests = || self.policy().conditions().flat_map(|condition| condition.tests());
         request.extras.attributes.retain(|(name, _)| {
             tests().any(|test| matches!(&test.subject, Subject::Attribute(tested) if tested == name))
@@ -233,50 +232,5 @@ impl Group {
 
     pub fn note(&self) -> String {
         self.judgements.iter().filter_map(|judgement| judgement.note.as_deref()).collect::<Vec<_>>().join(" ")
-    }
-}
-
-/// A traffic query in words. The text of an attribute may be a command, so it is left out.
-fn without_attribute_texts(query: &str) -> String {
-    let parts: Vec<_> = query.split('"').collect();
-    let term = |pair: &[&str]| match pair {
-        [keys, _]
-            if keys.rsplit(' ').next().is_some_and(|key| key.starts_with("attributes.") && key.ends_with('=')) =>
-        {
-            format!("{} …", &keys[..keys.len() - 1])
-        }
-        [keys, value] => format!("{} {}", keys.trim_end_matches(['=', ':']), brief(value)),
-        rest => rest.concat(),
-    };
-    crate::text::escape(&parts.chunks(2).map(term).collect::<String>()).into()
-}
-
-impl Trait {
-    fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
-        let is_low = matches!(seen, Seen::Number(_, Some((Bound::Below | Bound::AtMost, _))));
-        let farthest = range.map(|(least, most)| if is_low { least } else { most });
-        let (value, term) = match seen {
-            Seen::Missing => ("missing".into(), format!("-{subject}:*")),
-            Seen::Word(word) => (brief(word).into(), format!("{subject}=\"{word}\"")),
-            Seen::Text(Some(pattern)) => (format!("like {pattern}"), format!("{subject}:\"{}\"", pattern.as_str())),
-            // No filter can say "any other", and a verdict's test is about its own example only.
-            Seen::Text(None) => match subject.value(&example.facts()) {
-                Some(Value::Text(text)) => ("other text".into(), format!("{subject}=\"{}\"", text.as_str())),
-                _ => ("other text".into(), String::new()),
-            },
-            Seen::Number(number, limit) => {
-                let (least, most) = range.unwrap_or((number, number));
-                let span = if least == most { least.to_string() } else { format!("{least}–{most}") };
-                let sign = |bound| match bound {
-                    Bound::AtLeast => ">=",
-                    Bound::AtMost => "<=",
-                    Bound::Above => ">",
-                    Bound::Below => "<",
-                };
-                let limit = limit.map(|(bound, limit)| format!(" ({} {limit})", sign(bound))).unwrap_or_default();
-                (span + &limit, format!("{subject}>={least} {subject}<={most}"))
-            }
-        };
-        Self { subject: subject.clone(), value, range, farthest, term }
     }
 }

@@ -1,12 +1,18 @@
 //! What would enforcing do? Every request, folded into groups that a person can judge.
 
 mod group;
+mod groups;
+mod section;
 mod tally;
 mod timeline;
+mod traits;
 pub mod verdicts;
 
-pub use group::{Group, Section};
-pub use tally::{Breakdown, Reviewer};
+use std::collections::BTreeMap;
+
+pub use group::{BUSIEST, Group};
+pub use section::Section;
+pub use tally::Reviewer;
 pub use timeline::{Period, Timeline};
 
 use crate::engine::{Stage, Status, Word};
@@ -32,25 +38,53 @@ pub struct Review {
     pub period: Option<Period>,
     /// The verdicts about requests that are in no group here.
     pub stray_verdicts: usize,
+    /// Among the refusals, and among admitted groups that have a verdict.
+    pub progress: Progress,
+}
+
+/// Counts by status and by code.
+#[derive(Default)]
+pub struct Breakdown {
+    pub statuses: BTreeMap<Status, usize>,
+    pub codes: BTreeMap<String, usize>,
+}
+
+impl Breakdown {
+    fn add(&mut self, status: Status, code: &str, count: usize) {
+        *self.statuses.entry(status).or_default() += count;
+        *self.codes.entry(code.into()).or_default() += count;
+    }
 }
 
 /// How much has been judged.
+#[derive(Default)]
 pub struct Progress {
     pub groups: (usize, usize),
     pub requests: (usize, usize),
 }
 
 impl Review {
+    /// Takes the sections in, and works out all that follows from them.
+    fn with_sections(mut self, sections: Vec<Section>, changes: Vec<Section>) -> Self {
+        let refusals = || sections.iter().filter(|section| !section.status.admitted());
+        refusals().for_each(|section| self.enforced.add(section.status, &section.code, section.count));
+        self.refused_callers = section::callers(refusals().flat_map(|section| &section.groups));
+        self.period = sections.iter().map(|section| section.timeline.period).fold(None, Period::join);
+        let groups = sections.iter().flat_map(|section| &section.groups);
+        for group in groups.filter(|group| !group.status.admitted() || group.ruling().is_some()) {
+            let (judged, Progress { groups, requests }) = (usize::from(group.ruling().is_some()), &mut self.progress);
+            *groups = (groups.0 + judged, groups.1 + 1);
+            *requests = (requests.0 + judged * group.count, requests.1 + group.count);
+        }
+        Self { sections, changes, ..self }
+    }
+
     pub fn requests(&self) -> usize {
         self.total - self.invalid
     }
 
     pub fn refused(&self) -> usize {
-        self.requests() - self.enforced.status(Status::Allowed)
-    }
-
-    pub fn groups(&self) -> impl Iterator<Item = &Group> + Clone {
-        self.sections.iter().flat_map(|section| &section.groups)
+        self.requests() - self.enforced.statuses.get(&Status::Allowed).unwrap_or(&0)
     }
 
     pub fn headline(&self) -> String {
@@ -78,17 +112,6 @@ impl Review {
             (stage, left + stopped, stopped)
         };
         stages.map(step).collect()
-    }
-
-    /// Among the refusals, and among admitted groups that have a verdict.
-    pub fn progress(&self) -> Progress {
-        let mut progress = Progress { groups: (0, 0), requests: (0, 0) };
-        for group in self.groups().filter(|group| !group.status.admitted() || group.ruling().is_some()) {
-            let judged = usize::from(group.ruling().is_some());
-            progress.groups = (progress.groups.0 + judged, progress.groups.1 + 1);
-            progress.requests = (progress.requests.0 + judged * group.count, progress.requests.1 + group.count);
-        }
-        progress
     }
 }
 

@@ -4,55 +4,24 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use hashbrown::{Equivalent, HashMap, HashSet};
-
+use super::groups::Groups;
 use super::verdicts::Judgement;
-use super::{Group, Period, Review, Section, Timeline};
+use super::{Group, Review};
 use crate::engine::{Mode, Policy, Status, Verdict, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
 use crate::table::{Change, Filter, Row};
-use crate::text::same_bytes;
 
 /// Invalid lines past these are only counted.
 const MOST_INVALID: usize = 1000;
-
-/// Counts by status and by code.
-#[derive(Default)]
-pub struct Breakdown {
-    pub statuses: BTreeMap<Status, usize>,
-    pub codes: BTreeMap<String, usize>,
-}
-
-impl Breakdown {
-    fn add(&mut self, status: Status, code: &str, count: usize) {
-        *self.statuses.entry(status).or_default() += count;
-        *self.codes.entry(code.into()).or_default() += count;
-    }
-
-    pub fn status(&self, status: Status) -> usize {
-        self.statuses.get(&status).copied().unwrap_or(0)
-    }
-}
-
-type Groups = HashMap<Box<[u8]>, Group>;
-
-/// Finds a group without `memcmp`, which is slowest on the empty signature that most requests have.
-#[derive(Hash)]
-struct Key<'a>(&'a [u8]);
-
-impl Equivalent<Box<[u8]>> for Key<'_> {
-    fn equivalent(&self, other: &Box<[u8]>) -> bool {
-        same_bytes(self.0, other)
-    }
-}
 
 #[derive(Default)]
 struct Tally {
     total: usize,
     invalid: usize,
     invalid_lines: BTreeMap<(usize, u64), Diagnostic>,
-    written: HashMap<Verdict, usize>,
+    /// For each of the policy's codes, how many have each status as it is written.
+    written: Vec<[usize; Status::ALL.len()]>,
     newly_refused: usize,
     groups: Groups,
     changes: Groups,
@@ -74,7 +43,7 @@ impl Reviewer {
         let mut let_in = Vec::new();
         let attach = |judgement: Judgement| {
             let mut signature = Signature::default();
-            if signature.add(policy, judgement.request.facts(), Some(Mode::Enforce), None).status == Status::Allowed
+            if signature.add(policy, judgement.request.facts(), Some(Mode::Enforce)).status == Status::Allowed
                 && let Some((query, Ok(filter))) =
                     judgement.traffic.as_ref().map(|query| (query, query.parse::<Filter>()))
             {
@@ -86,7 +55,8 @@ impl Reviewer {
         let judgements = judgements.into_iter().map(attach).collect();
         // The narrowest query has the first claim on a request.
         let_in.sort_by_key(|(_, query)| Reverse(query.matches(' ').count()));
-        Self { judgements, let_in, tallies: (0..=rayon::current_num_threads()).map(|_| Mutex::default()).collect() }
+        let tally = |_| Mutex::new(Tally { written: policy.codes().map(|_| [0; _]).collect(), ..Tally::default() });
+        Self { judgements, let_in, tallies: (0..=rayon::current_num_threads()).map(tally).collect() }
     }
 
     /// Takes rows of the file with this number.
@@ -102,65 +72,23 @@ impl Reviewer {
         let mut review =
             Review { total: all.total, invalid: all.invalid, newly_refused: all.newly_refused, ..Review::default() };
         for (judgement, signature) in self.judgements {
-            match all.groups.get_mut(&*signature) {
+            match all.groups.get_mut(&signature) {
                 Some(group) => group.judgements.push(judgement),
                 None => review.stray_verdicts += 1,
             }
         }
-        all.written
-            .iter()
-            .for_each(|(verdict, count)| review.written.add(verdict.status, verdict.code_text(policy), *count));
-        for group in all.groups.values() {
-            review.period = Period::join(review.period, group.timeline.period);
-        }
-        let refused = all.groups.values().filter(|group| !group.status.admitted());
-        review.refused_callers = refused.flat_map(|group| group.callers.keys()).collect::<HashSet<_>>().len();
         review.invalid_lines = all.invalid_lines.into_values().take(MOST_INVALID).collect();
-        (review.sections, review.changes) = (sections(all.groups), sections(all.changes));
-        // Admitted requests are one group, but have two codes. Those are the same as written.
-        let admitted = all.written.iter().filter(|(verdict, _)| verdict.status == Status::Allowed);
-        admitted.for_each(|(verdict, count)| review.enforced.add(verdict.status, verdict.code_text(policy), *count));
-        for section in review.sections.iter().filter(|section| section.status != Status::Allowed) {
-            review.enforced.add(section.status, &section.code, section.count);
+        for (code, counts) in policy.codes().zip(all.written) {
+            for (&status, count) in Status::ALL.iter().zip(counts).filter(|(_, count)| *count > 0) {
+                review.written.add(status, code, count);
+                // Admitted requests are one group, but have two codes. Those are the same as written.
+                if status == Status::Allowed {
+                    review.enforced.add(status, code, count);
+                }
+            }
         }
-        review
+        review.with_sections(all.groups.into_sections(), all.changes.into_sections())
     }
-}
-
-/// Gathers groups under their code: refusals first, the largest first, and ties in the order of the log.
-fn sections(groups: Groups) -> Vec<Section> {
-    let mut groups: Vec<_> = groups.into_values().collect();
-    groups.sort_by_cached_key(|group| (Reverse(group.count), group.place));
-    let mut sections = Vec::<Section>::new();
-    let mut places = HashMap::new();
-    for group in groups {
-        let code = if group.status == Status::Allowed { "" } else { &group.code };
-        let at = *places.entry((code.to_owned(), group.change.clone())).or_insert(sections.len());
-        if at == sections.len() {
-            let Group { status, stage, code, change, .. } = &group;
-            let (code, change) = (code.clone(), change.clone());
-            sections.push(Section {
-                status: *status,
-                stage: *stage,
-                code,
-                change,
-                count: 0,
-                callers: 0,
-                timeline: Timeline::default(),
-                groups: Vec::new(),
-            });
-        }
-        sections[at].count += group.count;
-        sections[at].timeline.merge(&group.timeline);
-        sections[at].groups.push(group);
-    }
-    for section in &mut sections {
-        section.callers = section.groups.iter().flat_map(|group| group.callers.keys()).collect::<HashSet<_>>().len();
-    }
-    sections.sort_by_key(|section| {
-        (section.change.as_ref().map(|(change, _)| *change), section.status.admitted(), Reverse(section.count))
-    });
-    sections
 }
 
 impl Tally {
@@ -175,7 +103,7 @@ impl Tally {
             }
             return;
         }
-        *self.written.entry(*row.verdict()).or_default() += 1;
+        self.written[row.verdict().code_index()][row.verdict().status.index()] += 1;
         let verdict = self.signature.take(row);
         self.newly_refused += usize::from(row.verdict().status.is_dry_run());
         let query = let_in
@@ -185,13 +113,8 @@ impl Tally {
         query.into_iter().for_each(|query| self.signature.push(query));
 
         let Self { groups, signature, .. } = self;
-        match groups.get_mut(&Key(&signature.bytes)) {
-            Some(group) => group,
-            None => groups
-                .entry(signature.bytes.as_slice().into())
-                .or_insert(Group { query: query.cloned(), ..Group::new(row, file, signature, &verdict) }),
-        }
-        .add(row, file, &signature.numbers);
+        let new = || Group { query: query.cloned(), ..Group::new(row, file, signature, &verdict) };
+        groups.get_or_add(&signature.bytes, new).add(row, file, &signature.numbers);
         if let Some((change, status, code)) = change(row, &verdict) {
             self.add_change(row, file, &verdict, (change, status, code));
         }
@@ -208,7 +131,7 @@ impl Tally {
         // Requests that now pass are told apart by what used to stop them.
         let failing = if verdict.status == Status::Allowed { &lens.baseline } else { &lens.policy };
         signature.clear();
-        signature.add(&failing.policy, row.facts(), row.enforced(), None);
+        signature.add(&failing.policy, row.facts(), row.enforced());
         let key =
             [&signature.bytes, status.text().as_bytes(), &[0xFF], code.as_bytes(), &[0xFF], row.code().as_bytes()]
                 .concat();
@@ -224,26 +147,17 @@ impl Tally {
                 ..Group::new(row, file, signature, verdict)
             }
         };
-        self.changes.entry(key.into()).or_insert_with(new).add(row, file, &signature.numbers);
+        self.changes.get_or_add(&key, new).add(row, file, &signature.numbers);
     }
 
     fn merge(mut self, mut other: Self) -> Self {
-        if self.groups.len() < other.groups.len() {
-            std::mem::swap(&mut self, &mut other);
-        }
         self.total += other.total;
         self.invalid += other.invalid;
         self.newly_refused += other.newly_refused;
         self.invalid_lines.append(&mut other.invalid_lines);
-        other.written.into_iter().for_each(|(verdict, count)| *self.written.entry(verdict).or_default() += count);
-        for (mine, theirs) in [(&mut self.groups, other.groups), (&mut self.changes, other.changes)] {
-            for (signature, group) in theirs {
-                match mine.get_mut(&signature) {
-                    Some(known) => known.merge(group),
-                    None => _ = mine.insert(signature, group),
-                }
-            }
-        }
+        let written = self.written.as_flattened_mut().iter_mut().zip(other.written.as_flattened());
+        written.for_each(|(count, more)| *count += more);
+        (self.groups, self.changes) = (self.groups.merge(other.groups), self.changes.merge(other.changes));
         self
     }
 }

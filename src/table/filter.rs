@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
+use smol_str::StrExt;
 
 use super::{Row, signature};
 use crate::engine::{Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
@@ -76,7 +77,7 @@ impl Needle {
     }
 
     fn matches(&self, text: &str) -> bool {
-        let text = lower(text);
+        let text = text.to_lowercase_smolstr();
         match self {
             Self::Whole(value) => *value == text,
             Self::Pattern(pattern) => pattern.matches(&text),
@@ -100,12 +101,8 @@ fn holds_words(text: &str, words: &str) -> bool {
                 .filter_map(|at| text.as_bytes().get(at..at + wanted.len()))
                 .any(|part| part.eq_ignore_ascii_case(wanted))
         }
-        _ => lower(text).contains(words),
+        _ => text.to_lowercase().contains(words),
     }
-}
-
-fn lower(text: &str) -> compact_str::CompactString {
-    compact_str::CompactString::from_str_to_lowercase(text)
 }
 
 impl FromStr for Filter {

@@ -3,6 +3,8 @@
 //! Rows are parsed once into [`Batch`]es. A policy edit only decides them again.
 
 mod batch;
+mod block;
+mod counts;
 mod filter;
 mod load;
 mod row;
@@ -16,14 +18,16 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-pub use batch::Batch;
+use batch::Batch;
+use block::Block;
+pub use counts::Counts;
 pub use filter::Filter;
 pub use load::{Cached, Loader, Options, Snapshot};
 pub use row::{Change, Row, RowId};
-pub use selection::{Counts, Selection, Sort};
+pub use selection::{Selection, Sort};
 pub use sheet::Sheet;
 
-use crate::engine::{Mode, Verdict};
+use crate::engine::Mode;
 use crate::files::PolicyFile;
 
 /// What rows are decided by.
@@ -52,47 +56,16 @@ pub struct Table {
     blocks: Vec<Block>,
 }
 
-/// A batch with its verdicts under the policy and under the baseline.
-#[derive(Debug)]
-struct Block {
-    sheet: Arc<Sheet>,
-    batch: Arc<Batch>,
-    now: Arc<[Verdict]>,
-    before: Arc<[Verdict]>,
-}
-
-impl Block {
-    /// `known` gives the batch's verdicts under a policy, if they have been worked out before.
-    fn new(
-        lens: &Lens,
-        sheet: &Arc<Sheet>,
-        batch: &Arc<Batch>,
-        known: impl Fn(&Arc<PolicyFile>) -> Option<Arc<[Verdict]>>,
-    ) -> Self {
-        let verdicts = |policy| known(policy).unwrap_or_else(|| batch.judge(&policy.policy, lens.as_if()));
-        let now = verdicts(&lens.policy);
-        let before =
-            if Arc::ptr_eq(&lens.policy, &lens.baseline) { Arc::clone(&now) } else { verdicts(&lens.baseline) };
-        Self { sheet: Arc::clone(sheet), batch: Arc::clone(batch), now, before }
-    }
-}
-
 impl Table {
     /// Decides every row, except those that `earlier` already decided by the same policy.
     pub fn new(lens: Lens, sheets: &[Arc<Sheet>], earlier: Option<&Self>) -> Self {
-        let mut known = HashMap::new();
-        if let Some(earlier) = earlier.filter(|earlier| earlier.lens.enforce == lens.enforce) {
-            for Block { batch, now, before, .. } in &earlier.blocks {
-                known.insert(addresses(batch, &earlier.lens.policy), now);
-                known.insert(addresses(batch, &earlier.lens.baseline), before);
-            }
-        }
+        let earlier = earlier.filter(|earlier| earlier.lens.enforce == lens.enforce);
+        let blocks = earlier.iter().flat_map(|table| table.blocks.iter().map(|block| (&table.lens, block)));
+        let known: HashMap<_, _> = blocks.map(|known| (Arc::as_ptr(&known.1.batch).addr(), known)).collect();
         let batches: Vec<_> =
             sheets.iter().flat_map(|sheet| sheet.batches.iter().map(move |batch| (sheet, batch))).collect();
         let blocks = map_in_parallel(&batches, |(sheet, batch)| {
-            Block::new(&lens, sheet, batch, |policy| {
-                known.get(&addresses(batch, policy)).map(|verdicts| Arc::clone(verdicts))
-            })
+            Block::new(&lens, sheet, batch, known.get(&Arc::as_ptr(batch).addr()).copied())
         });
         Self { lens, blocks }
     }
@@ -100,12 +73,12 @@ impl Table {
     /// Decides one sheet on this thread, for a caller that is already one of many.
     pub fn alone(lens: Lens, sheet: Sheet) -> Self {
         let sheet = Arc::new(sheet);
-        let blocks = sheet.batches.iter().map(|batch| Block::new(&lens, &sheet, batch, |_| None)).collect();
+        let blocks = sheet.batches.iter().map(|batch| Block::new(&lens, &sheet, batch, None)).collect();
         Self { lens, blocks }
     }
 
     pub fn len(&self) -> usize {
-        self.blocks.iter().map(|block| block.now.len()).sum()
+        self.blocks.iter().map(|block| block.batch.len()).sum()
     }
 
     pub fn row(&self, id: RowId) -> Row<'_> {
@@ -123,12 +96,8 @@ impl Table {
     }
 
     fn rows_of(&self, block: u32) -> impl Iterator<Item = Row<'_>> {
-        (0..self.blocks[block as usize].now.len() as u32).map(move |at| self.row(RowId { block, at }))
+        (0..self.blocks[block as usize].batch.len() as u32).map(move |at| self.row(RowId { block, at }))
     }
-}
-
-fn addresses(batch: &Arc<Batch>, policy: &Arc<PolicyFile>) -> (usize, usize) {
-    (Arc::as_ptr(batch).addr(), Arc::as_ptr(policy).addr())
 }
 
 /// One item is not worth waking another thread for.

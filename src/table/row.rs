@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::batch::Origin;
 use super::{Block, Lens, Sheet, Table};
-use crate::engine::{Decision, Explanation, Fact, Facts, Mode, Name, Policy, Request, Status, Verdict};
+use crate::engine::{Code, Decision, Explanation, Fact, Facts, Mode, Name, Policy, Request, Status, Verdict};
 use crate::files::Diagnostic;
 use crate::files::read::expectation::Expectation;
 use crate::files::read::record::Recorded;
@@ -81,8 +81,9 @@ impl<'t> Row<'t> {
 
     /// Its scenario and its row in the matrix, unless it is from a log.
     pub fn scenario(&self) -> Option<(&'t Scenario, usize)> {
+        let suite = self.sheet().suite.as_ref()?;
         let Origin::Scenario { index, row } = self.origin() else { return None };
-        Some((self.sheet().suite.as_ref()?.scenarios.get(index)?, row))
+        Some((suite.scenarios.get(index)?, row))
     }
 
     /// What is wrong with a log's line that could not be read.
@@ -173,8 +174,10 @@ impl<'t> Row<'t> {
         if std::sync::Arc::ptr_eq(&self.block.now, &self.block.before) {
             return None;
         }
-        let (now, (before, code_before)) = (self.verdict(), self.before());
-        Change::between(before.status, now.status, code_before == self.code())
+        let (now, before) = (self.verdict(), &self.block.before[self.at()]);
+        // A rule is known by its id, since an edit can move it.
+        let same_code = now.code == before.code && (now.code != Code::Rule || self.before().1 == self.code());
+        Change::between(before.status, now.status, same_code)
     }
 
     pub fn expectation(&self) -> Option<&'t Expectation> {

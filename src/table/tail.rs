@@ -13,6 +13,9 @@ use crate::files::Diagnostic;
 use crate::files::log::{self, Log, Mark};
 use crate::files::watch::Stamp;
 
+/// Less than this is read again with what follows it, or a log that grows line by line would have a batch for each.
+const SETTLED_BYTES: u64 = 256 << 10;
+
 #[derive(Default)]
 pub struct Tail {
     /// The rows so far, with a last line that has no end yet.
@@ -21,6 +24,9 @@ pub struct Tail {
     /// The rows up to `mark`.
     settled: Sheet,
     mark: Mark,
+    /// The whole lines from there up to `end`, which are read again when the log grows.
+    recent: Sheet,
+    end: Mark,
     /// The stamp of the file when reading last began, and a sample of what it held.
     seen: Option<(Stamp, Option<Sample>)>,
     reading: Option<Log>,
@@ -69,12 +75,7 @@ impl Tail {
             match log.advance(|chunk| (Sheet::of_chunk(path, chunk, deadline.is_some()), chunk.open, chunk.end)) {
                 Ok(Some(parts)) => {
                     for (part, open, end) in parts {
-                        if open {
-                            last_line = part;
-                        } else {
-                            self.settled.append(part);
-                            self.mark = end;
-                        }
+                        if open { last_line = part } else { self.append(part, end) }
                     }
                 }
                 end => (self.reading, self.problem) = (None, end.err()),
@@ -84,14 +85,24 @@ impl Tail {
             }
         }
         let mut sheet = Sheet { path: path.into(), ..self.settled.clone() };
+        sheet.append(self.recent.clone());
         match last_line.batches.first().map(|batch| batch.origin(0)) {
             Some(Origin::Invalid(_)) if deadline.is_some() && self.is_being_written() => {
-                sheet.awaited_line = Some(self.mark.lines + 1);
+                sheet.awaited_line = Some(self.end.lines + 1);
             }
             _ => sheet.append(last_line),
         }
         self.sheet = Arc::new(sheet);
         true
+    }
+
+    fn append(&mut self, part: Sheet, end: Mark) {
+        self.recent.append(part);
+        self.end = end;
+        if end.bytes - self.mark.bytes >= SETTLED_BYTES {
+            self.settled.append(std::mem::take(&mut self.recent));
+            self.mark = end;
+        }
     }
 
     fn is_being_written(&self) -> bool {
@@ -118,6 +129,7 @@ impl Tail {
         if bom.is_none() {
             (self.settled, self.mark) = Default::default();
         }
+        (self.recent, self.end) = (Sheet::default(), self.mark);
         self.seen = stamp.map(|stamp| (stamp.clone(), Sample::of(path, stamp.size)));
         match Log::resume(path, self.mark, bom.unwrap_or_default()) {
             Ok(log) => (self.reading, self.problem) = (Some(log), None),

@@ -36,7 +36,7 @@ impl Part {
             Self::Agent(at, agent) => policy.agents.swap(*at, agent),
             Self::EnvironmentGate(gate) => swap(gate, &mut policy.environment),
             Self::Environment(at, profile) => policy.environments.swap(*at, profile),
-            Self::Rule(at, rule) => swap(rule, &mut policy.rules[*at as usize]),
+            Self::Rule(at, rule) => policy.rules.swap(*at, rule),
         }
     }
 }
@@ -49,7 +49,10 @@ pub fn each(policy: &Policy, visit: Visit) {
     policy.agents.iter().for_each(|(at, name, profile)| agent(at, name, profile, visit));
     policy.environment.iter().for_each(|gate| environment_gate(gate, visit));
     policy.environments.iter().for_each(|(at, name, profile)| environment(at, name, profile, visit));
-    (0..).zip(&policy.rules).filter(|(_, rule)| rule.mode != Mode::Disabled).for_each(|(at, one)| rule(at, one, visit));
+    (0..)
+        .zip(policy.rules.iter())
+        .filter(|(_, rule)| rule.mode != Mode::Disabled)
+        .for_each(|(at, one)| rule(at, one, visit));
 }
 
 fn trust_gate(policy: &Policy, gate: &TrustGate, visit: Visit) {

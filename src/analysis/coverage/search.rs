@@ -11,8 +11,8 @@ use super::mutation::Mutation;
 use crate::analysis::proof::{Reading, Space, shrink};
 use crate::analysis::{Budget, Undecided, mentions};
 use crate::engine::{
-    Agent, AgentKey, Agents, Condition, Fact, Mode, Name, Outcome, Policy, Request, Setting, Stage, Status, TrustGate,
-    Verdict, Word,
+    Agent, AgentKey, Agents, Condition, Fact, Mode, Name, Outcome, Policy, Request, Rules, Setting, Stage, Status,
+    TrustGate, Verdict, Word,
 };
 
 pub(super) struct Search {
@@ -139,7 +139,9 @@ fn naming(policy: &Policy, fact: Fact, entry: &Name) -> Request {
 fn alone(policy: &Policy, setting: Setting) -> Option<Policy> {
     let mut part = Policy { assume: policy.assume.clone(), ..Policy::default() };
     let (at, key) = match setting {
-        Setting::Rule(at) => return Some(Policy { rules: vec![policy.rules.get(at as usize)?.clone()], ..part }),
+        Setting::Rule(at) => {
+            return Some(Policy { rules: Rules::new(vec![policy.rules.get(at as usize)?.clone()]), ..part });
+        }
         Setting::Agent(at, key) => (at, key),
         _ => return None,
     };
@@ -159,11 +161,12 @@ fn alone(policy: &Policy, setting: Setting) -> Option<Policy> {
     });
     if key == AgentKey::TrustLevel {
         let reads_trust = |(condition, _): &(&Condition, Setting)| mentions::tests(condition, Fact::Trust);
-        for (_, reader) in mentions::conditions(policy).filter(reads_trust) {
+        let rule = |(_, reader)| match reader {
+            Setting::Rule(at) => policy.rules.get(at as usize).cloned(),
             // If a gate's `when` reads it, so does all of that gate.
-            let Setting::Rule(at) = reader else { return None };
-            part.rules.push(policy.rules.get(at as usize)?.clone());
-        }
+            _ => None,
+        };
+        part.rules = Rules::new(mentions::conditions(policy).filter(reads_trust).map(rule).collect::<Option<_>>()?);
     }
     Some(part)
 }

@@ -137,7 +137,7 @@ impl Flat {
         for (_, name, profile) in policy.environments.iter() {
             flat.environment(&format!("{}.{}", PolicyKey::Environments, name.as_str()), profile);
         }
-        for rule in &policy.rules {
+        for rule in policy.rules.iter() {
             let section = &format!("{}.{}", PolicyKey::Rules, rule.id.as_str());
             flat.condition(section, RuleKey::When, &rule.when);
             flat.condition(section, RuleKey::Unless, &rule.unless);

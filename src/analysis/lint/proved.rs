@@ -25,7 +25,9 @@ pub(super) fn check(found: &mut Found, enforce: bool, budget: Budget) -> Result<
         }
     }
     let passes_gates = !enforced.failing(|failure| failure.code != Code::Rule);
-    for ((at, rule), decides) in (0..).zip(&policy.rules).zip(decides).filter(|((_, r), _)| r.mode != Mode::Disabled) {
+    for ((at, rule), decides) in
+        (0..).zip(policy.rules.iter()).zip(decides).filter(|((_, r), _)| r.mode != Mode::Disabled)
+    {
         let (setting, id, fires) = (Setting::Rule(at), &rule.id, reading.fires(rule));
         if !space.solve(&[!fires])? {
             let message = format!("the rule {id} fires on every request");

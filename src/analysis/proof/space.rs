@@ -89,7 +89,7 @@ impl Space {
             domain.values().iter().map(|value| with(Request::default(), subject, value.clone())).collect()
         });
         let rules =
-            policies.iter().flat_map(|policy| &policy.rules).filter(|rule| rule.then == Action::RequireApproval);
+            policies.iter().flat_map(|policy| policy.rules.iter()).filter(|rule| rule.then == Action::RequireApproval);
         let approvals = Approvals::new(&circuit, distinct(rules.map(|rule| rule.id.clone())));
         let in_place = InPlace::new(&circuit, policies, &domains[Fact::Seconds.index()].1);
         Self { circuit, domains, attributes, samples, approvals, in_place }

@@ -9,7 +9,7 @@ use super::lint::LintId;
 use super::{profile, value};
 use crate::engine::{
     Agent, AgentKey, Agents, Assumptions, Boundary, Code, Environment, EnvironmentGate, EnvironmentGateKey,
-    EnvironmentKey, Mode, Name, Pattern, Policy, PolicyKey, Profiles, Rule, RuleKey, Setting, Side, Status,
+    EnvironmentKey, Mode, Name, Pattern, Policy, PolicyKey, Profiles, Rule, RuleKey, Rules, Setting, Side, Status,
     TargetLimits, TrustGate, TrustKey, Word, words,
 };
 use crate::files::source::Disclose;
@@ -175,7 +175,7 @@ impl Reader {
                 PolicyKey::Agents => policy.agents = self.agents(node, has_trust_gate)?,
                 PolicyKey::EnvironmentAdmission => policy.environment = Some(self.environment_gate(entry)?),
                 PolicyKey::Environments => policy.environments = self.environments(entry)?,
-                PolicyKey::Rules => policy.rules = self.rules(node)?,
+                PolicyKey::Rules => policy.rules = Rules::new(self.rules(node)?),
                 PolicyKey::Assume => node.settings(|key, entry| assumption(&mut policy.assume, key, &entry.value))?,
                 PolicyKey::Lint => self.lint(None, node)?,
                 PolicyKey::Schema => drop(node.text()?),

@@ -124,7 +124,7 @@ impl Suite {
             (None, Some(_)) => &[],
             (None, None) => return Err(root.mistake("there is no `scenarios` list here").into()),
         };
-        self.scenarios.reserve(list.len());
+        self.scenarios.reserve(list.len().min(1 << 16));
         Mistakes::each(list, |node| {
             let blank =
                 Scenario { line: source.line(node.span), mode, defaults: Arc::clone(&defaults), ..Scenario::default() };

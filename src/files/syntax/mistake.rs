@@ -57,7 +57,7 @@ impl Mistakes {
     /// Reads every item, gathering the mistakes of all.
     pub fn map<T, U>(items: impl IntoIterator<Item = T>, mut read: impl FnMut(T) -> Read<U>) -> Read<Vec<U>> {
         let items = items.into_iter();
-        let mut values = Vec::with_capacity(items.size_hint().0);
+        let mut values = Vec::with_capacity(items.size_hint().0.min(1 << 12));
         Self::each(items, |item| read(item).map(|value| values.push(value))).map(|()| values)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::Report;
-use crate::engine::{Name, Request, Stage, Status};
+use crate::engine::{Name, Request, Stage, Status, Word};
+use crate::report::write_each;
 use crate::review::verdicts::Ruling;
 use crate::review::{Breakdown, Group, Section};
 use crate::text::escape;
@@ -37,42 +37,33 @@ fn as_map<S: Serializer>(pairs: &[(&Name, usize)], serializer: S) -> Result<S::O
     serializer.collect_map(pairs.iter().copied())
 }
 
-/// Written a few at a time, since there may be millions.
-struct Groups<'a>(&'a Report<'a>, &'a [Section]);
-
-impl<'a> Serialize for Groups<'a> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut groups: Vec<&Group> = self.1.iter().flat_map(|section| &section.groups).collect();
-        groups.sort_by_key(|group| (group.status.admitted(), std::cmp::Reverse(group.count)));
-        let described = |&group: &&'a Group| JsonGroup {
+fn json_groups(report: &Report, sections: &[Section], out: &mut dyn Write) -> io::Result<()> {
+    let mut groups: Vec<&Group> = sections.iter().flat_map(|section| &section.groups).collect();
+    groups.sort_by_key(|group| (group.status.admitted(), std::cmp::Reverse(group.count)));
+    write_each(&groups, ",", out, |group, out| {
+        let (failing_stages, traits) = group.causes();
+        let described = JsonGroup {
             id: group.id(),
             status: group.status,
             stage: group.stage,
             code: &group.code,
             count: group.count,
             was: group.change.as_ref().map(|(_, before)| before.as_str()),
-            cause: group.label(),
-            failing_stages: group.causes().0,
+            cause: group.label_of(&traits),
+            failing_stages,
             reason: group.reason(),
-            callers: group.callers(),
+            callers: group.busiest(usize::MAX),
             verdict: group.ruling(),
             note: Some(group.note()).filter(|note| !note.is_empty()),
-            first_at: self.0.place(group),
+            first_at: report.place(group),
             example: group.written_example(),
         };
-        serializer.collect_seq(groups.chunks(4096).flat_map(|some| some.par_iter().map(described).collect::<Vec<_>>()))
-    }
+        Ok(serde_json::to_writer(out, &described)?)
+    })
 }
 
 pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    #[derive(Serialize)]
-    struct Document<'a> {
-        #[serde(flatten)]
-        summary: serde_json::Value,
-        groups: Groups<'a>,
-        changes: Groups<'a>,
-    }
-    let (review, progress) = (report.review, report.review.progress());
+    let (review, progress) = (report.review, &report.review.progress);
     let (Breakdown { statuses, codes }, enforced) = (&review.written, &review.enforced);
     let summary = json!({
         "policy": report.policy.source.path.to_string_lossy(),
@@ -86,11 +77,14 @@ pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "ignoredKeys": report.ignored_keys,
         "verdicts": {"groupsJudged": progress.groups.0, "groups": progress.groups.1, "requestsJudged": progress.requests.0, "requests": progress.requests.1},
     });
-    serde_json::to_writer(
-        &mut *out,
-        &Document { summary, groups: Groups(report, &review.sections), changes: Groups(report, &review.changes) },
-    )?;
-    writeln!(out)
+    // The groups follow inside the same map.
+    write!(out, "{}", summary.to_string().strip_suffix('}').unwrap_or_default())?;
+    for (key, sections) in [("groups", &review.sections), ("changes", &review.changes)] {
+        write!(out, ",\"{key}\":[")?;
+        json_groups(report, sections, out)?;
+        write!(out, "]")?;
+    }
+    writeln!(out, "}}")
 }
 
 /// Text that a spreadsheet will not run as a formula.
@@ -99,24 +93,33 @@ fn inert(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
 }
 
+fn csv_line(cells: &[String], out: impl Write) -> io::Result<()> {
+    let mut line = csv::WriterBuilder::new().buffer_capacity(512).from_writer(out);
+    line.write_record(cells.iter().map(|cell| inert(cell)))?;
+    line.flush()
+}
+
 /// One line for each group. Changed groups follow, with their earlier decision under `was`.
 pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let (mut table, fingerprint) = (csv::Writer::from_writer(out), report.policy.source.fingerprint());
-    let columns =
-        "group status stage code count cause failing_stages callers first last verdict note was first_at fingerprint";
-    table.write_record(columns.split(' '))?;
-    for group in report.parts().flat_map(|(_, sections)| sections).flat_map(|section| &section.groups) {
-        let words = |words: Vec<String>| words.join(" | ");
+    let fingerprint = report.policy.source.fingerprint();
+    writeln!(
+        out,
+        "group,status,stage,code,count,cause,failing_stages,callers,first,last,verdict,note,was,first_at,fingerprint"
+    )?;
+    let groups: Vec<_> =
+        report.parts().flat_map(|(_, sections)| sections).flat_map(|section| &section.groups).collect();
+    write_each(&groups, "", out, |group, out| {
+        let (stages, traits) = group.causes();
         let [first, last] = group.timeline.period.map(|period| period.ends()).unwrap_or_default();
         let cells = [
             group.id(),
             group.status.to_string(),
             group.stage.map(|stage| stage.to_string()).unwrap_or_default(),
-            group.code.clone(),
+            group.code.to_string(),
             group.count.to_string(),
-            group.label(),
-            words(group.causes().0.iter().map(ToString::to_string).collect()),
-            words(group.callers().iter().map(|(caller, _)| caller.as_str().into()).collect()),
+            group.label_of(&traits),
+            stages.iter().map(|stage| stage.text()).collect::<Vec<_>>().join(" | "),
+            group.busiest(usize::MAX).iter().map(|(caller, _)| caller.as_str()).collect::<Vec<_>>().join(" | "),
             first,
             last,
             group.ruling().map(|ruling| ruling.to_string()).unwrap_or_default(),
@@ -125,28 +128,11 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             report.place(group),
             fingerprint.clone(),
         ];
-        table.write_record(cells.iter().map(|cell| inert(cell)))?;
-    }
-    if report.review.invalid > 0 {
-        let (count, first) =
-            (report.review.invalid.to_string(), inert(&report.invalid_lines().next().unwrap_or_default()));
-        table.write_record([
-            "invalid",
-            "invalid",
-            "",
-            "",
-            &count,
-            &first,
-            "",
-            "",
-            "",
-            "",
-            "",
-            "",
-            "",
-            "",
-            &fingerprint,
-        ])?;
-    }
-    table.flush()
+        csv_line(&cells, out)
+    })?;
+    let Some(first) = report.invalid_lines().next() else { return Ok(()) };
+    let mut cells: [String; 15] = Default::default();
+    (cells[0], cells[1]) = (Status::Invalid.to_string(), Status::Invalid.to_string());
+    (cells[4], cells[5], cells[14]) = (report.review.invalid.to_string(), first, fingerprint);
+    csv_line(&cells, out)
 }

@@ -3,19 +3,12 @@
 use std::io::{self, Write};
 
 use super::Report;
+use crate::report::markup::entities;
+use crate::report::write_each;
 use crate::review::{Period, Review, Section, Timeline};
-use crate::text::{counted, escape, grouped, percent};
+use crate::text::{counted, grouped, percent};
 
 const STYLE: &str = include_str!("page.css");
-
-fn safe(text: &str) -> String {
-    escape(text)
-        .replace('&', "&amp;")
-        .replace('<', "&lt;")
-        .replace('>', "&gt;")
-        .replace('"', "&quot;")
-        .replace('\'', "&#39;")
-}
 
 /// Bars of one unit's width, scaled so that `top` fills a height of 100.
 fn bars(heights: &[f64], top: f64, class: &str) -> String {
@@ -93,9 +86,9 @@ fn section(report: &Report, section: &Section, out: &mut dyn Write) -> io::Resul
     writeln!(
         out,
         "<details{open}><summary><b class='{class}'>{}</b> <span>{sizes}</span></summary><table class='groups'>",
-        safe(&section.title())
+        entities(&section.title())
     )?;
-    for group in &section.groups {
+    write_each(&section.groups, "", out, |group, out| {
         let shape =
             review.period.map(|period| chart("spark", period, 42, &[(&group.timeline, fill)]).0).unwrap_or_default();
         let ruling =
@@ -104,7 +97,7 @@ fn section(report: &Report, section: &Section, out: &mut dyn Write) -> io::Resul
             .filter(|callers| !callers.is_empty())
             .map(|callers| format!("from {callers} · "))
             .unwrap_or_default();
-        let detail = safe(&format!("{from}first at {}", report.place(group)));
+        let detail = entities(&format!("{from}first at {}", report.place(group)));
         write!(
             out,
             "<tr><td class='n'>{}<small>{}</small>",
@@ -114,16 +107,16 @@ fn section(report: &Report, section: &Section, out: &mut dyn Write) -> io::Resul
         write!(
             out,
             "<td><code>{}</code><small>{}</small><small>{detail}</small>",
-            safe(&group.label()),
-            safe(&group.reason())
+            entities(&group.label()),
+            entities(&group.reason())
         )?;
-        writeln!(out, "<td>{shape}<td>{ruling}<small>{}</small>", safe(&group.note()))?;
-    }
+        writeln!(out, "<td>{shape}<td>{ruling}<small>{}</small>", entities(&group.note()))
+    })?;
     writeln!(out, "</table></details>")
 }
 
 pub fn html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let (review, title) = (report.review, safe(&report.title()));
+    let (review, title) = (report.review, entities(&report.title()));
     writeln!(
         out,
         "<!doctype html>\n<html lang='en'><meta charset='utf-8'><meta name='viewport' content='width=device-width'>"
@@ -137,19 +130,19 @@ pub fn html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "<title>{title}</title><style>\n{STYLE}</style>\n<p class='kicker'>{title}</p><h1>{}</h1><dl>",
         review.headline()
     )?;
-    report.summary().iter().try_for_each(|(label, text)| writeln!(out, "<dt>{label}<dd>{}", safe(text)))?;
+    report.summary().iter().try_for_each(|(label, text)| writeln!(out, "<dt>{label}<dd>{}", entities(text)))?;
     writeln!(out, "</dl>")?;
     funnel(review, out)?;
     review.period.into_iter().try_for_each(|period| timeline(review, period, out))?;
     for (heading, sections) in report.parts() {
-        writeln!(out, "<h2>{}</h2>", safe(&heading))?;
+        writeln!(out, "<h2>{}</h2>", entities(&heading))?;
         sections.iter().try_for_each(|part| section(report, part, out))?;
     }
     if review.invalid > 0 {
         writeln!(
             out,
             "<h2>Invalid lines</h2><ul>{}</ul>",
-            report.invalid_lines().map(|line| format!("<li>{}", safe(&line))).collect::<String>()
+            report.invalid_lines().map(|line| format!("<li>{}", entities(&line))).collect::<String>()
         )?;
     }
     writeln!(out, "</html>")

@@ -55,7 +55,7 @@ impl Report<'_> {
                     grouped(review.newly_refused)
                 )),
             ),
-            ("Verdicts", Some(format!("{}{}", review.progress(), stray.unwrap_or_default()))),
+            ("Verdicts", Some(format!("{}{}", review.progress, stray.unwrap_or_default()))),
             ("Invalid", (review.invalid > 0).then(|| counted(review.invalid, "line"))),
             (
                 "Ignored keys",

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::Report;
-use crate::report::{Palette, markdown::code};
+use crate::report::markup::code;
+use crate::report::{Palette, write_each};
 use crate::review::{Group, Section};
 use crate::text::{counted, grouped, one_line, percent};
 
@@ -47,7 +48,7 @@ pub fn text(report: &Report, Palette { good, bad, bold, dim }: Palette, out: &mu
         for section in sections {
             let style = if section.status.admitted() { good } else { bad };
             writeln!(out, "\n{style}{}{style:#}  {dim}{}{dim:#}", section.title(), sizes(section, review.requests()))?;
-            for group in &section.groups {
+            write_each(&section.groups, "", out, |group, out| {
                 let share = percent(group.count, review.requests());
                 writeln!(out, "  {:>digits$} {share:>6}  {}", grouped(group.count), group.label())?;
                 let from = Some(group.some_callers(4))
@@ -68,7 +69,8 @@ pub fn text(report: &Report, Palette { good, bad, bold, dim }: Palette, out: &mu
                 if !group.judgements.is_empty() {
                     writeln!(out, "{:indent$}{bold}{}{bold:#}", "", verdict(group))?;
                 }
-            }
+                Ok(())
+            })?;
         }
     }
     if review.invalid > 0 {
@@ -109,12 +111,12 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 writeln!(out, "<details><summary>All {}</summary>\n", counted(section.groups.len(), "group"))?;
             }
             writeln!(out, "| requests | share | cause | callers | verdict |\n|--:|--:|---|---|---|")?;
-            for group in &section.groups {
+            write_each(&section.groups, "", out, |group, out| {
                 let cells = [group.label(), group.some_callers(4), verdict(group)]
                     .map(|cell| code(&cell).replace('|', "\\|"))
                     .join(" | ");
-                writeln!(out, "| {} | {} | {cells} |", grouped(group.count), percent(group.count, review.requests()))?;
-            }
+                writeln!(out, "| {} | {} | {cells} |", grouped(group.count), percent(group.count, review.requests()))
+            })?;
             if is_long {
                 writeln!(out, "\n</details>")?;
             }

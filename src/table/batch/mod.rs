@@ -1,14 +1,14 @@
 //! Up to a few thousand rows, packed: each name is stored once, and a row is a few dozen bytes.
 
+mod index;
 mod packer;
 mod shortcut;
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 
+use self::index::Index;
 pub use self::packer::Packer;
-use crate::engine::{Classification, Decider, Extras, Fact, Facts, Mode, Name, Policy, Trust, Verdict};
+use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Policy, Trust, Verdict};
 use crate::files::Diagnostic;
 use crate::files::read::record::Recorded;
 
@@ -94,6 +94,10 @@ pub enum Origin<'a> {
 }
 
 impl Batch {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
     #[inline]
     pub fn facts(&self, at: usize) -> Facts<'_> {
         let row = &self.rows[at];
@@ -157,12 +161,32 @@ impl Batch {
     }
 
     /// Decides every row. A scenario's own mode wins over `as_if`.
-    pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Arc<[Verdict]> {
-        let decider = Decider::new(policy);
-        let verdicts = self.rows.iter().enumerate().map(|(at, row)| match row.place {
-            Place::Invalid(_) => Verdict::INVALID,
-            _ => decider.judge(self.facts(at), row.mode.or(as_if)),
-        });
-        verdicts.collect()
+    pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Verdicts {
+        let (mut distinct, mut index) = (Vec::new(), Index::default());
+        let place = |(at, row): (usize, &Packed)| {
+            let verdict = match row.place {
+                Place::Invalid(_) => Verdict::INVALID,
+                _ => policy.judge(self.facts(at), row.mode.or(as_if)),
+            };
+            index.intern(&mut distinct, Some(&verdict))
+        };
+        let places = self.rows.iter().enumerate().map(place).collect();
+        Verdicts { distinct: distinct.as_slice().into(), places }
+    }
+}
+
+/// The verdicts on a batch's rows. Few differ, so each is stored once.
+#[derive(Debug)]
+pub struct Verdicts {
+    distinct: Box<[Verdict]>,
+    places: Box<[u16]>,
+}
+
+impl std::ops::Index<usize> for Verdicts {
+    type Output = Verdict;
+
+    #[inline]
+    fn index(&self, at: usize) -> &Verdict {
+        &self.distinct[usize::from(self.places[at])]
     }
 }

@@ -1,13 +1,9 @@
 //! Filling batches.
 
-use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-
 use super::shortcut::Shortcut;
-use super::{Batch, MAX_ROWS, NO_TIME, NONE, Packed, Place};
+use super::{Batch, Index, MAX_ROWS, NO_TIME, NONE, Packed, Place};
 use crate::engine::{Extras, Mode, Request};
 use crate::files::log::Line;
 
@@ -23,28 +19,6 @@ pub struct Packer {
     extras: Index,
     recorded: Index,
     pub(super) shortcut: Shortcut,
-}
-
-/// Finds the values of a pool again.
-#[derive(Default)]
-struct Index {
-    places: HashTable<u16>,
-    hasher: RandomState,
-}
-
-impl Index {
-    #[inline]
-    fn intern<T: Hash + Eq + Clone>(&mut self, pool: &mut Vec<T>, value: Option<&T>) -> u16 {
-        let Some(value) = value else { return NONE };
-        let hash = self.hasher.hash_one(value);
-        if let Some(place) = self.places.find(hash, |place| pool[usize::from(*place)] == *value) {
-            return *place;
-        }
-        pool.push(value.clone());
-        let place = pool.len() as u16 - 1;
-        self.places.insert_unique(hash, place, |place| self.hasher.hash_one(&pool[usize::from(*place)]));
-        place
-    }
 }
 
 impl Packer {

@@ -7,17 +7,18 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
-use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimeParser;
 
 use super::{NONE, Packed, Packer, Place};
 use crate::engine::{Fact, Word};
 use crate::files::log::MAX_LINE_BYTES;
 use crate::files::read::request::Stated;
 use crate::files::syntax::json;
-use crate::text::same_bytes;
 
 /// After this many lines in a row that it could not take, the log is of another shape.
 const PATIENCE: usize = 8;
+
+static TIMES: DateTimeParser = DateTimeParser::new();
 
 #[derive(Default)]
 pub struct Shortcut {
@@ -28,45 +29,74 @@ pub struct Shortcut {
 
 /// The text of a key and its value, and a row that has only that fact.
 struct Piece {
+    outline: Outline,
     text: Box<[u8]>,
     fact: Fact,
     slot: Option<usize>,
     only: Packed,
 }
 
-#[inline(always)]
-fn hash(hasher: &RandomState, text: &[u8]) -> u64 {
-    let mut hasher = hasher.build_hasher();
-    // Two overlapping halves cover most pieces, and hash faster than a slice of any length does.
-    match (text.first_chunk(), text.last_chunk()) {
-        (Some(first), Some(last)) if text.len() <= 32 => {
-            [first, last].into_iter().for_each(|half| hasher.write_u128(u128::from_le_bytes(*half)))
+/// A piece's length and its first bytes, as words that overlap if it is short. Pieces of any length are then hashed
+/// and compared by the same steps, which leaves the processor no branch to guess.
+#[derive(Clone, Copy)]
+struct Outline([u64; Self::WORDS + 1]);
+
+impl Outline {
+    const WORDS: usize = 5;
+
+    #[inline(always)]
+    fn of(text: &[u8]) -> Option<Self> {
+        let (last, mut words) = (text.len().checked_sub(8)?, [text.len() as u64; _]);
+        for (at, word) in words[..Self::WORDS].iter_mut().enumerate() {
+            *word = u64::from_le_bytes(*text[last.min(8 * at)..].first_chunk()?);
         }
-        _ => hasher.write(text),
+        Some(Self(words))
     }
-    hasher.finish()
+
+    /// What it leaves out of a long piece.
+    #[inline(always)]
+    fn rest(text: &[u8]) -> Option<&[u8]> {
+        text.get(8 * Self::WORDS..).filter(|rest| !rest.is_empty())
+    }
+
+    #[inline(always)]
+    fn hash(&self, text: &[u8], hasher: &RandomState) -> u64 {
+        let mut hasher = hasher.build_hasher();
+        self.0.into_iter().for_each(|word| hasher.write_u64(word));
+        Self::rest(text).into_iter().for_each(|rest| hasher.write(rest));
+        hasher.finish()
+    }
 }
 
-/// The place of the next `"` from `from` on, found eight bytes at a time.
-#[inline(always)]
-fn quote(line: &[u8], mut from: usize) -> Option<usize> {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    while let Some(word) = line.get(from..)?.first_chunk() {
-        let zero_at_quotes = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
-        match zero_at_quotes.wrapping_sub(ONES) & !zero_at_quotes & (ONES << 7) {
-            0 => from += 8,
-            found => return Some(from + found.trailing_zeros() as usize / 8),
-        }
+impl Piece {
+    #[inline(always)]
+    fn is(&self, outline: &Outline, text: &[u8]) -> bool {
+        let differs = self.outline.0.iter().zip(outline.0).fold(0, |differs, (own, other)| differs | (own ^ other));
+        differs == 0 && Outline::rest(text).is_none_or(|_| *self.text == *text)
     }
-    line[from..].iter().position(|byte| *byte == b'"').map(|length| from + length)
+}
+
+/// Splits off the first key and value. A wrong cut, as at a comma in a name, gives a piece that cannot be read.
+#[inline(always)]
+fn first_piece(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    Some(text.split_at(match memchr::memchr2(b',', b'{', text) {
+        Some(brace) if text[brace] == b'{' => brace + memchr::memchr(b'}', &text[brace..])? + 1,
+        comma => comma.unwrap_or(text.len()),
+    }))
+}
+
+#[inline(always)]
+fn past_space(text: &[u8]) -> &[u8] {
+    text.strip_prefix(b" ").unwrap_or(text)
 }
 
 /// The text between quotes, if it is not empty and needs no decoding.
 #[inline]
-fn plain_text(value: &[u8]) -> Option<&str> {
-    let text = value.strip_prefix(b"\"")?.strip_suffix(b"\"")?;
-    let is_odd = text.iter().fold(text.is_empty(), |odd, byte| odd | (*byte < b' ') | (*byte == b'\\'));
-    str::from_utf8(text).ok().filter(|_| !is_odd)
+fn plain_text(value: &[u8]) -> Option<&[u8]> {
+    let text = past_space(value).strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let is_odd =
+        text.iter().fold(text.is_empty(), |odd, byte| odd | (*byte < b' ') | (*byte == b'\\') | (*byte == b'"'));
+    (!is_odd).then_some(text)
 }
 
 impl Packer {
@@ -83,59 +113,50 @@ impl Packer {
     fn flat(&mut self, number: u64, line: &[u8]) -> Option<()> {
         let (mut row, mut ids, mut seen) =
             (Packed { place: Place::line(number, NONE), ..Packed::EMPTY }, [""; 2], 0u32);
-        // `at` is the brace or the comma before a key.
-        let mut at = 0;
-        while *line.get(at)? == if at == 0 { b'{' } else { b',' } {
-            let past_space = |at: usize| at + usize::from(line.get(at) == Some(&b' '));
-            let start = past_space(at + 1);
-            let colon = quote(line, start + 1)? + 1;
-            let value = past_space(colon + 1);
-            at = match *line.get(value).filter(|_| line[start] == b'"' && line[colon] == b':')? {
-                b'"' => quote(line, value + 1)? + 1,
-                b'{' => value + memchr::memchr(b'}', &line[value..])? + 1,
-                _ => value + line[value..].iter().position(|byte| matches!(byte, b',' | b'}'))?,
-            };
+        let mut rest = line.strip_prefix(b"{")?.strip_suffix(b"}")?;
+        loop {
+            let (piece, after) = first_piece(past_space(rest))?;
             // These four are different in every line.
-            let fact = match (&line[start + 1..colon - 1], &line[value..at]) {
-                (b"id", value) => {
-                    ids[0] = plain_text(value)?;
-                    Fact::Id
-                }
-                (b"traceId", value) => {
-                    ids[1] = plain_text(value)?;
-                    Fact::TraceId
-                }
-                (b"time", value) => {
-                    let time: Timestamp = plain_text(value)?.parse().ok()?;
-                    (row.second, row.nanosecond) = (time.as_second(), time.subsec_nanosecond());
-                    Fact::Time
-                }
-                (b"tokens", digits @ [b'1'..=b'9', ..]) => {
-                    let more = |number: u64, digit: &u8| {
-                        number.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into())
-                    };
-                    (row.has_tokens, row.tokens) = (true, digits.iter().try_fold(0, more)?);
-                    Fact::Tokens
-                }
-                _ => self.piece(&line[start..at], &mut row)?,
+            let fact = if let Some(value) = piece.strip_prefix(b"\"id\":") {
+                ids[0] = str::from_utf8(plain_text(value)?).ok()?;
+                Fact::Id
+            } else if let Some(value) = piece.strip_prefix(b"\"traceId\":") {
+                ids[1] = str::from_utf8(plain_text(value)?).ok()?;
+                Fact::TraceId
+            } else if let Some(value) = piece.strip_prefix(b"\"time\":") {
+                let time = TIMES.parse_timestamp(plain_text(value)?).ok()?;
+                (row.second, row.nanosecond) = (time.as_second(), time.subsec_nanosecond());
+                Fact::Time
+            } else if let Some(digits @ [b'1'..=b'9', ..]) = piece.strip_prefix(b"\"tokens\":").map(past_space) {
+                let more = |number: u64, digit: &u8| {
+                    number.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into())
+                };
+                (row.has_tokens, row.tokens) = (true, digits.iter().try_fold(0, more)?);
+                Fact::Tokens
+            } else {
+                self.piece(piece, &mut row)?
             };
             if seen & 1 << fact.index() != 0 {
                 return None;
             }
             seen |= 1 << fact.index();
+            if after.is_empty() {
+                self.push_packed(row, ids);
+                return Some(());
+            }
+            rest = after.strip_prefix(b",")?;
         }
-        (seen != 0 && line[at..] == *b"}").then(|| self.push_packed(row, ids))
     }
 
     /// Puts what one key and its value say into the row.
     #[inline(always)]
     fn piece(&mut self, text: &[u8], row: &mut Packed) -> Option<Fact> {
-        let hash = hash(&self.shortcut.hasher, text);
-        let Piece { fact, slot, only, .. } =
-            match self.shortcut.pieces.find(hash, |piece| same_bytes(&piece.text, text)) {
-                Some(known) => known,
-                None => self.learn(text)?,
-            };
+        let outline = Outline::of(text)?;
+        let hash = outline.hash(text, &self.shortcut.hasher);
+        let Piece { fact, slot, only, .. } = match self.shortcut.pieces.find(hash, |piece| piece.is(&outline, text)) {
+            Some(known) => known,
+            None => self.learn(outline, text)?,
+        };
         if only.extras != NONE {
             // Two kinds of extras would have to be joined.
             row.extras = Some(only.extras).filter(|_| row.extras == NONE)?;
@@ -153,16 +174,18 @@ impl Packer {
     }
 
     #[cold]
-    fn learn(&mut self, text: &[u8]) -> Option<&Piece> {
+    fn learn(&mut self, outline: Outline, text: &[u8]) -> Option<&Piece> {
         let document = ["{", str::from_utf8(text).ok()?, "}"].concat();
-        let node = json::parse(&document).ok()??;
+        // A piece that closed the map itself would hide the rest of the line in a comment.
+        let node = json::parse(&document).ok()?.filter(|node| node.span.range().len() == document.len())?;
         let [entry] = node.entries().ok()? else { return None };
         let (fact, stated) =
             (Fact::parse(&entry.key)?, Stated::read_one(entry).ok().filter(|stated| !stated.is_empty())?);
         let only = self.pack(&stated.into_request());
         let (Shortcut { pieces, hasher, .. }, piece) =
-            (&mut self.shortcut, Piece { text: text.into(), fact, slot: fact.slot(), only });
-        Some(pieces.insert_unique(hash(hasher, text), piece, |piece| hash(hasher, &piece.text)).into_mut())
+            (&mut self.shortcut, Piece { outline, text: text.into(), fact, slot: fact.slot(), only });
+        let hash = |piece: &Piece| piece.outline.hash(&piece.text, hasher);
+        Some(pieces.insert_unique(hash(&piece), piece, hash).into_mut())
     }
 }
 
@@ -190,7 +213,7 @@ mod tests {
         "attributes",
         "other",
     ];
-    const VALUES: [&str; 20] = [
+    const VALUES: [&str; 25] = [
         r#""a""#,
         r#""a""#,
         r#""""#,
@@ -211,6 +234,11 @@ mod tests {
         r#"{"a":{"b":1}}"#,
         "{}",
         "1 /*",
+        r#""a"}//"#,
+        r#""a,b""#,
+        r#""a"b""#,
+        r#""0123456789012345678901234567890123456789a""#,
+        r#""0123456789012345678901234567890123456789b""#,
     ];
 
     proptest! {
@@ -218,7 +246,7 @@ mod tests {
 
         #[test]
         fn a_line_that_the_shortcut_takes_is_read_as_the_reader_reads_it(
-            entries in prop::collection::vec((prop::sample::select(&KEYS[..]), prop::sample::select(&VALUES[..])), 0..4),
+            entries in prop::collection::vec((prop::sample::select(&KEYS[..]), prop::sample::select(&VALUES[..])), 0..5),
             (colon, comma) in prop::sample::select(&[(":", ","), (": ", ", "), (":", ""), (" ", ",")][..]),
             end in prop::sample::select(&["}", "}", "}", "", ",}", "}}"][..]),
         ) {

@@ -10,7 +10,7 @@ use ratatui::layout::{Constraint, Layout, Position, Rect};
 use super::action::{Action, Scope};
 use super::app::{App, Shown, View};
 use super::frame;
-use super::widgets::cursor::{Cursor, moved};
+use super::widgets::cursor::{Cursor, moved, seek};
 use crate::table::Row;
 
 #[derive(Clone, Copy, Default)]
@@ -87,10 +87,11 @@ impl Grid {
     /// Keeps the cursor on its row, at the same height on screen, when the rows are remade.
     pub fn follow(&mut self, earlier: &Shown, now: Option<&Shown>) {
         let (Some(row), Some(now)) = (earlier.row(self.cursor.at), now) else { return };
+        if earlier.sort != now.sort {
+            return self.cursor = Cursor::default();
+        }
         let is_it = |at: &usize| now.row(*at).is_some_and(|other| is_same(&row, &other));
-        let found = std::iter::once(self.cursor.at).chain(0..now.len()).find(is_it);
-        self.cursor = match found {
-            _ if earlier.sort != now.sort => Cursor::default(),
+        self.cursor = match std::iter::once(self.cursor.at).chain(0..now.len()).find(is_it) {
             Some(at) => Cursor { at, top: at.saturating_sub(self.cursor.at - self.cursor.top.min(self.cursor.at)) },
             None if earlier.query == now.query => self.cursor,
             None => Cursor::default(),
@@ -164,8 +165,7 @@ impl App {
     fn go_to_problem(&mut self, forward: bool) {
         let Some(shown) = self.data.shown() else { return };
         let (at, length) = (self.views.grid.cursor.at, shown.len());
-        let mut ahead = (1..=length).map(|step| if forward { at + step } else { at + length - step } % length);
-        match ahead.find(|at| shown.row(*at).is_some_and(|row| row.needs_a_look())) {
+        match seek(at, length, forward, |at| shown.table.needs_a_look(shown.selection.rows[at])) {
             Some(at) => (self.views.grid.cursor.at, self.views.grid.inspector_scroll) = (at, 0),
             None => self.tell("No row has failed or changed"),
         }

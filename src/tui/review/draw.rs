@@ -7,7 +7,7 @@ use ratatui::widgets::Paragraph;
 
 use crate::engine::Word;
 use crate::review::verdicts::Ruling;
-use crate::review::{Group, Review, Section, Timeline};
+use crate::review::{BUSIEST, Group, Review, Section, Timeline};
 use crate::text::{counted, either, grouped, percent};
 use crate::tui::app::App;
 use crate::tui::frame;
@@ -36,7 +36,7 @@ fn top(app: &App, review: &Review, body: Rect) -> Lines {
     let sheets = app.data.shown().into_iter().flat_map(|shown| &shown.sheets);
     let ignored: std::collections::BTreeSet<_> = sheets.flat_map(|sheet| &sheet.ignored_keys).collect();
     let notes = [
-        (review.refused() > 0).then(|| (review.progress().to_string(), ACCENT)),
+        (review.refused() > 0).then(|| (review.progress.to_string(), ACCENT)),
         (!app.data.query.is_empty()).then(|| (format!("/{}", app.data.query), ACCENT)),
         (review.invalid > 0).then(|| (counted(review.invalid, "invalid line"), BAD.bold())),
         (!ignored.is_empty()).then(|| (format!("ignoring the key {}", either(ignored.iter(), 4)), WARN)),
@@ -158,17 +158,10 @@ impl Columns {
                 )
             }
             None => {
-                let mut rulings = section.groups.iter().map(Group::ruling);
-                let first = rulings.next().flatten();
                 let groups = if is_open { String::new() } else { format!(" ({})", grouped(section.groups.len())) };
                 let label = format!("{} {}{groups}", if is_open { "▾" } else { "▸" }, section.title());
                 let figures = self.figures(review, section.count, (section.callers, String::new()), &section.timeline);
-                (
-                    first.filter(|_| rulings.all(|ruling| ruling == first)),
-                    label,
-                    style::of_status(section.status).bold(),
-                    figures,
-                )
+                (section.ruling, label, style::of_status(section.status).bold(), figures)
             }
         };
         let label = Span::styled(fit(&label, self.label), if selected { SELECTED.bold() } else { style });
@@ -181,11 +174,10 @@ fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> 
         if text.is_empty() { Lines::new() } else { labelled(Span::styled(label, DIM), &text, style, width) }
     };
     let Some(group) = group.or(section.groups.first().filter(|_| section.groups.len() == 1)) else {
-        let judged = section.groups.iter().filter(|group| group.ruling().is_some()).count();
         let summary = format!(
             "{}, {} judged. A verdict here goes to each group that has none.",
             counted(section.groups.len(), "group"),
-            grouped(judged)
+            grouped(section.judged)
         );
         let largest = section
             .groups
@@ -202,12 +194,11 @@ fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> 
         (Some(Ruling::Disputed), _) => "reviewers disagree",
         (None, _) => "",
     };
-    let (stages, callers) = (group.causes().0, if group.callers.len() < 20_000 { group.callers() } else { Vec::new() });
+    let (stages, callers) = (group.causes().0, group.busiest(BUSIEST));
     let from = callers
         .iter()
-        .take(12)
         .map(|(caller, count)| format!("{caller} ({})", grouped(*count)))
-        .chain((callers.len() > 12).then(|| "…".into()));
+        .chain((group.callers.len() > BUSIEST).then(|| "…".into()));
     let file = app
         .data
         .shown()

@@ -28,7 +28,7 @@ fn set(path: &[Step], value: Option<Tree>) -> impl Edit + use<> {
 
 /// The next rounder number: 900, 1000, 1100 and so on.
 fn stepped(number: f64, up: bool) -> f64 {
-    let unit = 10f64.powf((if up { number } else { number - 0.5 }).max(10.0).log10().floor() - 1.0);
+    let unit = 10u64.pow((if up { number } else { number - 0.5 }.max(10.0) as u64).ilog10() - 1) as f64;
     (if up { (number / unit).floor() + 1.0 } else { (number / unit).ceil() - 1.0 } * unit).max(0.0)
 }
 

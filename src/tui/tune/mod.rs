@@ -23,7 +23,7 @@ pub use save::{LEAVING, diff_lines};
 
 use self::form::{Form, Kind, Setting};
 use super::action::{Action, Scope};
-use super::app::{App, View};
+use super::app::{App, Shown, View};
 use super::frame;
 use super::grid::GridView;
 use super::overlay::{Item, Overlay, Picker, deed};
@@ -165,10 +165,9 @@ impl View for TuneView {
     fn rows_changed(&self, app: &mut App) {
         app.views.tune.decided = decided(app);
         if !app.views.tune.grid_has_focus && app.row().is_some_and(|row| row.change().is_none()) {
-            let changed = app
-                .data
-                .shown()
-                .and_then(|shown| (0..shown.len()).find(|at| shown.row(*at).is_some_and(|row| row.change().is_some())));
+            let changed = app.data.shown().and_then(|Shown { table, selection, .. }| {
+                selection.rows.iter().position(|id| table.needs_a_look(*id) && table.row(*id).change().is_some())
+            });
             app.views.grid.cursor.at = changed.unwrap_or(app.views.grid.cursor.at);
         }
     }

@@ -71,8 +71,7 @@ impl Trace<'_> {
         let findings = self.explanation.findings(stage);
         if findings.is_empty() {
             let step = self.explanation.step(stage);
-            let setting = step.setting.filter(|_| stage != Stage::Rules);
-            return self.entry(stage, label, &step.reason, setting, width);
+            return self.entry(stage, label, &step.reason, step.setting, width);
         }
         findings
             .iter()

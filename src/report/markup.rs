@@ -1,4 +1,4 @@
-//! Keeping users' text as text in Markdown.
+//! Keeping users' text as text in Markdown, HTML and XML.
 
 use crate::text::escape;
 
@@ -19,4 +19,22 @@ pub fn prose(text: &str) -> String {
         ("\\`*_[]<>|#&~".contains(c) || Some(at) == opens_list).then_some('\\').into_iter().chain([c])
     };
     line.char_indices().flat_map(escaped).collect()
+}
+
+/// Text for an element or a quoted attribute, in HTML or XML.
+pub fn entities(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in escape(text).chars() {
+        match c {
+            '&' => safe.push_str("&amp;"),
+            '<' => safe.push_str("&lt;"),
+            '>' => safe.push_str("&gt;"),
+            '"' => safe.push_str("&quot;"),
+            '\'' => safe.push_str("&#39;"),
+            // The one kind of character that `escape` lets through and XML cannot hold.
+            '\u{fffe}' | '\u{ffff}' => safe.push('\u{fffd}'),
+            _ => safe.push(c),
+        }
+    }
+    safe
 }

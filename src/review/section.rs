@@ -1,0 +1,63 @@
+//! The groups of one code, or of one kind of change.
+
+use hashbrown::HashSet;
+use rayon::prelude::*;
+use smol_str::SmolStr;
+
+use super::verdicts::Ruling;
+use super::{Group, Timeline};
+use crate::engine::{Stage, Status};
+use crate::files::emit;
+use crate::table::Change;
+use crate::text::brief;
+
+pub struct Section {
+    pub status: Status,
+    pub stage: Option<Stage>,
+    pub code: SmolStr,
+    pub change: Option<(Change, String)>,
+    pub count: usize,
+    pub callers: usize,
+    pub timeline: Timeline,
+    /// How many of its groups have a verdict, and the verdict if all have the same.
+    pub judged: usize,
+    pub ruling: Option<Ruling>,
+    /// Never empty.
+    pub groups: Vec<Group>,
+}
+
+/// How many different callers the groups have.
+pub(super) fn callers<'a>(groups: impl IntoIterator<Item = &'a Group>) -> usize {
+    let mut callers = HashSet::new();
+    groups.into_iter().flat_map(|group| group.callers.keys()).for_each(|caller| _ = callers.insert(caller));
+    callers.len()
+}
+
+impl Section {
+    pub(super) fn of(mut groups: Vec<Group>) -> Option<Self> {
+        groups.par_iter_mut().for_each(Group::finish);
+        groups.par_sort_by_cached_key(Group::rank);
+        let (first, mut timeline) = (groups.first()?, Timeline::default());
+        groups.iter().for_each(|group| timeline.merge(&group.timeline));
+        Some(Self {
+            status: first.status,
+            stage: first.stage,
+            code: first.code.clone(),
+            change: first.change.clone(),
+            count: groups.iter().map(|group| group.count).sum(),
+            callers: callers(&groups),
+            timeline,
+            judged: groups.iter().filter(|group| group.ruling().is_some()).count(),
+            ruling: first.ruling().filter(|ruling| groups.iter().all(|group| group.ruling() == Some(*ruling))),
+            groups,
+        })
+    }
+
+    /// `blocked / TrustLevelTooLow`, or `▲ allowed, was blocked / TrustLevelTooLow`.
+    pub fn title(&self) -> String {
+        let decision = brief(&emit::expectation(self.status, &self.code)).into_owned();
+        self.change
+            .as_ref()
+            .map_or(decision.clone(), |(change, before)| format!("{} {decision}, was {before}", change.words().0))
+    }
+}

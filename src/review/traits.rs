@@ -1,0 +1,61 @@
+//! The facts behind a group's failures, in words and as filter terms.
+
+use crate::engine::{Bound, Number, Request, Seen, Subject, Value};
+use crate::text::brief;
+
+/// One fact behind a group's failures.
+pub struct Trait {
+    pub subject: Subject,
+    /// In words.
+    pub value: String,
+    pub range: Option<(Number, Number)>,
+    /// The end of the range that is farthest past the limit.
+    pub(super) farthest: Option<Number>,
+    /// A filter term that holds for the group's requests.
+    pub(super) term: String,
+}
+
+/// A traffic query in words. The text of an attribute may be a command, so it is left out.
+pub fn without_attribute_texts(query: &str) -> String {
+    let parts: Vec<_> = query.split('"').collect();
+    let term = |pair: &[&str]| match pair {
+        [keys, _]
+            if keys.rsplit(' ').next().is_some_and(|key| key.starts_with("attributes.") && key.ends_with('=')) =>
+        {
+            format!("{} …", &keys[..keys.len() - 1])
+        }
+        [keys, value] => format!("{} {}", keys.trim_end_matches(['=', ':']), brief(value)),
+        rest => rest.concat(),
+    };
+    crate::text::escape(&parts.chunks(2).map(term).collect::<String>()).into()
+}
+
+impl Trait {
+    pub(super) fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
+        let is_low = matches!(seen, Seen::Number(_, Some((Bound::Below | Bound::AtMost, _))));
+        let farthest = range.map(|(least, most)| if is_low { least } else { most });
+        let (value, term) = match seen {
+            Seen::Missing => ("missing".into(), format!("-{subject}:*")),
+            Seen::Word(word) => (brief(word).into(), format!("{subject}=\"{word}\"")),
+            Seen::Text(Some(pattern)) => (format!("like {pattern}"), format!("{subject}:\"{}\"", pattern.as_str())),
+            // No filter can say "any other", and a verdict's test is about its own example only.
+            Seen::Text(None) => match subject.value(&example.facts()) {
+                Some(Value::Text(text)) => ("other text".into(), format!("{subject}=\"{}\"", text.as_str())),
+                _ => ("other text".into(), String::new()),
+            },
+            Seen::Number(number, limit) => {
+                let (least, most) = range.unwrap_or((number, number));
+                let span = if least == most { least.to_string() } else { format!("{least}–{most}") };
+                let sign = |bound| match bound {
+                    Bound::AtLeast => ">=",
+                    Bound::AtMost => "<=",
+                    Bound::Above => ">",
+                    Bound::Below => "<",
+                };
+                let limit = limit.map(|(bound, limit)| format!(" ({} {limit})", sign(bound))).unwrap_or_default();
+                (span + &limit, format!("{subject}>={least} {subject}<={most}"))
+            }
+        };
+        Self { subject: subject.clone(), value, range, farthest, term }
+    }
+}

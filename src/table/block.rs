@@ -1,0 +1,59 @@
+//! A batch of rows, decided.
+
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashMap;
+
+use super::batch::Verdicts;
+use super::{Batch, Counts, Lens, Row, Sheet};
+use crate::engine::Setting;
+use crate::files::PolicyFile;
+
+#[derive(Debug)]
+pub struct Block {
+    pub sheet: Arc<Sheet>,
+    pub batch: Arc<Batch>,
+    /// The verdicts under the policy, and under the baseline.
+    pub now: Arc<Verdicts>,
+    pub before: Arc<Verdicts>,
+    /// Worked out when first asked for, and kept for as long as both sets of verdicts are.
+    pub summary: Arc<OnceLock<Summary>>,
+}
+
+#[derive(Debug)]
+pub struct Summary {
+    pub counts: Counts,
+    /// How many rows each setting decides.
+    pub decided: Vec<(Setting, usize)>,
+    /// For each row, whether it failed, changed or could not be read.
+    pub needs_a_look: Box<[bool]>,
+}
+
+impl Block {
+    /// Reuses what it can of the same batch's block in an `earlier` table.
+    pub fn new(lens: &Lens, sheet: &Arc<Sheet>, batch: &Arc<Batch>, earlier: Option<(&Lens, &Self)>) -> Self {
+        let verdicts = |policy: &Arc<PolicyFile>| match earlier {
+            Some((then, block)) if Arc::ptr_eq(&then.policy, policy) => Arc::clone(&block.now),
+            Some((then, block)) if Arc::ptr_eq(&then.baseline, policy) => Arc::clone(&block.before),
+            _ => Arc::new(batch.judge(&policy.policy, lens.as_if())),
+        };
+        let now = verdicts(&lens.policy);
+        let before =
+            if Arc::ptr_eq(&lens.policy, &lens.baseline) { Arc::clone(&now) } else { verdicts(&lens.baseline) };
+        let same = earlier.filter(|(_, block)| Arc::ptr_eq(&block.now, &now) && Arc::ptr_eq(&block.before, &before));
+        let summary = same.map(|(_, block)| Arc::clone(&block.summary)).unwrap_or_default();
+        Self { sheet: Arc::clone(sheet), batch: Arc::clone(batch), now, before, summary }
+    }
+}
+
+impl Summary {
+    pub fn of<'t>(rows: impl Iterator<Item = Row<'t>>) -> Self {
+        let (mut counts, mut decided) = (Counts::default(), HashMap::new());
+        let count = |row: Row| {
+            row.verdict().setting.into_iter().for_each(|setting| *decided.entry(setting).or_default() += 1);
+            counts.add(&row)
+        };
+        let needs_a_look = rows.map(count).collect();
+        Self { counts, decided: decided.into_iter().collect(), needs_a_look }
+    }
+}

@@ -1,0 +1,54 @@
+//! How many rows pass, and how many have each status, stage and change.
+
+use super::{Change, Row};
+use crate::engine::{Stage, Status, Word};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub passed: usize,
+    pub failed: usize,
+    pub unchecked: usize,
+    statuses: [usize; Status::ALL.len()],
+    stages: [usize; Stage::ALL.len()],
+    changes: [usize; 3],
+}
+
+impl Counts {
+    /// Returns whether the row failed, changed or could not be read.
+    #[inline]
+    pub fn add(&mut self, row: &Row) -> bool {
+        let (passed, verdict, change) = (row.passed(), row.verdict(), row.change());
+        *match passed {
+            Some(true) => &mut self.passed,
+            Some(false) => &mut self.failed,
+            None => &mut self.unchecked,
+        } += 1;
+        self.statuses[verdict.status.index()] += 1;
+        verdict.stage().into_iter().for_each(|stage| self.stages[stage.index()] += 1);
+        change.into_iter().for_each(|change| self.changes[change as usize] += 1);
+        passed == Some(false) || change.is_some() || verdict.status == Status::Invalid
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        let sum = |mine: &mut [usize], theirs: &[usize]| mine.iter_mut().zip(theirs).for_each(|(a, b)| *a += b);
+        sum(&mut self.statuses, &other.statuses);
+        sum(&mut self.stages, &other.stages);
+        sum(&mut self.changes, &other.changes);
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.unchecked += other.unchecked;
+    }
+
+    pub fn status(&self, status: Status) -> usize {
+        self.statuses[status.index()]
+    }
+
+    /// The rows that a stage decides.
+    pub fn stage(&self, stage: Stage) -> usize {
+        self.stages[stage.index()]
+    }
+
+    pub fn changed(&self, change: Change) -> usize {
+        self.changes[change as usize]
+    }
+}
