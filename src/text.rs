@@ -34,6 +34,15 @@ pub fn one_line(text: &str) -> String {
 
 /// `a`, `a or b`, `a, b or c`; past `most` entries, the rest is counted.
 pub fn either<T: Display>(items: impl ExactSizeIterator<Item = T>, most: usize) -> String {
+    listed(items, most, "or")
+}
+
+/// The same with `and`.
+pub fn all_of<T: Display>(items: impl ExactSizeIterator<Item = T>, most: usize) -> String {
+    listed(items, most, "and")
+}
+
+fn listed<T: Display>(items: impl ExactSizeIterator<Item = T>, most: usize, conjunction: &str) -> String {
     let total = items.len();
     let mut shown: Vec<String> =
         items.take(if total > most { most - 1 } else { most }).map(|i| i.to_string()).collect();
@@ -43,7 +52,7 @@ pub fn either<T: Display>(items: impl ExactSizeIterator<Item = T>, most: usize) 
     match shown.pop() {
         None => "nothing".into(),
         Some(last) if shown.is_empty() => last,
-        Some(last) => format!("{} or {last}", shown.join(", ")),
+        Some(last) => format!("{} {conjunction} {last}", shown.join(", ")),
     }
 }
 

@@ -1,8 +1,12 @@
+//! Commands, from start to exit.
+
 use std::io::{Read, Write};
 use std::process::Stdio;
 
+use serde_json::json;
+
 use crate::support::Folder;
-use crate::workload::Mesh;
+use crate::workload::{Mesh, all_different_log};
 use crate::{median, peak_memory, timed};
 
 pub fn run(what: &str, runs: usize, folder: &Folder, arguments: &str, exit: i32) {
@@ -53,10 +57,20 @@ pub fn report() {
     folder.write("traffic.jsonl.gz", &gzip);
     run("  gzipped", 3, &folder, "report traffic.jsonl.gz", 0);
 
-    let different = |n| format!("{{\"caller\": \"c{n}\", \"target\": \"t{n}\", \"intent\": \"i{n}\"}}\n");
-    folder.write("different.jsonl", (0..100_000).map(different).collect::<String>());
+    let record = |(request, code)| {
+        let decision =
+            json!({"status": "allowed", "admitted": true, "code": code, "stage": null, "reason": "every stage passed"});
+        format!("{}\n", json!({"request": request, "decision": decision, "fingerprint": "0123456789abcdef"}))
+    };
+    folder.write("records.jsonl", Mesh::USUAL.traffic().take(100_000).map(record).collect::<String>());
+    run("report on 100,000 records, as `serve` logs them", 3, &folder, "report records.jsonl", 0);
+    let large = Mesh::LARGE.workspace(0, "json");
+    Mesh::LARGE.write_log(&large, "traffic.jsonl", 1_000_000);
+    run("report on 1,000,000 lines, 1,000 agents and 200 rules", 3, &large, "report traffic.jsonl", 0);
+    folder.write("different.jsonl", all_different_log(100_000));
     run("report on 100,000 lines in which every name is different", 3, &folder, "report different.jsonl", 0);
-    let envelope = serde_json::json!({"envelope": {"sender": "agent/a1", "payload": "fn main() {\n    say(\"hi\");\n}\n".repeat(4000)}});
+    let envelope =
+        json!({"envelope": {"sender": "agent/a1", "payload": "fn main() {\n    say(\"hi\");\n}\n".repeat(4000)}});
     folder.write("envelopes.jsonl", format!("{envelope}\n").repeat(2000));
     run("report on 2,000 envelopes of 128 kB", 3, &folder, "report envelopes.jsonl", 0);
 

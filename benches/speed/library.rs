@@ -1,3 +1,5 @@
+//! One decision, in process.
+
 use std::hint::black_box;
 
 use gatelab::files::{PolicyFile, Source};

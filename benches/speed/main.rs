@@ -25,6 +25,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("tune", workbench::tune),
     ("grid", workbench::grid),
     ("large log", workbench::large_log),
+    ("all different", workbench::all_different),
 ];
 
 fn main() {

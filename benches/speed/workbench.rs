@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::support::{Folder, Terminal};
-use crate::workload::Mesh;
+use crate::workload::{Mesh, all_different_log};
 use crate::{median, peak_memory, timed};
 
 pub fn open(folder: &Folder, arguments: &str) -> Terminal {
@@ -46,6 +46,31 @@ pub fn grid() {
     median("key to frame", 21, |run| at_rest(|| _ = screen.press("j").sees(&[&format!("╭ case {} ", run + 1)])));
 }
 
+/// Prints the slowest of some keys, each timed to the first frame that differs.
+fn slowest_key(view: &str, screen: &mut Terminal, keys: &[&str]) {
+    let mut time = |key: &str| {
+        // Work that the last key set off has a moment to land, so that its frame is not taken for this key's.
+        screen.loses("working…");
+        std::thread::sleep(Duration::from_millis(150));
+        let before = screen.screen().contents_formatted();
+        timed(|| {
+            _ = screen.press(key).until(&format!("an answer to {key:?}"), |now| now.contents_formatted() != before)
+        })
+    };
+    let (time, key) = keys.iter().map(|key| (time(key), key)).max().unwrap();
+    median(&format!("  slowest key in {view}, {key:?}"), 1, |_| time);
+}
+
+fn every_view(screen: &mut Terminal) {
+    slowest_key("the grid", screen, &["j", "G", "k", "g", "n", "\r", "\r", "?", "?", ":", "\x1b", "b", "!", "!"]);
+    slowest_key("a what-if", screen, &["i", "x", "\t", "\x1b[B", "\x1b"]);
+    slowest_key("Tune", screen, &["2", "j", "j", "l", "h", "k", "\r", "j", " ", "u", "/", "a", "\x1b"]);
+    slowest_key("Review", screen, &["3", "n", "l", "j", "G", "g", "a", "u", "h"]);
+    slowest_key("the map", screen, &["4", "j", "l", "x", "c", "\r", "l"]);
+    slowest_key("Findings", screen, &["5", "j", "G"]);
+    slowest_key("slides", screen, &["p", "\x1b", "1"]);
+}
+
 pub fn large_log() {
     for (size, mesh) in [("", Mesh::USUAL), (", 1,000 agents and 200 rules", Mesh::LARGE)] {
         let folder = mesh.workspace(0, "json");
@@ -55,8 +80,6 @@ pub fn large_log() {
         let mut screen = open(&folder, "");
         peak_memory("  memory", screen.sees(&["1,000,000 unchecked"]).pid());
         save_to_screen("  policy saved to screen", &folder, &mut screen);
-        median("  group for review", 1, |_| at_rest(|| _ = screen.press("3").sees(&["Enforcing would refuse"])));
-        screen.press("1").sees(&["Scenario", "Decision"]);
         for query in ["caller:stranger", "limit"] {
             median(&format!("  filter by {query}"), 3, |_| {
                 let time = at_rest(|| {
@@ -69,7 +92,22 @@ pub fn large_log() {
         for sort in ["problems first", "decision", "stage", "name"] {
             median(&format!("  sort by {sort}"), 1, |_| at_rest(|| _ = screen.press("s").sees(&["Reason", sort])));
         }
+        screen.press("s").loses("by name");
+        median("  group for review", 1, |_| at_rest(|| _ = screen.press("3").sees(&["Enforcing would refuse"])));
+        peak_memory("  memory after all that", screen.pid());
+        every_view(screen.press("1").sees(&["Scenario", "Decision"]));
     }
+}
+
+pub fn all_different() {
+    let folder = Mesh::USUAL.workspace(0, "json");
+    folder.write("different.jsonl", all_different_log(1_000_000));
+    median("all rows of 1,000,000 in which every name differs", 3, |_| start_to(&folder, "1,000,000 unchecked"));
+    let mut screen = open(&folder, "");
+    peak_memory("  memory", screen.sees(&["1,000,000 unchecked"]).pid());
+    median("  group for review", 1, |_| at_rest(|| _ = screen.press("3").sees(&["Enforcing would refuse"])));
+    peak_memory("  memory", screen.pid());
+    slowest_key("Review", &mut screen, &["l", "j", "G", "k", "g", "n", "h"]);
 }
 
 pub fn tune() {

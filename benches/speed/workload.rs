@@ -118,3 +118,8 @@ impl Mesh {
         self.traffic().take(lines).for_each(|(request, _)| writeln!(log, "{request}").unwrap());
     }
 }
+
+/// Each line is a group of its own.
+pub fn all_different_log(lines: usize) -> String {
+    (0..lines).map(|n| format!("{{\"caller\": \"c{n}\", \"target\": \"t{n}\", \"intent\": \"i{n}\"}}\n")).collect()
+}

@@ -13,7 +13,7 @@ use crate::engine::Status;
 use crate::files::workspace::{self, Workspace};
 use crate::files::{Diagnostic, Diagnostics};
 use crate::report::check::{self as report, Checked};
-use crate::table::{Counts, Filter, Lens, Sort, Table};
+use crate::table::{Counts, Filter, Lens, Options, Sort, Table};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -45,7 +45,9 @@ enum Format {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let checked = each(workspace::discover(&args.paths, args.policy.policy.as_deref())?, |one| check(one, args))?;
+    let mut rows = 0;
+    let checked =
+        each(workspace::discover(&args.paths, args.policy.policy.as_deref())?, |one| check(one, args, &mut rows))?;
     let total = report::total(&checked);
     if total.passed + total.failed == 0 {
         bail!("the filter matches no scenario that has an `expect`, so nothing was checked");
@@ -68,13 +70,15 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(invalid.finish().max(if total.failed > 0 { Exit::Finding } else { Exit::Fine }))
 }
 
-fn check(workspace: Workspace, args: &Args) -> Result<Checked, Diagnostics> {
+/// `rows` counts those of all the workspaces so far.
+fn check(workspace: Workspace, args: &Args, rows: &mut usize) -> Result<Checked, Diagnostics> {
     let root = workspace.root.clone();
-    let (policy, snapshot) = load(workspace, &args.policy)?;
+    let (policy, snapshot) = load(workspace, Options { rows_elsewhere: *rows, ..args.policy.options() })?;
+    let suites = || snapshot.sheets.iter().flat_map(|sheet| &sheet.suite);
+    *rows += suites().map(|suite| suite.rows).sum::<usize>();
     let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
     let selection = table.select(&args.filter.clone().unwrap_or_default(), Sort::File);
-    let has_invariants =
-        snapshot.sheets.iter().flat_map(|sheet| &sheet.suite).any(|suite| !suite.invariants.is_empty());
+    let has_invariants = suites().any(|suite| !suite.invariants.is_empty());
     if selection.counts.passed + selection.counts.failed == 0 && !has_invariants {
         let problem = Diagnostic::about(root, "this workspace checks nothing");
         return Err(problem.help("add a scenario file whose scenarios have an `expect`").into());

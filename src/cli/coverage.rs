@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         workspaces.truncate(1);
     }
     let covered = each(workspaces, |workspace| {
-        let (policy, snapshot) = load(workspace, &args.policy)?;
+        let (policy, snapshot) = load(workspace, args.policy.options())?;
         let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
         let coverage = analysis::coverage(&table, &args.filter.clone().unwrap_or_default(), args.budget.start());
         Ok(Covered { policy: table.lens.policy.source.path.clone(), coverage })

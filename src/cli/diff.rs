@@ -80,7 +80,7 @@ fn compare(mut workspace: Workspace, args: &Args) -> Result<Compared, Diagnostic
     // Logs are streamed below, and never held whole.
     let logs = workspace.list().files.into_iter().filter(|(_, kind)| *kind == Kind::Log);
     workspace.targets.retain(|target| target.is_dir() || crate::files::Format::of(target).is_some());
-    let (new, snapshot) = load(workspace, &args.policy)?;
+    let (new, snapshot) = load(workspace, args.policy.options())?;
     let old = Arc::new(args.policy.read_old(&args.old, &new.source.path)?);
     let diff = analysis::diff(&old.policy, &new.policy, args.policy.enforce, args.budget.start());
 

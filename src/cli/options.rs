@@ -35,7 +35,7 @@ fn assume(text: &str) -> Result<Assumptions, String> {
 impl PolicyArgs {
     pub fn options(&self) -> Options {
         let assume = self.assume.iter().cloned().fold(Assumptions::default(), |earlier, later| later.or(earlier));
-        Options { assume, follow_logs: false }
+        Options { assume, ..Options::default() }
     }
 
     pub fn as_if(&self) -> Option<Mode> {

@@ -50,7 +50,8 @@ pub fn run(args: Args, built_in: &Dir) -> Result<Exit> {
         let examples = examples.as_ref().map(|folder| folder.path().into());
         return workbench::open(Launch { paths, examples, filter, show, ..Launch::default() }, None, &args.policy);
     };
-    let (policy, snapshot) = proving::load(workspace::the_one(&paths, args.policy.policy.as_deref())?, &args.policy)?;
+    let (policy, snapshot) =
+        proving::load(workspace::the_one(&paths, args.policy.policy.as_deref())?, args.policy.options())?;
     let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
     let deck =
         lesson::deck(&table, &table.select(&filter.parse::<Filter>().unwrap_or_default(), Sort::File).rows, args.quiz);

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::options::PolicyArgs;
 use crate::analysis::Budget;
 use crate::files::workspace::Workspace;
 use crate::files::{Diagnostics, PolicyFile};
-use crate::table::{Loader, Snapshot};
+use crate::table::{Loader, Options, Snapshot};
 
 #[derive(clap::Args)]
 pub struct BudgetArgs {
@@ -28,8 +27,8 @@ impl BudgetArgs {
 }
 
 /// A workspace's policy and rows, unless a file has a mistake.
-pub fn load(workspace: Workspace, args: &PolicyArgs) -> Result<(Arc<PolicyFile>, Snapshot), Diagnostics> {
-    let mut loader = Loader::new(workspace, args.options());
+pub fn load(workspace: Workspace, options: Options) -> Result<(Arc<PolicyFile>, Snapshot), Diagnostics> {
+    let mut loader = Loader::new(workspace, options);
     loader.refresh();
     let mut snapshot = loader.snapshot();
     match snapshot.policy.take() {

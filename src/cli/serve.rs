@@ -79,7 +79,9 @@ pub fn token(_: &Token) -> Result<Exit> {
     let token = format!("gatelab_{}", hex(random));
     let digest = hex(server::digest(token.as_bytes()));
     output::deliver(None, |out| writeln!(out, "token: {token}\ntokenSha256: {digest}"))?;
-    let _ =
-        writeln!(io::stderr(), "Give the token to the peer, and put the second line in its profile under `agents`.");
+    let _ = writeln!(
+        io::stderr(),
+        "Give the token to the peer, and put the second line in its profile under `agents`, beside its `trustLevel`."
+    );
     Ok(Exit::Fine)
 }

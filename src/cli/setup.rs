@@ -80,6 +80,7 @@ Examples:
   gatelab completions fish > ~/.config/fish/completions/gatelab.fish")]
 pub struct Completions {
     /// Your shell
+    #[arg(ignore_case = true)]
     shell: clap_complete::Shell,
 }
 

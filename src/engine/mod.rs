@@ -37,7 +37,7 @@ pub(crate) mod version;
 mod word;
 
 pub(crate) use case::Case;
-pub use cause::{Cause, Seen};
+pub(crate) use cause::{Cause, Seen};
 pub use condition::{Bound, Condition, Subject, Test, TestKind, Truth, Values};
 pub use decision::{Decision, Status};
 pub use explain::{Explanation, Finding, Step};

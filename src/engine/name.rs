@@ -38,6 +38,11 @@ impl Name {
         &self.text
     }
 
+    /// The name as it stands in a reason: in quotes if it has spaces, which would pass for the sentence's own.
+    pub(crate) fn set_off(&self) -> String {
+        if self.text.contains(char::is_whitespace) { format!("“{self}”") } else { self.to_string() }
+    }
+
     /// The name after Unicode case folding.
     #[inline]
     pub fn folded(&self) -> &Name {
@@ -84,7 +89,8 @@ impl Serialize for Name {
 pub struct NameList {
     entries: Vec<Name>,
     caseless: bool,
-    exact: HashTable<u32>,
+    /// The plain names as they are compared, with their places.
+    exact: HashTable<(Name, u32)>,
     /// Longest first, then in the order written.
     patterns: Patterns,
 }
@@ -101,7 +107,11 @@ impl NameList {
         for at in 0..entries.len() as u32 {
             match pattern(key(at).as_str()) {
                 Some(pattern) => patterns.push((pattern, at)),
-                None => drop(exact.entry(key(at).hash, |&i| key(i) == key(at), |&i| key(i).hash).or_insert(at)),
+                None => {
+                    let entry =
+                        exact.entry(key(at).hash, |(name, _)| name == key(at), |(name, _): &(Name, _)| name.hash);
+                    entry.or_insert_with(|| (key(at).clone(), at));
+                }
             }
         }
         patterns.sort_by_cached_key(|&(_, at)| std::cmp::Reverse(key(at).as_str().chars().count()));
@@ -124,15 +134,11 @@ impl NameList {
     }
 
     /// The place of the entry that is `name`, else of the longest pattern that matches it.
-    #[inline(always)]
+    #[inline]
     pub fn position(&self, name: &Name) -> Option<u32> {
         let name = if self.caseless { name.folded() } else { name };
-        let is_name = |&at: &u32| {
-            let entry = &self.entries[at as usize];
-            name == if self.caseless { entry.folded() } else { entry }
-        };
         let by_pattern = || if self.patterns.all.is_empty() { None } else { self.patterns.find(name.as_str()) };
-        self.exact.find(name.hash, is_name).copied().or_else(by_pattern)
+        self.exact.find(name.hash, |(known, _)| known.text == name.text).map(|(_, at)| *at).or_else(by_pattern)
     }
 
     /// The entry that matches `name`.
@@ -165,7 +171,7 @@ impl Hash for NameList {
 /// Shows the first few entries as `a, b or c`.
 impl fmt::Display for NameList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::either(self.entries.iter(), 5))
+        f.write_str(&text::either(self.entries.iter().map(Name::set_off), 5))
     }
 }
 

@@ -149,7 +149,7 @@ fn seen(subject: &Subject, facts: &Facts) -> String {
     match (subject, subject.value(facts)) {
         (_, None) => format!("{subject} is missing"),
         (Subject::Attribute(_), Some(Value::Text(_))) => format!("{subject} is text"),
-        (_, Some(Value::Text(name))) => format!("{subject} is {name}"),
+        (_, Some(Value::Text(name))) => format!("{subject} is {}", name.set_off()),
         (_, Some(Value::Number(number))) => format!("{subject} is {}", subject.show(number)),
         (_, Some(Value::Flag(flag))) => format!("{subject} is {flag}"),
     }

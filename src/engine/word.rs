@@ -54,6 +54,8 @@ macro_rules! words {
                 match self { $(Self::$word => concat!("" $(, $about)?).trim_start()),+ }
             }
 
+            // Words that are only ever shown may share a spelling.
+            #[allow(unreachable_patterns)]
             fn parse(text: &str) -> Option<Self> {
                 match text {
                     $($text $(| $alias)* => Some(Self::$word),)+

@@ -7,6 +7,7 @@ mod diagnostic;
 pub(crate) mod edit;
 pub(crate) mod emit;
 pub(crate) mod log;
+mod policy_file;
 pub(crate) mod read;
 pub(crate) mod revision;
 pub(crate) mod schema;
@@ -18,5 +19,5 @@ pub(crate) mod workspace;
 pub(crate) mod write;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Excerpt};
-pub use read::policy::PolicyFile;
+pub use policy_file::PolicyFile;
 pub use source::{Format, Source};

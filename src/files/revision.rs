@@ -39,7 +39,9 @@ pub fn read(old: &str, present: &Path) -> Result<Source, Diagnostics> {
             .help(format!("write ./{old} or {old}~0"))
             .into()),
         // The name stays last, since it says how the text is to be read.
-        (Some(bytes), false) => Source::decode(&Path::new(&format!("{old}:")).join(name), bytes),
+        (Some(bytes), false) => {
+            Source::decode(&Path::new(&format!("{old}:{}", folder_of(present).display())).join(name), bytes)
+        }
         (None, true) => Source::read(file),
         (None, false) => {
             let problem = Diagnostic::about(old, "is neither a file nor a git revision that holds the policy");

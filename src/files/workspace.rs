@@ -248,6 +248,7 @@ impl Listing {
     fn walk(&mut self, folder: &Path) {
         // In a repository, a .gitignore above its top has no say.
         let in_repository = folder.canonicalize().is_ok_and(|real| real.ancestors().any(|up| up.join(".git").exists()));
+        let (found_nested, nested) = std::sync::mpsc::channel();
         let walk = WalkBuilder::new(folder)
             .ignore(false)
             .git_global(false)
@@ -255,7 +256,11 @@ impl Listing {
             .require_git(in_repository)
             .add_custom_ignore_filename(".gatelabignore")
             .follow_links(true)
-            .filter_entry(|entry| !entry.file_name().to_string_lossy().starts_with(['.', '#', '~']))
+            .filter_entry(move |entry| {
+                let is_skipped = entry.file_name().to_string_lossy().starts_with(['.', '#', '~']);
+                let is_nested = || entry.file_type().is_some_and(|found| found.is_dir()) && has_policy(entry.path());
+                !(is_skipped || is_nested() && found_nested.send(tidy(entry.path())).is_ok())
+            })
             .sort_by_file_name(Ord::cmp)
             .build();
         for entry in walk {
@@ -267,17 +272,14 @@ impl Listing {
                 }
             };
             let path = tidy(entry.path());
-            if self.nested.last().is_some_and(|nested| path.starts_with(nested)) {
-                continue;
-            }
             match (entry.file_type(), kind(&path)) {
-                (Some(found), _) if found.is_dir() && entry.depth() > 0 && has_policy(&path) => self.nested.push(path),
                 (Some(found), _) if found.is_dir() => self.folders.push(path),
                 (Some(found), Some(kind)) if found.is_file() => self.files.push((path, kind)),
                 (_, Some(_)) => self.problems.push(Diagnostic::about(path, "is not a regular file")),
                 (_, None) => {}
             }
         }
+        self.nested.extend(nested.try_iter());
     }
 }
 

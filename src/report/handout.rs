@@ -14,11 +14,16 @@ fn answer(row: &Row) -> String {
     format!("**{}**{stage}: {}", verdict.status.to_string().replace('_', " "), prose(&row.reason()))
 }
 
+/// Prose that keeps its lines.
+fn paragraphs(text: &str) -> String {
+    text.lines().map(prose).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
 /// In a `quiz`, names appear only with the answers, and each question says what the policy asks.
 pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -> io::Result<()> {
     let policy = &table.lens.policy.policy;
     writeln!(out, "# {}", prose(policy.name.as_deref().unwrap_or("Scenarios")))?;
-    policy.description.iter().try_for_each(|text| writeln!(out, "\n{}", prose(text)))?;
+    policy.description.iter().try_for_each(|text| writeln!(out, "\n{}", paragraphs(text)))?;
     let rows = |slide: &Slide| slide.matrix().unwrap_or_default().iter().map(|id| table.row(*id)).collect::<Vec<_>>();
     for (number, slide) in (1..).zip(deck) {
         let (row, name) = (slide.row(table), prose(&slide.name(table)));
@@ -28,7 +33,7 @@ pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -
                 .suite
                 .iter()
                 .flat_map(|suite| &suite.description)
-                .try_for_each(|text| writeln!(out, "\n{}", prose(text)))?;
+                .try_for_each(|text| writeln!(out, "\n{}", paragraphs(text)))?;
             continue;
         }
         let sentence: String = lesson::told(&row, &row.request(), slide.matrix().is_some())
@@ -50,7 +55,12 @@ pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -
         if let Some(explanation) = row.explain().filter(|_| quiz) {
             let demands =
                 lesson::gates(&explanation).into_iter().map(|stage| format!("{stage}: {}", explanation.demand(stage)));
-            writeln!(out, "> The policy asks, by stage. {}.", prose(&demands.collect::<Vec<_>>().join(". ")))?;
+            writeln!(
+                out,
+                "{}> The policy asks, by stage. {}.",
+                if slide.matrix().is_some() { "\n" } else { "" },
+                prose(&demands.collect::<Vec<_>>().join(". "))
+            )?;
         }
     }
     writeln!(out, "\n## Answers")?;
@@ -64,7 +74,7 @@ pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -
             .iter()
             .try_for_each(|row| writeln!(out, "- {}: {}", prose(&lesson::labels(row).join(", ")), answer(row)))?;
         for (scenario, _) in row.scenario().into_iter() {
-            scenario.note.iter().try_for_each(|note| writeln!(out, "\n{}", prose(note)))?;
+            scenario.note.iter().try_for_each(|note| writeln!(out, "\n{}", paragraphs(note)))?;
             scenario
                 .does_not_prove
                 .iter()

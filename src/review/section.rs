@@ -53,6 +53,11 @@ impl Section {
         })
     }
 
+    /// Its group, if it has no other.
+    pub fn only_group(&self) -> Option<&Group> {
+        self.groups.first().filter(|_| self.groups.len() == 1)
+    }
+
     /// `blocked / TrustLevelTooLow`, or `▲ allowed, was blocked / TrustLevelTooLow`.
     pub fn title(&self) -> String {
         let decision = brief(&emit::expectation(self.status, &self.code)).into_owned();

@@ -26,6 +26,8 @@ pub struct Options {
     pub assume: Assumptions,
     /// Follow every log, a slice at a time. Otherwise only the logs named as targets are read, whole and strictly.
     pub follow_logs: bool,
+    /// The rows that other workspaces hold, which count towards the limit.
+    pub rows_elsewhere: usize,
 }
 
 impl Options {
@@ -174,7 +176,7 @@ impl Loader {
     }
 
     fn file_past_row_limit(&self) -> Option<&Path> {
-        let mut total = 0;
+        let mut total = self.options.rows_elsewhere;
         let past = self.listing.files.iter().find(|(path, _)| {
             if let Some(File::Scenarios(Cached { good: Some(suite), .. }, _)) = self.files.get(path) {
                 total += suite.rows;
@@ -218,7 +220,7 @@ impl Loader {
             }
         }
         snapshot.progress = (!progress.is_empty()).then(|| progress.iter().sum::<f64>() / progress.len() as f64);
-        let too_many = format!("takes the workspace past the limit of {} rows", grouped(MAX_ROWS));
+        let too_many = format!("takes the scenarios past the limit of {} rows", grouped(MAX_ROWS));
         snapshot.problems.extend(self.file_past_row_limit().map(|path| Diagnostic::about(path, too_many)));
         snapshot
     }

@@ -24,7 +24,7 @@ words! {
         Last = "last",
         /// Switch between the panes
         Pane = "pane",
-        /// Close, or clear the filter
+        /// Close, clear the filter, or go to the grid
         Back = "back",
         /// Enlarge the inspector
         Inspect = "details",
@@ -47,9 +47,9 @@ words! {
         /// Make the row's decision its expectation
         Accept = "accept",
         /// Lower the setting, or fold the group
-        Less = "less",
+        Less = "previous",
         /// Raise the setting, or unfold the group
-        More = "more",
+        More = "next",
         /// Tick, fold, or type a value
         Change = "change",
         /// Delete it, or go back to the default
@@ -89,7 +89,7 @@ words! {
         /// Choose the fact down the table
         Along = "down the side",
         /// Open the cell as a what-if
-        OpenCell = "what-if here",
+        OpenCell = "what-if",
         /// Complete the value, or try the next one
         Complete = "complete",
         /// Make the changes that are advised
@@ -99,7 +99,7 @@ words! {
         /// Save it as a new scenario
         SaveScenario = "save scenario",
         /// Load the example request as a what-if
-        Witness = "try it",
+        Witness = "what-if",
         /// Open the finding's line in your editor
         OpenLine = "open line",
         /// Go on one step
@@ -115,7 +115,7 @@ words! {
         /// Jump to a slide
         Slides = "slides",
         /// Change a fact on this slide
-        SlideWhatIf = "what if",
+        SlideWhatIf = "what-if",
         /// Put the slide back as it is written
         Reset = "reset",
         /// Start again as a quiz, or as a lesson

@@ -30,7 +30,7 @@ pub use present::Show;
 use system::{Input, Live, Screen, Worker};
 
 /// How long a key waits for the rows it asked for. A quick job then lands in the same frame.
-const PATIENCE: Duration = Duration::from_millis(7);
+const PATIENCE: Duration = Duration::from_millis(5);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub fn run(launch: Launch) -> Result<()> {

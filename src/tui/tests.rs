@@ -214,3 +214,19 @@ fn no_key_has_two_meanings_in_a_scope_and_the_manual_lists_them_all() {
     let missing: Vec<_> = rows.filter(|row| !manual.contains(row)).collect();
     assert!(missing.is_empty(), "docs/workbench.md lacks:\n{}", missing.join("\n"));
 }
+
+#[test]
+fn every_view_blames_a_filter_that_leaves_nothing_and_esc_clears_it() {
+    for view in ["1", "2", "3", "4", "p"] {
+        let mut bench = Bench::starter((140, 30));
+        bench.press("/zzz\r").press(view).shows("No row matches /zzz").press("\x1b").lacks("No row matches");
+    }
+}
+
+#[test]
+fn esc_leads_back_to_the_grid_from_every_view() {
+    for view in ["2", "3", "4", "5", "p", "i"] {
+        let mut bench = Bench::starter((100, 30));
+        bench.press(view).press("\x1b").shows("/ filter  Enter details");
+    }
+}

@@ -42,6 +42,11 @@ fn a_mistake_in_a_policy_is_never_a_default() {
         (format!("trustAdmission: {{}}\nagents: {{a*: {{tokenSha256: {}}}}}", "a".repeat(64)), "not a pattern"),
         ("trustAdmission: {}\nagents:\n  a, b: {}".into(), "several names"),
         ("trustAdmission:\u{a0}{}\nname: x".into(), "no-break space"),
+        ("trustAdmission:\n  allowedIntents:\n    - deploy\n     - migrate".into(), "the one name `deploy - migrate`"),
+        ("trustAdmission:\n  allowedIntents:\n    deploy\n    migrate".into(), "the one name `deploy migrate`"),
+        ("trustAdmission:\n  allowedIntents: [a\n  mode: Enforce".into(), "is closed"),
+        (rule("when: {intent:deploy}"), "space after the colon"),
+        (rule("when: {tokens: '>500'}"), "`{above: 500}`"),
         (rule("reason: x"), "`when`, `unless` or both"),
         (rule("when: {}"), "an empty condition"),
         (rule("when: {intent: []}"), "an empty test"),
@@ -122,4 +127,61 @@ fn an_authors_own_secrets_stay_out_of_errors_and_their_files_out_of_outputs() {
     folder.run("check --policy copy.bak").exits(2).hides("s3cret");
     folder.run("check --output suite.yaml").exits(2);
     assert_eq!(folder.read("suite.yaml"), SUITE);
+}
+
+#[test]
+fn a_name_with_a_space_is_one_name_and_is_shown_as_one() {
+    let policy =
+        "name: &a-long-anchor a b\ntrustAdmission: {mode: Enforce, allowedIntents: [&b code review, *a-long-anchor]}";
+    let folder = Folder::with(policy, SUITE);
+    assert_eq!(folder.decide(r#"{"intent": "code review"}"#)["status"], "allowed");
+    assert_eq!(
+        folder.decide(r#"{"intent": "a "}"#)["reason"],
+        "intent is “a ”; the policy allows “code review” or “a b”"
+    );
+}
+
+#[test]
+fn common_slips_in_scenarios_and_logs_get_the_help_that_fits() {
+    for (suite, help) in [
+        ("- {name: a, trust: Trusted}", "a fact goes under `request`"),
+        ("- {name: a, request: {approval: true}}", "{status: active"),
+        ("- {name: a, request: {trust: Trusted}, expect: refused}", "a status is allowed, "),
+    ] {
+        Folder::with(POLICY, suite).run("check").says(help);
+    }
+    let folder = Folder::with(POLICY, SUITE);
+    folder.write("pretty.jsonl", "[\n  {\"intent\": \"review\"},\n]\n");
+    folder.run("report").exits(2).says("one whole request on each line");
+}
+
+#[test]
+fn a_hercules_setting_written_as_a_path_is_not_passed_by() {
+    let folder = Folder::empty();
+    for text in [
+        r#"{"Mesh": {"TrustAdmission": {"PolicyMode": "Enforce"}}, "Mesh:TrustAdmission:PolicyMode": "Disabled"}"#,
+        r#"{"Mesh": {"TrustAdmission": {"PolicyMode": "Enforce"}, "TrustAdmission:Enabled": false}}"#,
+    ] {
+        folder.write("appsettings.json", text);
+        folder.run("lint --policy appsettings.json").exits(2).says("written as a path");
+    }
+}
+
+#[test]
+fn rows_with_many_attributes_and_rows_of_other_workspaces_count_towards_the_limit() {
+    let axis = |name, values| format!("attributes.{name}: {:?}", Vec::from_iter(0..values));
+    let fixed = (0..40).map(|n| format!("k{n}: 1")).collect::<Vec<_>>().join(", ");
+    let suite = |fixed: &str, values| {
+        format!(
+            "- {{name: a, expect: blocked, request: {{attributes: {{{fixed}}}}}, matrix: {{{}, {}}}}}",
+            axis("a", values),
+            axis("b", 1000)
+        )
+    };
+    Folder::with(POLICY, suite(&fixed, 1000)).run("check").exits(2).says("counts once for every 5");
+
+    let folder = Folder::with(POLICY, SUITE);
+    folder.write("below/policy.yaml", POLICY);
+    folder.write("below/suite.yaml", suite("", 5000));
+    folder.run("check").exits(2).says("past the limit of 5,000,000 rows");
 }

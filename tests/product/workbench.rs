@@ -191,3 +191,16 @@ fn accepting_a_row_rewrites_only_its_expectation() {
     folder.open("").sees(&["1 fail"]).press("a").sees(&["2 pass"]);
     assert_eq!(folder.read("suite.yaml"), suite("allowed"));
 }
+
+#[test]
+fn a_log_that_grows_in_small_and_large_steps_keeps_each_line_once() {
+    let folder = Folder::with(POLICY, "[]");
+    let (mut screen, mut lines) = (folder.open(""), 0);
+    for more in [1, 2, 9000, 3, 20_000, 1] {
+        folder.append("traffic.jsonl", &"{\"trust\": \"Trusted\", \"intent\": \"review\"}\n".repeat(more));
+        lines += more;
+        let count = if lines < 1000 { lines.to_string() } else { format!("{},{:03}", lines / 1000, lines % 1000) };
+        screen.sees(&[&format!(" {count} unchecked")]);
+    }
+    screen.press("G").sees(&["line 29007"]);
+}

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::merge::Merge;
 use super::{Step, Tree, brief, patch};
 use crate::engine::{Assumptions, PolicyKey};
-use crate::files::read::policy::SectionKey;
+use crate::files::policy_file::SectionKey;
 use crate::files::workspace::is_app_settings;
 use crate::files::{PolicyFile, Source};
 

@@ -103,7 +103,10 @@ impl Expectation {
         match &self.code {
             Some(code) if !policy.codes().any(|known| known == code) => {
                 let near = text::nearest(code, policy.codes().chain(statuses().map(|status| status as &str)));
-                let suggestion = near.map(|near| format!("; did you mean `{}`?", brief(near))).unwrap_or_default();
+                let suggestion = match near {
+                    Some(near) => format!("; did you mean `{}`?", brief(near)),
+                    None => format!(", and a status is {}", text::either(statuses().collect::<Vec<_>>().iter(), 9)),
+                };
                 Some(format!("this policy cannot give the code `{}`{suggestion}", brief(code)))
             }
             _ => self.is_hidden_by_dry_run(verdict).then(|| {

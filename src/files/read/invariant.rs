@@ -1,5 +1,7 @@
 //! Reading an invariant: a claim about every possible request.
 
+use hashbrown::HashSet;
+
 use super::condition::Conditions;
 use crate::engine::{Condition, Mode, words};
 use crate::files::syntax::{Entry, Mistakes, Node, Read};
@@ -43,15 +45,20 @@ pub struct Invariant {
 }
 
 impl Invariant {
-    /// `mode` is the file's, and `earlier` are the file's other invariants.
-    pub fn read(invariant: &Node, line: u64, mut mode: Option<Mode>, earlier: &[Self]) -> Read<Self> {
+    /// `mode` is the file's, and `names` are those of the file's other invariants.
+    pub fn read<'a>(
+        invariant: &'a Node,
+        line: u64,
+        mut mode: Option<Mode>,
+        names: &mut HashSet<&'a str>,
+    ) -> Read<Self> {
         let (mut name, mut when, mut unless, mut admitted, mut note) = ("", None, None, None, None);
         let mut conditions = Conditions::default();
         invariant.settings(|key, Entry { value: node, .. }| {
             match key {
                 InvariantKey::Name => {
                     name = node.text()?;
-                    if earlier.iter().any(|other| other.name == name) {
+                    if !names.insert(name) {
                         return Err(node.mistake(format!("another invariant is named `{}`", brief(name))).into());
                     }
                 }

@@ -1,6 +1,4 @@
-//! Reading a policy, or the trust gate in a Hercules configuration.
-
-use std::path::Path;
+//! Reading a policy.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -12,10 +10,7 @@ use crate::engine::{
     EnvironmentKey, Mode, Name, Pattern, Policy, PolicyKey, Profiles, Rule, RuleKey, Rules, Setting, Side, Status,
     TargetLimits, TrustGate, TrustKey, Word, words,
 };
-use crate::files::source::Disclose;
 use crate::files::syntax::{Entry, Mistake, Mistakes, Node, Read, Span};
-use crate::files::workspace::is_app_settings;
-use crate::files::{Diagnostics, Source};
 
 words! {
     pub enum AssumeKey {
@@ -39,105 +34,13 @@ words! {
     }
 }
 
-words! {
-    pub enum SectionKey { Mesh = "Mesh", TrustAdmission = "TrustAdmission" }
-}
-
-/// A policy that knows where in its file each setting stands.
-///
-/// ```
-/// use gatelab::files::{PolicyFile, Source};
-///
-/// let policy = Source::new("policy.yaml", "trustAdmission: {mode: Enforce, allowedIntents: [review]}");
-/// let request = Source::new("request.json", r#"{"intent": "Review"}"#).request()?;
-/// assert!(PolicyFile::parse(policy)?.policy.decide(&request).admitted);
-/// # Ok::<(), gatelab::files::Diagnostics>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct PolicyFile {
-    /// What the file says.
-    pub policy: Policy,
-    /// Its path and text.
-    pub source: Source,
-    notes: Notes,
-}
-
 /// What a file says beside the policy itself.
 #[derive(Clone, Debug, Default)]
-struct Notes {
-    places: HashMap<Setting, Span>,
-    written: HashSet<Setting>,
+pub struct Notes {
+    pub places: HashMap<Setting, Span>,
+    pub written: HashSet<Setting>,
     /// Findings that are intended, in a rule, in a profile or, with `None`, anywhere.
-    allowed: HashSet<(Option<Setting>, LintId)>,
-}
-
-impl PolicyFile {
-    /// Reads a policy, or the `Mesh.TrustAdmission` section of an `appsettings*.json`.
-    pub fn read(path: &Path) -> Result<Self, Diagnostics> {
-        Self::parse(Source::read(path)?)
-    }
-
-    /// Reads a policy from text.
-    pub fn parse(source: Source) -> Result<Self, Diagnostics> {
-        let (mut reader, hercules) = (Reader::default(), is_app_settings(&source.path));
-        let mut disclose = if hercules { Disclose::Only(Span::default()) } else { Disclose::Lines };
-        let read = source.document("a policy").and_then(|root| {
-            if !hercules {
-                return reader.policy(&root);
-            }
-            let gate = section(&section(&root, SectionKey::Mesh)?.value, SectionKey::TrustAdmission)?;
-            disclose = Disclose::Only(gate.value.span);
-            Ok(Policy { trust: Some(reader.trust_gate(gate)?), ..Policy::default() })
-        });
-        match read {
-            Ok(policy) => Ok(Self { policy, source, notes: reader.notes }),
-            Err(mistakes) => Err(source.diagnose(mistakes, disclose)),
-        }
-    }
-
-    /// Another policy for the same file, from an edited tree. Its settings keep the lines that they have on disk.
-    pub(crate) fn with_tree(&self, root: &Node) -> Read<Self> {
-        let mut reader = Reader::default();
-        Ok(Self { policy: reader.policy(root)?, source: self.source.clone(), notes: reader.notes })
-    }
-
-    /// The policy with these assumptions laid over its own.
-    #[must_use]
-    pub(crate) fn assuming(mut self, assume: &Assumptions) -> Self {
-        self.policy.assume = assume.clone().or(self.policy.assume);
-        self
-    }
-
-    /// The line of a setting or, if it is not written, of the section that it belongs in.
-    pub fn line(&self, setting: Setting) -> Option<u64> {
-        self.notes.places.get(&setting).map(|span| self.source.line(*span))
-    }
-
-    /// Whether a key of a gate or profile stands in the file.
-    pub(crate) fn is_written(&self, setting: Setting) -> bool {
-        self.notes.written.contains(&setting)
-    }
-
-    /// Whether the file, or the rule or profile that holds the setting, says that a finding is intended.
-    pub(crate) fn allows(&self, id: LintId, setting: Setting) -> bool {
-        let holder = match setting {
-            Setting::Agent(at, _) => Setting::Agent(at, AgentKey::Lint),
-            Setting::Environment(at, _) => Setting::Environment(at, EnvironmentKey::Lint),
-            other => other,
-        };
-        [None, Some(holder)].iter().any(|scope| self.notes.allowed.contains(&(*scope, id)))
-    }
-}
-
-/// One section of a Hercules configuration. No message repeats anything else in the file.
-fn section<'a, 't>(parent: &'a Node<'t>, key: SectionKey) -> Read<&'a Entry<'t>> {
-    let mut found =
-        parent.entries().unwrap_or_default().iter().filter(|entry| SectionKey::parse(&entry.key) == Some(key));
-    match (found.next(), found.next()) {
-        (Some(entry), None) if entry.value.entries().is_ok() => Ok(entry),
-        (_, Some(second)) => Err(second.duplicate()),
-        _ => Err(parent.mistake("this Hercules configuration has no `Mesh.TrustAdmission` section").into()),
-    }
+    pub allowed: HashSet<(Option<Setting>, LintId)>,
 }
 
 /// The policy that an environment model's document brings along.
@@ -157,13 +60,13 @@ pub fn assumption(assume: &mut Assumptions, key: AssumeKey, node: &Node) -> Read
 }
 
 #[derive(Default)]
-struct Reader {
+pub struct Reader {
     conditions: Conditions,
-    notes: Notes,
+    pub notes: Notes,
 }
 
 impl Reader {
-    fn policy(&mut self, root: &Node) -> Read<Policy> {
+    pub fn policy(&mut self, root: &Node) -> Read<Policy> {
         let mut policy = Policy::default();
         let has_trust_gate = root.field(PolicyKey::TrustAdmission).is_some();
         root.settings(|key, entry| {
@@ -205,7 +108,7 @@ impl Reader {
         })
     }
 
-    fn trust_gate(&mut self, entry: &Entry) -> Read<TrustGate> {
+    pub fn trust_gate(&mut self, entry: &Entry) -> Read<TrustGate> {
         let mut gate = TrustGate::default();
         self.section(entry, Setting::Trust, |this, key, Entry { value: node, .. }| {
             match key {

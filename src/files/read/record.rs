@@ -62,6 +62,13 @@ impl Record {
             Err(_) if text.trim_start().starts_with("```") => {
                 (Mistake::at(Span::default(), "a Markdown code fence is not a request").into(), Disclose::NOTHING)
             }
+            Err(_) if in_log && ["[", "{"].contains(&text.trim()) => {
+                let mistake = Mistake::at(Span::default(), "this starts JSON of several lines");
+                (
+                    mistake.help("a log holds one whole request on each line; `jq -c` writes them so").into(),
+                    Disclose::NOTHING,
+                )
+            }
             Err(mistakes) => (mistakes, Disclose::NOTHING),
         };
         Err(Box::new(Source::fragment(path, text, line).diagnose(mistakes, disclose).0.swap_remove(0)))

@@ -6,9 +6,9 @@ use hashbrown::HashSet;
 
 use super::expectation::Expectation;
 use super::invariant::Invariant;
-use super::matrix::Matrix;
+use super::matrix::{Axis, Matrix};
 use super::request::{Stated, Unknown};
-use crate::engine::{Mode, Request, Subject, words};
+use crate::engine::{Fact, Mode, Request, Subject, Word, words};
 use crate::files::source::Disclose;
 use crate::files::syntax::{Data, Entry, Mistakes, Node, Read};
 use crate::files::{Diagnostics, Source};
@@ -16,6 +16,8 @@ use crate::text::{brief, grouped};
 
 /// The most rows that scenario files may give, in all.
 pub const MAX_ROWS: usize = 5_000_000;
+/// Rows that differ in an attribute each store all of theirs, so they count once for every so many.
+const ATTRIBUTES_PER_ROW: usize = 5;
 
 words! {
     pub enum SuiteKey {
@@ -64,7 +66,7 @@ pub struct Suite {
     pub description: Option<String>,
     pub scenarios: Vec<Scenario>,
     pub invariants: Vec<Invariant>,
-    /// How many rows the scenarios give.
+    /// How many rows the scenarios count as, towards [`MAX_ROWS`].
     pub rows: usize,
 }
 
@@ -82,6 +84,13 @@ pub struct Scenario {
     request: Stated,
 }
 
+/// The names that are taken in a file.
+#[derive(Default)]
+struct Names<'a> {
+    scenarios: HashSet<&'a str>,
+    invariants: HashSet<&'a str>,
+}
+
 impl Suite {
     pub fn parse(source: &Source) -> Result<Self, Diagnostics> {
         let mut suite = Self::default();
@@ -89,14 +98,14 @@ impl Suite {
             if documents.is_empty() {
                 source.document("scenarios")?;
             }
-            let mut names = HashSet::new();
+            let mut names = Names::default();
             Mistakes::each(&documents, |document| suite.document(source, document, &mut names))
         });
         read.map(|()| suite).map_err(|mistakes| source.diagnose(mistakes, Disclose::Lines))
     }
 
     /// Each YAML document has its own `defaults` and `mode`.
-    fn document<'a>(&mut self, source: &Source, root: &'a Node, names: &mut HashSet<&'a str>) -> Read<()> {
+    fn document<'a>(&mut self, source: &Source, root: &'a Node, names: &mut Names<'a>) -> Read<()> {
         let (mut mode, mut defaults, mut list, mut invariants) = (None, Arc::default(), None, None);
         match &root.data {
             Data::List(_) => list = Some(root),
@@ -115,7 +124,7 @@ impl Suite {
             _ => return Err(root.expected("`scenarios:` or a list of scenarios").into()),
         }
         Mistakes::each(invariants.unwrap_or_default(), |node| {
-            let invariant = Invariant::read(node, source.line(node.span), mode, &self.invariants)?;
+            let invariant = Invariant::read(node, source.line(node.span), mode, &mut names.invariants)?;
             self.invariants.push(invariant);
             Ok(())
         })?;
@@ -128,22 +137,35 @@ impl Suite {
         Mistakes::each(list, |node| {
             let blank =
                 Scenario { line: source.line(node.span), mode, defaults: Arc::clone(&defaults), ..Scenario::default() };
-            let scenario = blank.read(node, names)?;
-            if self.rows.saturating_add(scenario.matrix.rows()) > MAX_ROWS {
-                return Err(node
-                    .mistake(format!("this takes the file past the limit of {} rows", grouped(MAX_ROWS)))
-                    .into());
+            let scenario = blank.read(node, &mut names.scenarios)?;
+            let rows = scenario.matrix.rows().saturating_mul(scenario.weight());
+            if self.rows.saturating_add(rows) > MAX_ROWS {
+                let mistake = node.mistake(format!("this takes the file past the limit of {} rows", grouped(MAX_ROWS)));
+                let help =
+                    format!("in a matrix of attributes, a row counts once for every {ATTRIBUTES_PER_ROW} that it has");
+                return Err(if scenario.weight() > 1 { mistake.help(help) } else { mistake }.into());
             }
-            self.rows += scenario.matrix.rows();
+            self.rows += rows;
             self.scenarios.push(scenario);
             Ok(())
         })
     }
 }
 
+fn unknown(entry: &Entry) -> Mistakes {
+    match Fact::parse(&entry.key) {
+        Some(fact) if fact.is_testable() => {
+            entry.mistake(format!("unknown key `{fact}`")).help("a fact goes under `request`").into()
+        }
+        _ => entry.unknown::<ScenarioKey>(),
+    }
+}
+
 impl Scenario {
     fn read<'a>(mut self, scenario: &'a Node, names: &mut HashSet<&'a str>) -> Read<Self> {
-        scenario.settings(|key, Entry { value: node, .. }| {
+        scenario.fields(|key, entry @ Entry { value: node, .. }| {
+            let key = key.ok_or_else(|| unknown(entry))?;
+            entry.has_value()?;
             match key {
                 ScenarioKey::Name if !names.insert(node.text()?) => {
                     return Err(node.mistake(format!("another scenario is named `{}`", brief(node.text()?))).into());
@@ -168,6 +190,15 @@ impl Scenario {
             return Err(scenario.mistake("the request states no fact").help("add a `request`, or `defaults`").into());
         }
         Ok(self)
+    }
+
+    /// How many rows each of its rows counts as.
+    fn weight(&self) -> usize {
+        let most = |axis: &Axis| axis.choices.iter().map(|choice| choice.facts.attributes()).max();
+        match self.matrix.axes.iter().filter_map(most).sum::<usize>() {
+            0 => 1,
+            varied => (varied + self.defaults.attributes() + self.request.attributes()).div_ceil(ATTRIBUTES_PER_ROW),
+        }
     }
 
     fn stated<'a>(&'a self, choices: impl Iterator<Item = &'a Stated>) -> Stated {

@@ -34,11 +34,7 @@ impl Entry<'_> {
     /// The mistake of a key that is none of `K`.
     pub fn unknown<K: Key>(&self) -> Mistakes {
         let mistake = self.mistake(format!("unknown key `{}`", brief(&self.key)));
-        match self.key.split_once(':') {
-            Some((key, _)) if K::from_text(key).is_some() => mistake.help("put an ordinary space after the colon"),
-            _ => mistake.suggest(&self.key, K::known()),
-        }
-        .into()
+        mistake.suggest(&self.key, K::known()).into()
     }
 
     pub fn duplicate(&self) -> Mistakes {
@@ -143,7 +139,13 @@ impl<'t> Node<'t> {
     #[inline]
     pub fn number(&self) -> Read<Number> {
         let number = if let Data::Bare(text) = &self.data { Number::parse(text) } else { None };
-        number.ok_or_else(|| self.expected("a number").help("write digits, with no quotes, units or separators").into())
+        let help = || match self.text() {
+            Ok(text) if text.starts_with(['<', '>']) => {
+                "compare as in `{above: 500}`, or with `atLeast`, `atMost` or `below`"
+            }
+            _ => "write digits, with no quotes, units or separators",
+        };
+        number.ok_or_else(|| self.expected("a number").help(help()).into())
     }
 
     #[inline]
@@ -167,6 +169,11 @@ impl<'t> Node<'t> {
     /// A name in a policy, where a slip of typing would silently match nothing.
     pub fn listed_name(&self) -> Read<Name> {
         if let Data::Bare(text) = &self.data {
+            // YAML joins such lines with a space, which is shorter than the break and the indent that it replaces.
+            if text.contains(' ') && self.span.range().len() > text.len() {
+                let mistake = self.mistake(format!("these lines would be read as the one name `{}`", brief(text)));
+                return Err(mistake.help("start each name with `- `, all at the same indent").into());
+            }
             no_slip(text, self.span)?;
         }
         self.name()

@@ -1,6 +1,7 @@
 //! What is wrong at a span, before the span is turned into a line and column.
 
 use super::Span;
+use crate::engine::same_word;
 use crate::text;
 
 pub type Read<T> = Result<T, Mistakes>;
@@ -24,6 +25,9 @@ impl Mistake {
     /// Helps with the nearest of the `known` words, or else with all of them.
     pub fn suggest<'a>(self, typed: &str, known: impl Iterator<Item = &'a str>) -> Self {
         let known: Vec<_> = known.collect();
+        if typed.split_once(':').is_some_and(|(key, _)| known.iter().any(|word| same_word(word, key))) {
+            return self.help("put an ordinary space after the colon");
+        }
         self.help(match text::nearest(typed, known.iter().copied()) {
             Some(word) => format!("did you mean `{word}`?"),
             None => format!("use {}", text::either(known.iter(), 20)),

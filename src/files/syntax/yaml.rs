@@ -117,7 +117,11 @@ impl<'t> Builder<'t> {
         if self.deepest > MAX_DEPTH {
             return Err(too_deep(span));
         }
-        Ok(anchored.node.data.clone())
+        Ok(match &anchored.node.data {
+            // An alias's span says nothing of how its text was typed, and words with a space are text either way.
+            Data::Bare(text) if text.contains(' ') => Data::Quoted(text.clone()),
+            data => data.clone(),
+        })
     }
 
     fn syntax_error(&self, error: &ScanError) -> Mistakes {
@@ -136,7 +140,7 @@ impl<'t> Builder<'t> {
         if self.text[at..].starts_with('*') {
             return mistake.help("a pattern that starts with `*` needs quotes, as in \"*.example.com\"").into();
         }
-        mistake.into()
+        mistake.help("check the indent here and above, and that each `[`, `{` and quote before it is closed").into()
     }
 }
 
@@ -160,12 +164,13 @@ fn map(children: Vec<Node<'_>>) -> Read<Data<'_>> {
         Some(Node { data: Data::List(maps), .. }) => maps,
         merged => merged.as_slice(),
     };
+    let mut present: HashSet<_> = entries.iter().filter(|_| merged.is_some()).map(|entry| entry.key.clone()).collect();
     for source in sources {
         let Data::Map(more) = &source.data else {
             return Err(Mistake::at(source.span, "`<<` merges a map or a list of maps").into());
         };
-        let present: HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
         entries.extend(more.iter().filter(|entry| !present.contains(&entry.key)).cloned());
+        present.extend(more.iter().map(|entry| entry.key.clone()));
     }
     Ok(Data::Map(entries.into()))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{App, Event, Job};
+use super::{App, Lane};
 use crate::advice::{Advice, advise};
 use crate::engine::{Mode, Request};
 use crate::files::PolicyFile;
@@ -27,25 +27,6 @@ pub struct Advisor {
 }
 
 impl Advisor {
-    /// The job that answers a question, if it is a new one.
-    pub fn ask(&mut self, question: Option<Question>, epoch: u64) -> Option<Job> {
-        if question == self.asked {
-            return None;
-        }
-        *self = Self { asked: question.clone(), answer: None };
-        let question = question?;
-        Some(Box::new(move || {
-            let advice = advise(&question.policy.policy, &question.request, question.as_if);
-            Event::Done(epoch, Box::new(|app| app.advisor.learn(question, advice)))
-        }))
-    }
-
-    fn learn(&mut self, question: Question, advice: Advice) {
-        if Some(question) == self.asked {
-            self.answer = Some(advice);
-        }
-    }
-
     pub fn advice(&self) -> Option<&Advice> {
         self.answer.as_ref()
     }
@@ -61,7 +42,25 @@ impl App {
         own.or(self.data.enforce.then_some(Mode::Enforce))
     }
 
-    pub(super) fn question(&self) -> Option<Question> {
+    /// Starts on the request on screen, if it is a new one.
+    pub(super) fn ask_for_advice(&mut self) {
+        let question = self.question();
+        if question == self.advisor.asked {
+            return;
+        }
+        self.advisor = Advisor { asked: question.clone(), answer: None };
+        let Some(question) = question else { return };
+        self.in_background(Lane::Advice, move || {
+            let advice = advise(&question.policy.policy, &question.request, question.as_if);
+            move |app: &mut Self| {
+                if Some(question) == app.advisor.asked {
+                    app.advisor.answer = Some(advice);
+                }
+            }
+        });
+    }
+
+    fn question(&self) -> Option<Question> {
         if let Some(what_if) = &self.views.what_if {
             return Some(Question {
                 policy: self.data.policy()?.clone(),

@@ -189,8 +189,14 @@ impl App {
         }
     }
 
-    pub fn work(&mut self, lane: Lane, job: Job) {
-        self.effects.push(Effect::Work(lane, job));
+    /// Runs `work` on another thread. What it returns is then applied, if the workspace is still open.
+    pub fn in_background<Then: FnOnce(&mut Self) + Send + 'static>(
+        &mut self,
+        lane: Lane,
+        work: impl FnOnce() -> Then + Send + 'static,
+    ) {
+        let epoch = self.data.epoch();
+        self.effects.push(Effect::Work(lane, Box::new(move || Event::Done(epoch, Box::new(work())))));
     }
 
     /// Has the files looked at now, since the workbench itself has just written one.
@@ -200,8 +206,7 @@ impl App {
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
         self.effects.extend(self.data.take_job().map(|job| Effect::Work(Lane::Rows, job)));
-        let question = self.question();
-        self.effects.extend(self.advisor.ask(question, self.data.epoch()).map(|job| Effect::Work(Lane::Advice, job)));
+        self.ask_for_advice();
         std::mem::take(&mut self.effects)
     }
 

@@ -88,6 +88,11 @@ impl App {
         self.view().scopes(self)
     }
 
+    /// Esc, when nothing is open: clears the filter or, with none, goes to the grid.
+    pub fn go_back(&mut self) {
+        if self.data.query.is_empty() { self.switch_to(Action::Grid) } else { _ = self.data.set_query("") }
+    }
+
     pub fn switch_to(&mut self, action: Action) {
         (self.views.what_if, self.views.present) = (None, None);
         self.views.tab = Tab::ALL.into_iter().find(|tab| tab.action() == action).unwrap_or_default();

@@ -118,15 +118,17 @@ fn coverage(lens: &Lens, sheets: &[Arc<Sheet>]) -> Part {
     let table = Table::new(Lens::new(lens.policy.clone(), lens.enforce), sheets, None);
     let coverage = analysis::coverage(&table, &Filter::default(), Budget::of(TIME));
     let entry = |missed: analysis::Missed| Entry {
-        mark: Span::styled("○", DIM),
+        mark: Span::styled("–", DIM),
         title: missed.change,
-        detail: "A scenario with this request would catch it: Enter opens it, and Ctrl-S saves it.".into(),
+        detail:
+            "No scenario would notice this change. One with this request would: Enter opens it, and Ctrl-S saves it."
+                .into(),
         place: in_policy(lens, Some(missed.line)),
         witness: Some(missed.witness),
         as_if: None,
     };
     Part {
-        summary: summary(coverage.missed.len(), "change", coverage.undecided > 0, "none"),
+        summary: summary(coverage.missed.len(), "missed change", coverage.undecided > 0, "nothing missed"),
         entries: coverage.missed.into_iter().map(entry).collect(),
     }
 }

@@ -16,15 +16,15 @@ use ratatui::text::{Line, Span};
 
 use self::entries::{Entry, Part};
 use super::action::{Action, Scope};
-use super::app::{App, Event, Lane, View};
+use super::app::{App, Lane, View};
 use super::frame;
 use super::widgets::cursor::Cursor;
-use super::widgets::lines::{Lines, clip, draw_empty, draw_pane, fit, labelled, wrap};
+use super::widgets::lines::{Lines, clip, draw_pane, fit, labelled, wrap};
 use super::widgets::style::{self, ACCENT, BOLD, DIM, PLAIN, SELECTED};
 use crate::files::emit;
 use crate::table::{Lens, Sheet};
 
-const TITLES: [&str; 4] = ["What your edits change", "Invariants", "Lint", "Changes that no scenario would notice"];
+const TITLES: [&str; 4] = ["What your edits change", "Invariants", "Lint", "Coverage"];
 
 #[derive(Default)]
 pub struct Findings {
@@ -72,7 +72,7 @@ impl App {
                 && old.enforce == lens.enforce;
             same_policies && known.iter().map(Arc::as_ptr).eq(sheets.iter().map(Arc::as_ptr))
         };
-        let (findings, epoch) = (&mut self.views.findings, self.data.epoch());
+        let findings = &mut self.views.findings;
         if findings.asked.as_ref().is_some_and(is_same) {
             return;
         }
@@ -81,21 +81,13 @@ impl App {
         // Coverage can take seconds, so it has a lane of its own.
         for (lane, parts) in [(Lane::Findings, 0..3), (Lane::Coverage, 3..4)] {
             let (lens, sheets) = (lens.clone(), sheets.clone());
-            self.work(
-                lane,
-                Box::new(move || {
-                    let found: Vec<_> = parts.map(|part| (part, entries::FINDERS[part](&lens, &sheets))).collect();
-                    Event::Done(
-                        epoch,
-                        Box::new(move |app| {
-                            let findings = &mut app.views.findings;
-                            found
-                                .into_iter()
-                                .for_each(|(at, part)| (findings.parts[at], findings.rounds[at]) = (Some(part), round));
-                        }),
-                    )
-                }),
-            );
+            self.in_background(lane, move || {
+                let found: Vec<_> = parts.map(|part| (part, entries::FINDERS[part](&lens, &sheets))).collect();
+                move |app: &mut Self| {
+                    let Findings { parts, rounds, .. } = &mut app.views.findings;
+                    found.into_iter().for_each(|(at, part)| (parts[at], rounds[at]) = (Some(part), round));
+                }
+            });
         }
     }
 }
@@ -107,8 +99,11 @@ impl View for FindingsView {
         &[Scope::Findings, Scope::Draft, Scope::Moving, Scope::Everywhere]
     }
 
-    fn hints(&self, _: &App) -> Vec<Action> {
-        vec![Action::Witness, Action::OpenLine, Action::Enforce, Action::Baseline]
+    fn hints(&self, app: &App) -> Vec<Action> {
+        let entry = app.views.findings.entry();
+        let witness = entry.and_then(|entry| entry.witness.as_ref()).map(|_| Action::Witness);
+        let line = entry.and_then(|entry| entry.place.as_ref()).map(|_| Action::OpenLine);
+        witness.into_iter().chain(line).chain([Action::Enforce, Action::Baseline, Action::Back]).collect()
     }
 
     fn act(&self, app: &mut App, action: Action) {
@@ -117,8 +112,8 @@ impl View for FindingsView {
             (Action::Witness, Some(Entry { title, witness: Some(request), as_if, .. })) => {
                 app.open_what_if(title, as_if, request.clone(), request)
             }
-            (Action::Witness | Action::OpenLine, entry) => app.edit(entry.and_then(|entry| entry.place)),
-            (Action::Back, _) => app.switch_to(Action::Grid),
+            (Action::Witness | Action::OpenLine, Some(entry)) => app.edit(entry.place),
+            (Action::Back, _) => app.go_back(),
             _ => _ = findings.cursor.go(action, findings.lines().count(), page),
         }
     }
@@ -139,7 +134,7 @@ impl View for FindingsView {
     fn draw(&self, app: &App, screen: &mut Frame, body: Rect) {
         let (findings, [list, below]) = (&app.views.findings, areas(app));
         if findings.asked.is_none() {
-            return draw_empty(screen, body, "No policy yet", "Findings appear as soon as it loads.");
+            return frame::draw_empty(app, screen, body, "No policy yet", "Findings appear as soon as it loads.");
         }
         let width = usize::from(list.width);
         for ((at, (part, entry)), area) in findings.lines().enumerate().skip(findings.cursor.top).zip(list.rows()) {

@@ -5,6 +5,7 @@
 use ratatui::Frame;
 use ratatui::layout::{Margin, Rect};
 use ratatui::text::{Line, Span};
+use ratatui::widgets::{Clear, Paragraph};
 use unicode_width::UnicodeWidthStr;
 
 use crate::engine::Word;
@@ -12,7 +13,7 @@ use crate::text::{counted, grouped};
 use crate::tui::action::{Action, Scope};
 use crate::tui::app::App;
 use crate::tui::overlay::{FilterLine, Overlay};
-use crate::tui::widgets::lines::{clip, draw_input, first_line};
+use crate::tui::widgets::lines::{clip, draw_input, first_line, wrap};
 use crate::tui::widgets::style::{ACCENT, BAD, DIM, GOOD, WARN};
 
 const GAP: &str = "  ";
@@ -24,11 +25,13 @@ pub fn draw(app: &App, screen: &mut Frame, area: Rect) {
     let width = usize::from(area.width);
     match (&app.overlay, &app.notice) {
         (Some(Overlay::Filter(line)), _) => draw_filter(app, line, screen, area),
+        // A long notice covers the foot of the view, so that nothing moves.
         (_, Some(notice)) => {
-            screen.render_widget(
-                Span::styled(clip(&notice.text, width), if notice.is_warning { WARN.bold() } else { GOOD }),
-                area,
-            );
+            let lines = wrap(&notice.text, if notice.is_warning { WARN.bold() } else { GOOD }, width);
+            let height = (lines.len().min(3) as u16).min(area.bottom());
+            let area = Rect { y: area.bottom() - height, height, ..area };
+            screen.render_widget(Clear, Rect { x: 0, width: app.area.width, ..area });
+            screen.render_widget(Paragraph::new(lines), area);
         }
         _ => screen.render_widget(first_line(offered(app).into_iter().map(hint), GAP, width), area),
     }

@@ -8,16 +8,18 @@
 //! ```
 
 mod banner;
+mod empty;
 mod footer;
 mod header;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::style::Style;
 
+pub use self::empty::draw_empty;
 use super::action::Action;
 use super::app::App;
 use super::overlay::Overlay;
-use ratatui::style::Style;
 
 pub struct Areas {
     header: Rect,

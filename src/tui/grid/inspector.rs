@@ -14,7 +14,7 @@ use ratatui::text::{Line, Span};
 
 use super::Inspector;
 use crate::table::Row;
-use crate::text::either;
+use crate::text::all_of;
 use crate::tui::app::App;
 use crate::tui::widgets::facts;
 use crate::tui::widgets::lines::{Lines, clip, draw_pane, flow, hang, labelled, wrap};
@@ -79,7 +79,8 @@ fn panes(app: &App, row: &Row, area: Rect) -> Vec<Pane> {
         } else {
             [notes, facts].concat()
         };
-        let outcome = [outcome(row, &trace, inner_width(right)), advice(app, inner_width(right))].concat();
+        let outcome =
+            [outcome(row, &trace, inner_width(right)), advice(app.advisor.advice(), inner_width(right))].concat();
         let mut stages = trace.all(inner_width(right));
         if outcome.len() + stages.len() + 2 > right.height.into() && app.views.grid.inspector == Inspector::Following {
             stages = [trace.failures(inner_width(right)), trace.passes(inner_width(right))].concat();
@@ -89,7 +90,7 @@ fn panes(app: &App, row: &Row, area: Rect) -> Vec<Pane> {
         return vec![Pane { area: left, title: title(left), lines: about }, pipeline];
     }
     let (outcome, advice, notes, stages) =
-        (outcome(row, &trace, width), advice(app, width), notes(row, width), trace.all(width));
+        (outcome(row, &trace, width), advice(app.advisor.advice(), width), notes(row, width), trace.all(width));
     let flowed = facts::flowed(&facts, width);
     let fits =
         [&outcome, &advice, &notes, &stages, &flowed].map(Vec::len).iter().sum::<usize>() + 2 <= area.height.into();
@@ -121,7 +122,7 @@ fn outcome(row: &Row, trace: &trace::Trace, width: usize) -> Lines {
     }));
     let ignored = Some(&row.sheet().ignored_keys).filter(|keys| !keys.is_empty());
     items.extend(ignored.map(|keys| {
-        Span::styled(clip(&format!("ignored in this log: {}", either(keys.iter(), 6)), width), WARN).into()
+        Span::styled(clip(&format!("ignored in this log: {}", all_of(keys.iter(), 6)), width), WARN).into()
     }));
     let unmet = row.expectation().filter(|_| row.passed() == Some(false));
     let hint = unmet.and_then(|expect| expect.hint(row.verdict(), row.policy())).map(|hint| wrap(&hint, WARN, width));

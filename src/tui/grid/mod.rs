@@ -52,6 +52,9 @@ impl View for GridView {
         use Action::{Accept, Back, Edit, EditPolicy, Enforce, Filter, Inspect, NextProblem, Sort, WhatIf, Workspace};
         let back = (app.views.grid.inspector != Inspector::Following || !app.data.query.is_empty()).then_some(Back);
         let accept = app.row().is_some_and(|row| row.passed() == Some(false)).then_some(Accept);
+        if app.row().is_none() {
+            return back.into_iter().chain([Workspace]).collect();
+        }
         back.into_iter()
             .chain(accept)
             .chain([Filter, Inspect, Edit, WhatIf, NextProblem, Action::Present, EditPolicy, Enforce, Workspace, Sort])
@@ -133,7 +136,7 @@ impl App {
             {
                 self.switch_to(Action::Review)
             }
-            Action::Back if self.views.grid.inspector == Inspector::Following => _ = self.data.set_query(""),
+            Action::Back if self.views.grid.inspector == Inspector::Following => self.go_back(),
             Action::Back => self.set_inspector(Inspector::Following),
             Action::NextProblem | Action::PreviousProblem => self.go_to_problem(action == Action::NextProblem),
             // An enlarged inspector with nothing to scroll steps through the rows instead.

@@ -13,9 +13,10 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::engine::{Stage, Status, Word};
 use crate::table::{Row, Sheet, Sort};
-use crate::text::{counted, either, grouped};
+use crate::text::{all_of, grouped};
 use crate::tui::app::{App, Shown};
-use crate::tui::widgets::lines::{clip, draw_empty, fit, spread};
+use crate::tui::frame;
+use crate::tui::widgets::lines::{clip, fit, spread};
 use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, PLAIN, SELECTED, WARN};
 use crate::tui::widgets::trace::after_stage;
 
@@ -194,7 +195,7 @@ fn heading(app: &App, sheet: &Sheet, stale: bool, width: usize) -> Line<'static>
     let notes = [
         (stale.then(|| "stale".into()), BAD.bold()),
         (sheet.suite.as_ref().and_then(|suite| suite.title.clone()), DIM),
-        ((!ignored.is_empty()).then(|| format!("ignoring the key {}", either(ignored.iter(), 6))), WARN),
+        ((!ignored.is_empty()).then(|| format!("ignoring {}", all_of(ignored.iter(), 6))), WARN),
         (sheet.awaited_line.map(|line| format!("waiting for the rest of line {line}")), DIM),
     ];
     let mut line = Line::from(vec![" ".into(), Span::styled(clip(&app.short(&sheet.path), width), BOLD)]);
@@ -207,8 +208,8 @@ fn heading(app: &App, sheet: &Sheet, stale: bool, width: usize) -> Line<'static>
 
 pub fn draw(app: &App, screen: &mut Frame, area: Rect) {
     let Some(shown) = app.data.shown().filter(|shown| shown.len() > 0) else {
-        let (headline, advice) = why_empty(app);
-        return draw_empty(screen, area, &headline, &advice);
+        let advice = "Save a .yaml file beside the policy, with lines like\n- {name: A first try, request: {caller: me}, expect: allowed}";
+        return frame::draw_empty(app, screen, area, "No scenarios yet", advice);
     };
     let width = usize::from(area.width);
     let columns = Columns::new(shown, width);
@@ -225,23 +226,4 @@ pub fn draw(app: &App, screen: &mut Frame, area: Rect) {
         };
         screen.render_widget(text, line);
     }
-}
-
-fn why_empty(app: &App) -> (String, String) {
-    let is_broken = app.data.snapshot.as_ref().is_some_and(|snapshot| !snapshot.problems.is_empty());
-    let (headline, advice) = match app.data.shown() {
-        Some(shown) if shown.table.len() > 0 => {
-            return (
-                format!("No row matches /{}", shown.query),
-                format!("Esc shows all {} again.", counted(shown.table.len(), "row")),
-            );
-        }
-        _ if is_broken => ("Waiting for a fix", "The rows appear as soon as you save it."),
-        _ if app.data.is_working() => ("Loading…", ""),
-        _ => (
-            "No scenarios yet",
-            "Save a .yaml file beside the policy, with lines like\n- {name: A first try, request: {caller: me}, expect: allowed}",
-        ),
-    };
-    (headline.into(), advice.into())
 }

@@ -6,21 +6,18 @@
 //!  Trusted                    ● allowed    ● allowed    ✗ classification
 //! ```
 
-use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
-use ratatui::text::{Line, Span};
-use ratatui::widgets::Paragraph;
-use unicode_width::UnicodeWidthStr;
+mod draw;
 
+use ratatui::Frame;
+use ratatui::layout::{Position, Rect};
+
+use self::draw::Geometry;
 use super::action::{Action, Scope};
 use super::app::{App, View};
-use super::frame;
 use super::overlay::{Item, Overlay, Picker, deed};
 use super::widgets::cursor::Cursor;
-use super::widgets::lines::{clip, draw_empty, draw_pane, first_line, fit, wrap};
-use super::widgets::style::{self, ACCENT, BOLD, DIM, PLAIN};
 use crate::advice::{Variation, involved};
-use crate::engine::{Attribute, Fact, Request, Stage, Status, Subject, Word};
+use crate::engine::{Attribute, Fact, Request, Stage, Subject, Word};
 use crate::table::Row;
 use crate::text::counted;
 
@@ -44,6 +41,13 @@ struct Axis {
     cursor: Option<Cursor>,
 }
 
+impl Map {
+    /// The place of the selected cell on each axis.
+    fn cell(&self) -> [usize; 2] {
+        self.axes.each_ref().map(|axis| axis.cursor().at)
+    }
+}
+
 impl Axis {
     fn cursor(&self) -> Cursor {
         self.cursor.unwrap_or_default()
@@ -60,47 +64,6 @@ fn request(app: &App, row: &Row, cell: [usize; 2]) -> Request {
     Variation::apply(axes.filter_map(|(axis, at)| axis.values.get(at)), &row.request(), row.policy())
 }
 
-struct Geometry {
-    title: Rect,
-    table: Rect,
-    detail: Rect,
-    side: usize,
-    column: usize,
-}
-
-impl Geometry {
-    fn of(app: &App) -> Self {
-        let body = frame::areas(app).body;
-        let heights = [Constraint::Length(2), Constraint::Fill(1), Constraint::Length(1), Constraint::Length(5)];
-        let [title, table, _, detail] = body.layout(&Layout::vertical(heights));
-        let [down, across] = &app.views.map.axes;
-        let widest = |axis: &Axis| axis.values.iter().map(|value| value.label().width()).max().unwrap_or(0);
-        let width = usize::from(body.width.saturating_sub(2));
-        let side = (widest(down).max(down.subject.as_ref().map_or(0, |subject| subject.to_string().width())) + 3)
-            .min(width / 3);
-        let column = ((width - side) / across.values.len().max(1)).clamp(14, widest(across).clamp(18, 30) + 3);
-        Self { title: title.inner(Margin::new(1, 0)), table: table.inner(Margin::new(1, 0)), detail, side, column }
-    }
-
-    /// The rows and columns in view.
-    fn size(&self) -> [usize; 2] {
-        [
-            self.table.height.saturating_sub(2).into(),
-            usize::from(self.table.width).saturating_sub(self.side) / self.column,
-        ]
-    }
-}
-
-fn symbol(status: Status) -> &'static str {
-    match status {
-        Status::Allowed => "●",
-        Status::WouldRequireApproval => "◇",
-        Status::WouldBlock => "○",
-        Status::RequiresApproval => "◆",
-        Status::Blocked | Status::Invalid => "✗",
-    }
-}
-
 pub struct MapView;
 
 impl View for MapView {
@@ -108,8 +71,9 @@ impl View for MapView {
         &[Scope::Map, Scope::Draft, Scope::Moving, Scope::Everywhere]
     }
 
-    fn hints(&self, _: &App) -> Vec<Action> {
-        vec![Action::Across, Action::Along, Action::OpenCell, Action::Enforce]
+    fn hints(&self, app: &App) -> Vec<Action> {
+        let own = [Action::Across, Action::Along, Action::OpenCell, Action::Enforce];
+        own.into_iter().filter(|_| base(app).is_some()).chain([Action::Back]).collect()
     }
 
     /// Starts on the facts that decide the row.
@@ -134,12 +98,12 @@ impl View for MapView {
             }
             Action::OpenCell => {
                 if let Some(row) = base(app) {
-                    let cell = request(app, &row, app.views.map.axes.each_ref().map(|axis| axis.cursor().at));
+                    let cell = request(app, &row, app.views.map.cell());
                     app.open_what_if(row.name().into(), row.own_mode(), row.request(), cell);
                 }
                 return;
             }
-            Action::Back => return app.switch_to(Action::Grid),
+            Action::Back => return app.go_back(),
             Action::Left => (ACROSS, Action::Up),
             Action::Right => (ACROSS, Action::Down),
             _ => (DOWN, action),
@@ -177,99 +141,7 @@ impl View for MapView {
     }
 
     fn draw(&self, app: &App, screen: &mut Frame, body: Rect) {
-        let [down, across] = &app.views.map.axes;
-        let (Some(row), Some(side_fact), Some(top_fact)) = (base(app), &down.subject, &across.subject) else {
-            return draw_empty(screen, body, "No request to map", "Select a row in the grid, and come back.");
-        };
-        let geometry @ Geometry { title, table, detail, side, column } = Geometry::of(app);
-        let width = usize::from(title.width);
-        let legend =
-            Status::ALL[..5].iter().rev().filter(|status| !status.is_dry_run() || row.policy().has_dry_run()).map(
-                |status| {
-                    Span::styled(
-                        format!("{} {}", symbol(*status), style::status_words(*status)),
-                        style::of_status(*status).not_bold(),
-                    )
-                    .into()
-                },
-            );
-        let heading = vec![
-            Span::styled(clip(&row.name(), width / 2), BOLD),
-            Span::styled("  with two facts varied; its own cell is underlined", DIM),
-        ];
-        screen.render_widget(Line::from(heading), title);
-        screen.render_widget(
-            first_line(legend, if width < 90 { " " } else { "   " }, width),
-            Rect { y: table.bottom(), height: 1, ..table }.intersection(body),
-        );
-
-        let in_view = |at: usize| {
-            app.views.map.axes[at]
-                .values
-                .iter()
-                .enumerate()
-                .skip(app.views.map.axes[at].cursor().top)
-                .take(geometry.size()[at])
-        };
-        let label = |axis: &Axis, at, value: &Variation, width: usize| {
-            Span::styled(
-                fit(&format!(" {}", value.label()), width.saturating_sub(1)) + " ",
-                if at == axis.cursor().at { ACCENT.bold() } else { PLAIN },
-            )
-        };
-        let hidden = |axis: &Axis, at: usize| {
-            Some(axis.values.len().saturating_sub(geometry.size()[at]))
-                .filter(|more| *more > 0)
-                .map(|_| format!("  {}", counted(axis.values.len(), "value")))
-        };
-        let mut lines = vec![Line::from(vec![
-            fit("", side + 1).into(),
-            Span::styled(format!("{top_fact} →"), BOLD),
-            Span::styled(hidden(across, ACROSS).unwrap_or_default(), DIM),
-        ])];
-        lines.push(
-            [Span::styled(fit(&format!("{side_fact} ↓"), side), BOLD)]
-                .into_iter()
-                .chain(in_view(ACROSS).map(|(at, value)| label(across, at, value, column)))
-                .collect(),
-        );
-        for (y, value) in in_view(DOWN) {
-            let cells = in_view(ACROSS).map(|(x, _)| {
-                let verdict = row.policy().judge(request(app, &row, [y, x]).facts(), row.as_if());
-                let text = format!(" {} {}", symbol(verdict.status), verdict.stage().map_or("allowed", Stage::text));
-                let style = style::of_status(verdict.status).not_bold();
-                let style = if [y, x] == [down.own, across.own] { style.underlined().bold() } else { style };
-                Span::styled(
-                    fit(&text, column),
-                    if [y, x] == [down.cursor().at, across.cursor().at] { style.reversed() } else { style },
-                )
-            });
-            lines.push([label(down, y, value, side)].into_iter().chain(cells).collect());
-        }
-        screen.render_widget(Paragraph::new(lines), table);
-
-        let cell = request(app, &row, [down.cursor().at, across.cursor().at]);
-        let explanation = row.policy().explain(cell.facts(), row.as_if());
-        let named = [down, across].map(|axis| {
-            axis.values
-                .get(axis.cursor().at)
-                .map(|value| format!("{} {}", value.subject, value.label()))
-                .unwrap_or_default()
-        });
-        let outcome = Line::from(vec![
-            style::status(explanation.verdict.status),
-            "  ".into(),
-            clip(explanation.verdict.code_text(row.policy()), width).into(),
-        ]);
-        let lines = [vec![outcome], wrap(&explanation.reason(), PLAIN, width.saturating_sub(2))].concat();
-        draw_pane(
-            screen,
-            detail,
-            style::pane(Span::styled(clip(&named.join(", "), width), BOLD), false),
-            lines,
-            0,
-            "Enter for more",
-        );
+        draw::draw(app, screen, body);
     }
 }
 

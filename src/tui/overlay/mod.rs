@@ -8,8 +8,7 @@ mod prompt;
 use crossterm::event::{Event, KeyCode};
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
-use tui_input::backend::crossterm::EventHandler;
-use tui_input::{Input, InputRequest};
+use tui_input::Input;
 
 pub use dialog::Dialog;
 pub use picker::{Item, Picker};
@@ -17,6 +16,7 @@ pub use prompt::{Prompt, Typed};
 
 use super::action::{Action, Scope};
 use super::app::App;
+use super::widgets::field::type_into;
 use help::Help;
 
 /// What a choice does.
@@ -40,17 +40,6 @@ pub struct FilterLine {
     earlier: String,
     /// Why the text is not in force.
     pub error: Option<String>,
-}
-
-/// Applies a key, or pasted text, to a line of input.
-pub fn type_into(input: &mut Input, event: &Event) {
-    match event {
-        Event::Paste(text) => {
-            let pasted = text.trim_end().chars().map(|c| if c.is_control() { ' ' } else { c }).take(4096);
-            pasted.for_each(|c| _ = input.handle(InputRequest::InsertChar(c)));
-        }
-        _ => _ = input.handle_event(event),
-    }
 }
 
 impl Overlay {

@@ -18,6 +18,7 @@ use unicode_width::UnicodeWidthStr;
 use super::Deed;
 use crate::tui::action::Action;
 use crate::tui::widgets::cursor::Cursor;
+use crate::tui::widgets::field::type_into;
 use crate::tui::widgets::lines::{clip, draw_input, fit};
 use crate::tui::widgets::style::{self, ACCENT, BOLD, DIM, SELECTED};
 
@@ -66,7 +67,7 @@ impl Picker {
     }
 
     pub fn type_in(&mut self, event: &Event) {
-        super::type_into(&mut self.input, event);
+        type_into(&mut self.input, event);
         self.cursor = Cursor::default();
     }
 

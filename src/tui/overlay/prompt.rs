@@ -57,19 +57,21 @@ impl Prompt {
     }
 
     pub fn draw(&self, screen: &mut Frame) {
-        let [_, area] = screen.area().layout(&Layout::vertical([Constraint::Fill(1), Constraint::Length(5)]));
-        let keys = Line::styled(" Enter done · Tab complete · Esc cancel ", DIM).right_aligned();
+        let width = usize::from(screen.area().width.saturating_sub(4));
+        let lines = match &self.error {
+            Some(error) => wrap(error, BAD, width),
+            None => [self.field.completion_lines(width, 1), wrap(&self.hint, DIM, width)].concat(),
+        };
+        let height = Constraint::Length(lines.len().clamp(2, 6) as u16 + 3);
+        let [_, area] = screen.area().layout(&Layout::vertical([Constraint::Fill(1), height]));
+        let complete = if self.field.can_complete() { " · Tab complete" } else { "" };
+        let keys = Line::styled(format!(" Enter done{complete} · Esc cancel "), DIM).right_aligned();
         let pane = style::pane(Span::styled(clip(&self.title, area.width.saturating_sub(4).into()), BOLD), true)
             .title_bottom(keys);
         let [input, below] = pane.inner(area).layout(&Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]));
         screen.render_widget(Clear, area);
         screen.render_widget(pane, area);
         self.field.draw(screen, input, Span::styled("› ", ACCENT));
-        let width = usize::from(below.width);
-        let lines = match &self.error {
-            Some(error) => wrap(error, BAD, width),
-            None => [self.field.completion_lines(width, 1), wrap(&self.hint, DIM, width)].concat(),
-        };
         screen.render_widget(Paragraph::new(lines), below);
     }
 }

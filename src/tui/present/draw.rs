@@ -1,7 +1,8 @@
-//! Laying a slide out. Words are never cut: as room runs short, the spacing goes, then the boxes, then the large type.
+//! Laying a slide out. Words are never cut: as room runs short, the spacing goes, then the boxes, then the large type,
+//! and what is left goes on another page.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Offset, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
@@ -13,37 +14,56 @@ use crate::engine::{Explanation, Mode, Outcome, Status, Subject, Word};
 use crate::lesson::{self, Slide};
 use crate::text::counted;
 use crate::tui::app::App;
-use crate::tui::widgets::lines::{Lines, clip, draw_empty, flow, hang, labelled, spread, wrap, wrap_spans};
+use crate::tui::frame;
+use crate::tui::widgets::lines::{Lines, clip, flow, hang, labelled, spread, wrap, wrap_spans};
 use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, WARN};
 
 const WIDEST: u16 = 132;
 
+/// The bar at the top, and the slide.
+fn areas(area: Rect) -> [Rect; 2] {
+    let [top, body] =
+        area.inner(Margin::new(1, 0)).layout(&Layout::vertical([Constraint::Length(2), Constraint::Fill(1)]));
+    [top, body.centered_horizontally(Constraint::Length(WIDEST))]
+}
+
+/// The slide's lines, and the margin to leave above them.
+fn content(app: &App, present: &Present, body: Rect) -> (Lines, usize) {
+    let (width, height) = (usize::from(body.width), usize::from(body.height));
+    let lines = match present.scene() {
+        Some(scene) if matches!(scene.slide, Slide::Scenario(_)) => {
+            return scenario(app, present, &scene, width, height);
+        }
+        Some(scene) => opening(&scene, width, height),
+        None => closing(present, width, height),
+    };
+    let margin = height.saturating_sub(lines.len()).div_ceil(2);
+    (lines.into_iter().map(Line::centered).collect(), margin)
+}
+
+/// Lines that do not fit are split into pages, each with a line left to say that more follow.
+fn paged(lines: &[Line<'static>], body: Rect) -> impl ExactSizeIterator<Item = Lines> {
+    let height = usize::from(body.height).max(2);
+    lines.chunks(if lines.len() > height { height - 1 } else { height }).map(<[_]>::to_vec)
+}
+
+pub fn pages(app: &App, present: &Present) -> usize {
+    let [_, body] = areas(frame::areas(app).body);
+    paged(&content(app, present, body).0, body).len()
+}
+
 pub fn slide(app: &App, present: &Present, screen: &mut Frame, area: Rect) {
     if present.deck.is_empty() {
-        let headline = if app.data.is_working() { "Loading…" } else { "No scenario to present" };
-        return draw_empty(screen, area, headline, "Slides are made from the scenario files of a workspace.");
+        let advice = "Slides are made from the scenario files of a workspace.";
+        return frame::draw_empty(app, screen, area, "No scenario to present", advice);
     }
-    let [top, body] = area.layout(&Layout::vertical([Constraint::Length(2), Constraint::Fill(1)]));
-    screen.render_widget(
-        Paragraph::new(position(app, present, top.width.saturating_sub(2).into())),
-        top.inner(Margin::new(1, 0)),
-    );
-    let body = body.inner(Margin::new(1, 0)).centered_horizontally(Constraint::Length(WIDEST));
-    let (width, height) = (usize::from(body.width), usize::from(body.height));
-    match present.scene() {
-        Some(scene) if matches!(scene.slide, Slide::Scenario(_)) => {
-            let (lines, margin) = scenario(app, present, &scene, width, height);
-            screen.render_widget(
-                Paragraph::new(lines),
-                body.offset(ratatui::layout::Offset::new(0, margin)).intersection(body),
-            );
-        }
-        scene => {
-            let lines = scene.map_or_else(|| closing(present, width, height), |scene| opening(&scene, width, height));
-            let middle = body.centered_vertically(Constraint::Length(lines.len() as u16));
-            screen.render_widget(Paragraph::new(lines).centered(), middle);
-        }
-    }
+    let [top, body] = areas(area);
+    screen.render_widget(Paragraph::new(position(app, present, top.width.into())), top);
+    let (lines, margin) = content(app, present, body);
+    let mut pages = paged(&lines, body);
+    let mut page = pages.nth(present.page.min(pages.len().saturating_sub(1))).unwrap_or_default();
+    page.extend((pages.len() > 0).then(|| Line::styled("Space for the rest ▸", ACCENT).right_aligned()));
+    screen.render_widget(Paragraph::new(page), body.offset(Offset::new(0, margin as i32)).intersection(body));
 }
 
 fn position(app: &App, present: &Present, width: usize) -> Lines {
@@ -132,8 +152,7 @@ fn closing(present: &Present, width: usize, height: usize) -> Lines {
     [lines, vec![Line::default()], listed].concat()
 }
 
-/// The lines, and the margin to leave above them.
-fn scenario(app: &App, present: &Present, scene: &Scene, width: usize, height: usize) -> (Lines, i32) {
+fn scenario(app: &App, present: &Present, scene: &Scene, width: usize, height: usize) -> (Lines, usize) {
     let (explanation, is_asking) = (scene.explain(), present.asks(scene));
     let has_landed = present.step >= present.last_step(app.area);
     let answer = present.answers.get(&scene.key()).filter(|_| present.changed.is_none());
@@ -156,7 +175,7 @@ fn scenario(app: &App, present: &Present, scene: &Scene, width: usize, height: u
     let gap = if roomy { 2 } else { 1 };
     let name = [large(&title, ACCENT, width, if roomy { 4 } else { 0 }).unwrap_or_default(), name].concat();
     // It is measured on the whole slide, so that nothing moves as the slide fills.
-    let margin = |whole: &Lines| if roomy { height.saturating_sub(whole.len()) as i32 / 2 } else { 0 };
+    let margin = |whole: &Lines| if roomy { height.saturating_sub(whole.len()) / 2 } else { 0 };
     if is_asking {
         let head = join(&[&name, &sentence], gap - 1);
         let lines = join(&[&head, &present.question_lines(scene, width, height.saturating_sub(head.len() + 1))], gap);
@@ -254,5 +273,11 @@ fn notes(scene: &Scene, width: usize) -> Lines {
         .does_not_prove
         .iter()
         .flat_map(|limit| labelled(Span::styled("Does not prove:", WARN.bold()), limit, PLAIN, width));
-    scenario.note.iter().flat_map(|note| wrap(note, PLAIN, width)).chain(limit).collect()
+    let unmet = scene
+        .row
+        .expectation()
+        .filter(|_| scene.row.passed() == Some(false) && !scene.is_table && scene.row.as_if() == scene.row.own_mode());
+    let unmet =
+        unmet.into_iter().flat_map(|expect| wrap(&format!("✗ The scenario expects {expect}"), BAD.bold(), width));
+    unmet.chain(scenario.note.iter().flat_map(|note| wrap(note, PLAIN, width))).chain(limit).collect()
 }

@@ -51,7 +51,8 @@ pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
         let labels = lesson::labels(row);
         labels[..labels.len().saturating_sub(usize::from(across > 1))].join(", ")
     };
-    let side_width = (rows.iter().map(|row| side(row).width()).max().unwrap_or(0) + 3).min(width / 3);
+    let side_width = (rows.iter().map(|row| side(row).width()).max().unwrap_or(0) + 3).min(width / 2);
+    let side_cell = |row: &Row| fit(&side(row), side_width.saturating_sub(1)) + " ";
     let decision = |row: &Row, width| {
         let status = if step == 0 { Span::styled("?", DIM) } else { style::status(row.verdict().status) };
         Span::styled(fit(&status.content, width), status.style.bold())
@@ -73,7 +74,7 @@ pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
                 let rest = cell - status.width();
                 [status, Span::styled(fit(if stage(row).len() < rest { stage(row) } else { "" }, rest), ACCENT)]
             });
-            lines.push([Span::styled(fit(&side(&line[0]), side_width), BOLD)].into_iter().chain(cells).collect());
+            lines.push([Span::styled(side_cell(&line[0]), BOLD)].into_iter().chain(cells).collect());
         }
     } else {
         let widest = |text: &dyn Fn(&Row) -> usize| rows.iter().map(text).max().unwrap_or(0) + 2;
@@ -83,7 +84,7 @@ pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
         );
         for row in &rows {
             let lead = vec![
-                Span::styled(fit(&side(row), side_width), BOLD),
+                Span::styled(side_cell(row), BOLD),
                 decision(row, status_width),
                 Span::styled(fit(stage(row), stage_width), ACCENT),
             ];

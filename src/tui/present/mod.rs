@@ -41,6 +41,8 @@ pub struct Present {
     at: usize,
     /// How many keypresses into the slide. Past its last step, the decision has landed.
     step: usize,
+    /// The page, where the step's text is more than the screen holds.
+    page: usize,
     /// The slide's request after a what-if.
     pub changed: Option<Request>,
     question: Question,
@@ -75,6 +77,7 @@ impl Present {
             table: None,
             at: 0,
             step: 0,
+            page: 0,
             changed: None,
             question: Question::default(),
             answers: HashMap::new(),
@@ -119,7 +122,7 @@ impl Present {
     /// A slide that is come back to, or that the room has answered, shows its decision.
     fn go_to(&mut self, at: usize, landed: bool) {
         (self.at, self.changed, self.question) = (at.min(self.deck.len()), None, Question::default());
-        self.step = if landed || self.show == Show::Quiz { usize::MAX } else { 0 };
+        (self.step, self.page) = (if landed || self.show == Show::Quiz { usize::MAX } else { 0 }, 0);
     }
 
     fn list(&self) -> Picker {
@@ -164,7 +167,9 @@ impl View for PresentView {
         use Action::{
             Answer, Enforce, Leave, NextChoice, NextSlide, Onward, Quiz, Reset, Reveal, SlideWhatIf, Slides, StepBack,
         };
-        let Some(present) = &app.views.present else { return Vec::new() };
+        let Some(present) = app.views.present.as_ref().filter(|present| !present.deck.is_empty()) else {
+            return vec![Leave];
+        };
         if present.is_asking() {
             return vec![NextChoice, Answer, NextSlide, Slides];
         }
@@ -173,9 +178,12 @@ impl View for PresentView {
     }
 
     fn act(&self, app: &mut App, action: Action) {
+        let pages = app.views.present.as_ref().map_or(0, |present| draw::pages(app, present));
         let Some(present) = &mut app.views.present else { return };
-        let (at, last) = (present.at, present.last_step(app.area));
+        let (at, last, page) = (present.at, present.last_step(app.area), std::mem::take(&mut present.page));
         match action {
+            Action::Onward if page + 1 < pages => present.page = page + 1,
+            Action::StepBack if page > 0 => present.page = page - 1,
             Action::NextChoice | Action::PreviousChoice | Action::Answer | Action::Pick => {
                 present.answer(action, app.last_key)
             }
@@ -195,6 +203,7 @@ impl View for PresentView {
                 app.overlay = Some(Overlay::Dialog(dialog.on(&["y", "Enter"], "end it", end)));
             }
             Action::Quiz => *present = Present::new(if present.show == Show::Quiz { Show::Lesson } else { Show::Quiz }),
+            Action::Leave if present.deck.is_empty() && !app.data.query.is_empty() => app.go_back(),
             Action::Leave => app.views.present = None,
             Action::Reset => {
                 present.changed = None;

@@ -110,3 +110,21 @@ fn a_stray_key_does_not_end_a_quiz() {
         .press("\x1b")
         .shows("The room was right");
 }
+
+#[test]
+fn a_note_that_does_not_fit_goes_on_another_page() {
+    let suite = format!(
+        "- {{name: Long, request: {{trust: Trusted}}, note: {}, doesNotProve: The last words, expect: blocked}}",
+        "word ".repeat(400)
+    );
+    let mut bench = Bench::new(&[("policy.yaml", "trustAdmission: {mode: Enforce}"), ("a.yaml", &suite)], (80, 24));
+    bench.press("pn\r").shows("✗ The scenario expects blocked").shows("Space for the rest").lacks("The last words");
+    bench
+        .press(" ")
+        .shows("The last words")
+        .lacks("Space for the rest")
+        .press("←")
+        .shows("ALLOWED")
+        .press("  ")
+        .shows("The end");
+}

@@ -8,10 +8,10 @@ use ratatui::widgets::Paragraph;
 use crate::engine::Word;
 use crate::review::verdicts::Ruling;
 use crate::review::{BUSIEST, Group, Review, Section, Timeline};
-use crate::text::{counted, either, grouped, percent};
+use crate::text::{all_of, counted, grouped, percent};
 use crate::tui::app::App;
 use crate::tui::frame;
-use crate::tui::widgets::lines::{Lines, clip, draw_empty, draw_pane, fit, flow, labelled, wrap};
+use crate::tui::widgets::lines::{Lines, clip, draw_pane, fit, flow, labelled, wrap};
 use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, SELECTED, WARN};
 
 pub struct Areas {
@@ -23,8 +23,14 @@ pub struct Areas {
 
 pub fn areas(app: &App) -> Areas {
     let body = frame::areas(app).body;
-    let top =
-        app.views.review.review.as_ref().map_or(0, |review| top(app, review, body).len() as u16).min(body.height / 2);
+    let top = app
+        .views
+        .review
+        .list
+        .review
+        .as_ref()
+        .map_or(0, |review| top(app, review, body).len() as u16)
+        .min(body.height / 2);
     let detail = if body.height < 16 { 0 } else { (body.height * 3 / 10).min(11) };
     let heights = [Constraint::Length(top), Constraint::Length(1), Constraint::Fill(1), Constraint::Length(detail)];
     let [top, titles, list, detail] = body.layout(&Layout::vertical(heights));
@@ -39,7 +45,7 @@ fn top(app: &App, review: &Review, body: Rect) -> Lines {
         (review.refused() > 0).then(|| (review.progress.to_string(), ACCENT)),
         (!app.data.query.is_empty()).then(|| (format!("/{}", app.data.query), ACCENT)),
         (review.invalid > 0).then(|| (counted(review.invalid, "invalid line"), BAD.bold())),
-        (!ignored.is_empty()).then(|| (format!("ignoring the key {}", either(ignored.iter(), 4)), WARN)),
+        (!ignored.is_empty()).then(|| (format!("ignoring {}", all_of(ignored.iter(), 4)), WARN)),
         review.period.filter(|_| width > 110).map(|period| (period.to_string(), DIM)),
     ];
     let notes = flow(
@@ -173,7 +179,7 @@ fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> 
     let said = |label: &'static str, text: String, style| {
         if text.is_empty() { Lines::new() } else { labelled(Span::styled(label, DIM), &text, style, width) }
     };
-    let Some(group) = group.or(section.groups.first().filter(|_| section.groups.len() == 1)) else {
+    let Some(group) = group.or(section.only_group()) else {
         let summary = format!(
             "{}, {} judged. A verdict here goes to each group that has none.",
             counted(section.groups.len(), "group"),
@@ -211,11 +217,7 @@ fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> 
         said("Why:", group.reason(), PLAIN),
         said(
             "Fails:",
-            if stages.len() > 1 {
-                format!("{}: {}", either(stages.iter(), 14).replace(" or ", " and "), group.label())
-            } else {
-                String::new()
-            },
+            if stages.len() > 1 { format!("{}: {}", all_of(stages.iter(), 14), group.label()) } else { String::new() },
             PLAIN,
         ),
         said("From:", from.collect::<Vec<_>>().join(", "), PLAIN),
@@ -230,18 +232,17 @@ fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> 
 }
 
 pub fn draw(app: &App, screen: &mut Frame, body: Rect) {
-    let state = &app.views.review;
+    let state = &app.views.review.list;
     let Some(review) = state.review.as_ref().filter(|review| review.total > 0) else {
-        return match (&state.review, app.data.query.is_empty()) {
-            (None, _) => draw_empty(screen, body, "Grouping…", ""),
-            (_, true) => draw_empty(
-                screen,
-                body,
+        let (headline, advice) = match (&state.review, app.data.query.is_empty()) {
+            (None, _) => ("Grouping…", ""),
+            (_, true) => (
                 "No traffic to review",
                 "Put a log (.jsonl) in the workspace, or record one with `gatelab serve --log`.",
             ),
-            (_, false) => draw_empty(screen, body, "No request matches the filter", "Esc shows them all again."),
+            (_, false) => ("No traffic matches the filter", "Esc shows it all again."),
         };
+        return frame::draw_empty(app, screen, body, headline, advice);
     };
     let areas = areas(app);
     let columns = Columns::new(review, body.width.into());

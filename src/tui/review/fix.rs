@@ -1,26 +1,36 @@
 //! `f`: the smallest policy edit that admits a group, and what else it would admit.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use ratatui::text::{Line, Span};
 
 use crate::advice::loosen;
+use crate::analysis::{self, Budget};
 use crate::engine::{Mode, Outcome, Stage, Word};
 use crate::files::edit::Tree;
 use crate::files::edit::settings::path_of;
 use crate::review::Review;
-use crate::table::{Lens, Table};
-use crate::text::{counted, grouped};
+use crate::review::verdicts::Ruling;
+use crate::table::{Lens, Row, Sheet, Table};
+use crate::text::{all_of, brief, counted, grouped};
 use crate::tui::action::Action;
-use crate::tui::app::{App, Event, Lane};
+use crate::tui::app::{App, Lane};
 use crate::tui::overlay::{Dialog, Overlay, deed};
 use crate::tui::tune::diff_lines;
 use crate::tui::widgets::lines::{Lines, hang, wrap};
-use crate::tui::widgets::style::{BOLD, GOOD, PLAIN, WARN};
+use crate::tui::widgets::style::{BAD, BOLD, GOOD, PLAIN, WARN};
 
 /// The rest of what else is admitted is counted, and can be seen whole once the edit is a draft.
 const LISTED: usize = 200;
+const PROOF_TIME: Duration = Duration::from_secs(1);
 
 impl App {
-    pub(super) fn preview_fix(&mut self) {
+    /// It is about the group that was just judged wrong, if the cursor has not been moved since.
+    pub(super) fn preview_fix(&mut self, just_judged: Option<(usize, Ruling)>) {
+        if let Some((at, Ruling::Wrong)) = just_judged {
+            self.views.review.list.cursor.at = at;
+        }
         self.data.start_draft(&self.launch.options.assume);
         if let Err(why) = self.start_fix() {
             self.warn(format!("No edit to offer: {why}"));
@@ -28,10 +38,8 @@ impl App {
     }
 
     fn start_fix(&mut self) -> Result<(), String> {
-        let (section, group) = self.views.review.selected().ok_or("there is no group here")?;
-        let group = group
-            .or(section.groups.first().filter(|_| section.groups.len() == 1))
-            .ok_or("unfold this code and pick one group")?;
+        let (section, group) = self.views.review.list.selected().ok_or("there is no group here")?;
+        let group = group.or(section.only_group()).ok_or("unfold this code and pick one group")?;
         let (draft, shown) = self.data.draft().zip(self.data.shown()).ok_or("the policy is not loaded")?;
         let specimen = group.specimen();
         let verdict = draft.file().policy.judge(specimen.facts(), Some(Mode::Enforce));
@@ -51,41 +59,31 @@ impl App {
         let diff = draft.plan_for(tree.clone()).map(|plan| diff_lines(&plan)).map_err(|error| format!("{error:#}"));
         let (path, own, size) =
             (path_of(setting, &draft.file().policy).unwrap_or_default(), group.signature.clone(), group.count);
-        let (sheets, epoch) = (shown.sheets.clone(), self.data.epoch());
+        let (sheets, title) = (shown.sheets.clone(), format!("The smallest edit that admits {}", group.label()));
         self.tell("Working out what that edit admits…");
-        self.work(
-            Lane::Fix,
-            Box::new(move || {
-                let effects =
-                    effects(&super::review(&Table::new(lens, &sheets, None), &sheets, &Default::default()), &own, size);
-                Event::Done(
-                    epoch,
-                    Box::new(move |app| {
-                        let content = move |width| {
-                            let diff = diff.as_ref().map_or_else(
-                                |why| wrap(&format!("It could not be saved: {why}"), WARN, width),
-                                |diff| diff(width),
-                            );
-                            [
-                                effects(width),
-                                dropped.iter().flat_map(|text| wrap(text, WARN.bold(), width)).collect(),
-                                vec![Line::default()],
-                                diff,
-                            ]
-                            .concat()
-                        };
-                        let take = deed(move |app| app.take_fix(&tree, &path));
-                        app.notice = None;
-                        app.overlay =
-                            Some(Overlay::Dialog(Dialog::new("The smallest edit that admits this group", content).on(
-                                &["Enter", "y"],
-                                "try it in Tune",
-                                take,
-                            )));
-                    }),
-                )
-            }),
-        );
+        self.in_background(Lane::Fix, move || {
+            let broken = broken_checks(&lens, &sheets);
+            let review = super::review(&Table::new(lens, &sheets, None), &sheets, &Default::default());
+            let effects = effects(&review, &own, size);
+            move |app: &mut App| {
+                let content = move |width| {
+                    let dropped = dropped.iter().flat_map(|text| wrap(text, WARN.bold(), width));
+                    let broken = broken.iter().flat_map(|text| wrap(text, BAD.bold(), width));
+                    let unsaved = |why| wrap(&format!("It could not be saved: {why}"), WARN, width);
+                    let diff = diff.as_ref().map_or_else(unsaved, |diff| diff(width));
+                    effects(width)
+                        .into_iter()
+                        .chain(dropped)
+                        .chain(broken)
+                        .chain([Line::default()])
+                        .chain(diff)
+                        .collect()
+                };
+                let take = deed(move |app| app.take_fix(&tree, &path));
+                let dialog = Dialog::new(&title, content).on(&["Enter", "y"], "try it in Tune", take);
+                (app.notice, app.overlay) = (None, Some(Overlay::Dialog(dialog)));
+            }
+        });
         Ok(())
     }
 
@@ -94,6 +92,22 @@ impl App {
         self.switch_to(Action::Tune);
         self.views.tune.reveal(path);
     }
+}
+
+/// The scenarios and invariants that pass under the baseline, and would not after the edit.
+fn broken_checks(lens: &Lens, sheets: &[Arc<Sheet>]) -> Option<String> {
+    let suites: Vec<_> = sheets.iter().filter(|sheet| sheet.suite.is_some()).cloned().collect();
+    let table = Table::new(Lens { enforce: false, ..lens.clone() }, &suites, None);
+    let passed_before =
+        |row: &Row| row.expectation().is_some_and(|it| it.is_met(row.before().0, &lens.baseline.policy));
+    let rows = table.rows().filter(|row| row.passed() == Some(false) && passed_before(row));
+    let [before, after] = [&lens.baseline, &lens.policy]
+        .map(|file| analysis::invariants(&file.policy, &suites, None, Budget::of(PROOF_TIME)));
+    let invariants =
+        before.into_iter().zip(after).filter(|(old, new)| (old.passed, new.passed) == (Some(true), Some(false)));
+    let names: Vec<_> = invariants.map(|(_, new)| new.name.into()).chain(rows.map(|row| row.name())).collect();
+    let listed = all_of(names.iter().map(|name| format!("“{}”", brief(name))), 4);
+    (!names.is_empty()).then(|| format!("It breaks {}: {listed}.", counted(names.len(), "passing check")))
 }
 
 /// What an edit newly admits, of the group with this signature and of the others.

@@ -11,7 +11,7 @@ use crate::tui::widgets::field::Field;
 impl App {
     /// Says something of the selected group, or of those groups of the selected code that have no verdict, or no note, yet.
     fn say(&mut self, say: Option<Say>) -> Result<usize, String> {
-        let state = &self.views.review;
+        let state = &self.views.review.list;
         let (section, group) = state.selected().ok_or("there is no group here")?;
         if section.change.is_some() {
             return Err("these requests are judged in the groups above".into());
@@ -32,41 +32,54 @@ impl App {
     }
 
     pub(super) fn judge(&mut self, ruling: Ruling) {
+        let earlier =
+            self.views.review.list.selected().and_then(|(section, group)| group.map_or(section.ruling, Group::ruling));
         match self.may_write().then(|| self.say(Some(Say::Is(ruling)))) {
             Some(Ok(groups)) => {
-                self.tell(format!("{} judged {ruling}, in {REVIEWED}; u takes it back", counted(groups, "group")));
-                let state = &mut self.views.review;
-                let (here, super::Line(section, group)) = (state.cursor.at, state.lines[state.cursor.at]);
-                // A code's verdict covers the lines of its groups too.
-                let last =
-                    state.lines.iter().rposition(|line| line.0 == section).filter(|_| group.is_none()).unwrap_or(here);
-                state.cursor.at =
-                    state.next_open(last, true).filter(|next| !(here..=last).contains(next)).unwrap_or(here);
-                state.just_judged = Some(here);
+                let was =
+                    earlier.filter(|earlier| *earlier != ruling).map(|earlier| format!(" and no longer {earlier}"));
+                let groups = counted(groups, "group");
+                self.tell(format!(
+                    "{groups} judged {ruling}{}, in {REVIEWED}; u takes it back",
+                    was.unwrap_or_default()
+                ));
+                self.move_on(ruling);
             }
             Some(Err(error)) => self.warn(format!("No verdict: {error}")),
             None => {}
         }
     }
 
-    /// A note goes on the line just judged if the cursor has not been moved since, so `x` and then `m` belong together.
-    pub(super) fn ask_note(&mut self, just_judged: Option<usize>) {
+    /// Goes from the line just judged to the next that wants a verdict.
+    fn move_on(&mut self, ruling: Ruling) {
         let state = &mut self.views.review;
-        state.cursor.at = just_judged.unwrap_or(state.cursor.at);
-        let Some((section, group)) = state.selected() else { return };
+        let (here, (_, section)) = (state.list.cursor.at, state.list.section_at(state.list.cursor.at));
+        // A code's verdict covers the lines of its groups too.
+        let last = if here == section.start { section.end.saturating_sub(1) } else { here };
+        state.list.cursor.at =
+            state.list.next_open(last, true).filter(|next| !(here..=last).contains(next)).unwrap_or(here);
+        state.just_judged = Some((here, ruling));
+    }
+
+    /// A note goes on the line just judged if the cursor has not been moved since, so `x` and then `m` belong together.
+    pub(super) fn ask_note(&mut self, just_judged: Option<(usize, Ruling)>) {
+        let list = &mut self.views.review.list;
+        list.cursor.at = just_judged.map_or(list.cursor.at, |(at, _)| at);
+        let Some((section, group)) = list.selected() else { return };
         let (title, note) = group
             .map_or((section.title(), String::new()), |group| (group.label(), crate::text::one_line(&group.note())));
-        let listener = |app: &mut App, typed: Typed| {
-            if let Typed::Entered(note) = typed { app.say(Some(Say::Note(note))).map(drop) } else { Ok(()) }
+        let listener = move |app: &mut App, typed: Typed| {
+            match typed {
+                Typed::SoFar(_) => return Ok(()),
+                Typed::Entered(note) => _ = app.say(Some(Say::Note(note)))?,
+                Typed::Cancelled => {}
+            }
+            just_judged.into_iter().for_each(|(_, ruling)| app.move_on(ruling));
+            Ok(())
         };
         if self.may_write() {
-            let field = Field::new(&note, Vec::new()).unselected();
-            self.overlay = Some(Overlay::Prompt(Prompt::new(
-                &format!("Note on {title}"),
-                "It is saved with the verdict.",
-                field,
-                listener,
-            )));
+            let (title, field) = (format!("Note on {title}"), Field::new(&note, Vec::new()).unselected());
+            self.overlay = Some(Overlay::Prompt(Prompt::new(&title, "It is saved with the verdict.", field, listener)));
         }
     }
 
@@ -77,10 +90,12 @@ impl App {
         };
         let result = match self.views.review.history.pop() {
             Some((step, at)) => {
-                self.views.review.cursor.at = at;
+                self.views.review.list.cursor.at = at;
                 step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"))
             }
-            None if !self.views.review.selected().is_some_and(has_verdict) => Err("there is no verdict here".into()),
+            None if !self.views.review.list.selected().is_some_and(has_verdict) => {
+                Err("there is no verdict here".into())
+            }
             None if !self.may_write() => return,
             None => self.say(None).map(|_| self.views.review.history.clear()),
         };

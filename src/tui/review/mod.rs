@@ -10,112 +10,36 @@
 mod draw;
 mod fix;
 mod judge;
+mod list;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use hashbrown::HashSet;
+use hashbrown::HashMap;
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 
+use self::list::List;
 use super::action::{Action, Scope};
-use super::app::{App, Event, Lane, View};
-use super::widgets::cursor::Cursor;
+use super::app::{App, Lane, View};
 use crate::files::workspace::REVIEWED;
 use crate::review::verdicts::{self, Ruling, Step};
-use crate::review::{Group, Review, Reviewer, Section};
+use crate::review::{Review, Reviewer};
 use crate::table::{Filter, Row, Sheet, Table};
-
-/// A code with more groups than this starts out folded.
-const FEW: usize = 4;
 
 #[derive(Default)]
 pub struct ReviewState {
-    review: Option<Arc<Review>>,
+    list: List,
     /// The table that the last job was for, and whether that job is still running.
     asked: Option<Arc<Table>>,
     pub is_working: bool,
-    /// The titles of the sections that were folded or unfolded by hand.
-    toggled: HashSet<String>,
-    lines: Vec<Line>,
-    cursor: Cursor,
     /// This session's verdicts, each with the line that it was given on.
     history: Vec<(Step, usize)>,
-    /// The line that the cursor moved on from, until the next key.
-    just_judged: Option<usize>,
+    /// The line that the cursor moved on from and its verdict, until the next key.
+    just_judged: Option<(usize, Ruling)>,
     /// The filter to go back to after looking at a group's rows.
     pub query_before_rows: Option<String>,
-}
-
-/// A section, or one of its groups. Changes are numbered after the other sections.
-#[derive(Clone, Copy)]
-struct Line(usize, Option<usize>);
-
-fn sections(review: &Review) -> impl Iterator<Item = &Section> {
-    review.sections.iter().chain(&review.changes)
-}
-
-impl ReviewState {
-    fn get(&self, at: usize) -> Option<(&Section, Option<&Group>)> {
-        let Line(section, group) = *self.lines.get(at)?;
-        let section = sections(self.review.as_ref()?).nth(section)?;
-        Some((section, group.and_then(|group| section.groups.get(group))))
-    }
-
-    fn selected(&self) -> Option<(&Section, Option<&Group>)> {
-        self.get(self.cursor.at)
-    }
-
-    fn is_open(&self, section: &Section) -> bool {
-        (section.groups.len() <= FEW) != self.toggled.contains(&section.title())
-    }
-
-    /// Lists the lines again, and keeps the cursor on what it was on.
-    fn show(&mut self, review: Arc<Review>) {
-        let was = self.selected().map(|(section, group)| (section.title(), group.map(|group| group.signature.clone())));
-        let (mut lines, mut found) = (Vec::new(), None);
-        for (at, section) in sections(&review).enumerate() {
-            let was = was.as_ref().filter(|(title, _)| *title == section.title()).map(|(_, signature)| signature);
-            found = found.or(was.map(|_| lines.len()));
-            lines.push(Line(at, None));
-            for (index, group) in
-                section.groups.iter().enumerate().take(if self.is_open(section) { usize::MAX } else { 0 })
-            {
-                found = was.filter(|was| was.as_ref() == Some(&group.signature)).map(|_| lines.len()).or(found);
-                lines.push(Line(at, Some(index)));
-            }
-        }
-        self.cursor.at = found.unwrap_or(self.cursor.at);
-        // Freeing a million groups is not for the thread that draws.
-        let earlier = self.review.replace(review);
-        rayon::spawn(move || drop(earlier));
-        self.lines = lines;
-    }
-
-    fn fold(&mut self, open: bool) {
-        if let Some(title) =
-            self.selected().filter(|(section, _)| self.is_open(section) != open).map(|(section, _)| section.title())
-        {
-            if !self.toggled.remove(&title) {
-                self.toggled.insert(title);
-            }
-            self.review.clone().into_iter().for_each(|review| self.show(review));
-        }
-    }
-
-    /// The next line after `at` that still wants a verdict, going round.
-    fn next_open(&self, at: usize, forward: bool) -> Option<usize> {
-        let wants = |group: &Group| !group.status.admitted() && group.change.is_none() && group.ruling().is_none();
-        let length = self.lines.len();
-        (1..=length).map(|step| if forward { at + step } else { at + length - step } % length).find(|at| {
-            match self.get(*at) {
-                Some((_, Some(group))) => wants(group),
-                Some((section, None)) => !self.is_open(section) && section.groups.iter().any(wants),
-                None => false,
-            }
-        })
-    }
 }
 
 /// The logs' rows or, where there is no log, the scenarios'.
@@ -129,13 +53,14 @@ fn review(table: &Table, sheets: &[Arc<Sheet>], filter: &Filter) -> Review {
         .flat_map(verdicts::read);
     let (policy, judgements) = (&table.lens.policy.policy, judgements.collect());
     let reviewer = Reviewer::new(policy, judgements);
+    let numbers: HashMap<_, _> = sheets.iter().map(|sheet| &sheet.path).zip(0..).collect();
     table.map_blocks(|rows| {
         let mut rows = rows.peekable();
         let sheet = rows
             .peek()
             .map(Row::sheet)
             .filter(|sheet| if has_logs { sheet.suite.is_none() } else { !is_verdicts(sheet) });
-        if let Some(file) = sheet.and_then(|sheet| sheets.iter().position(|known| known.path == sheet.path)) {
+        if let Some(&file) = sheet.and_then(|sheet| numbers.get(&sheet.path)) {
             reviewer.add(file, rows.filter(|row| filter.matches(row) || row.problem().is_some()));
         }
     });
@@ -149,7 +74,10 @@ impl View for ReviewView {
         &[Scope::Review, Scope::Moving, Scope::Draft, Scope::Everywhere]
     }
 
-    fn hints(&self, _: &App) -> Vec<Action> {
+    fn hints(&self, app: &App) -> Vec<Action> {
+        if app.views.review.list.selected().is_none() {
+            return vec![Action::Back];
+        }
         vec![
             Action::IsRight,
             Action::IsWrong,
@@ -177,26 +105,26 @@ impl View for ReviewView {
             Action::IsWrong => app.judge(Ruling::Wrong),
             Action::Note => app.ask_note(just_judged),
             Action::TakeBack => app.take_back(),
-            Action::Fix => app.preview_fix(),
+            Action::Fix => app.preview_fix(just_judged),
             Action::GroupRows => app.show_group_rows(),
-            Action::Fold | Action::Unfold => state.fold(action == Action::Unfold),
+            Action::Fold | Action::Unfold => state.list.fold(action == Action::Unfold),
             Action::NextGroup | Action::PreviousGroup => {
-                match state.next_open(state.cursor.at, action == Action::NextGroup) {
-                    Some(at) => state.cursor.at = at,
+                match state.list.next_open(state.list.cursor.at, action == Action::NextGroup) {
+                    Some(at) => state.list.cursor.at = at,
                     None => app.tell("Every refusal has a verdict"),
                 }
             }
-            Action::Back => _ = app.data.set_query(""),
-            _ => _ = state.cursor.go(action, state.lines.len(), page),
+            Action::Back => app.go_back(),
+            _ => _ = state.list.cursor.go(action, state.list.len(), page),
         }
     }
 
     fn click(&self, app: &mut App, at: Position) {
         let (list, state) = (draw::areas(app).list, &mut app.views.review);
         if list.contains(at) {
-            (state.cursor.at, state.just_judged) = (state.cursor.top + usize::from(at.y - list.y), None);
-            if let Some((section, None)) = state.selected() {
-                state.fold(!state.is_open(section));
+            (state.list.cursor.at, state.just_judged) = (state.list.cursor.top + usize::from(at.y - list.y), None);
+            if let Some((section, None)) = state.list.selected() {
+                state.list.fold(!state.list.is_open(section));
             }
         }
     }
@@ -208,27 +136,21 @@ impl View for ReviewView {
             .shown()
             .filter(|shown| !app.data.is_working() && asked.is_none_or(|asked| !Arc::ptr_eq(asked, &shown.table)))
         {
-            let (table, sheets, filter, epoch) =
-                (shown.table.clone(), shown.sheets.clone(), shown.query.parse().unwrap_or_default(), app.data.epoch());
+            let (table, sheets, filter) =
+                (shown.table.clone(), shown.sheets.clone(), shown.query.parse().unwrap_or_default());
             (app.views.review.asked, app.views.review.is_working) = (Some(table.clone()), true);
-            app.work(
-                Lane::Review,
-                Box::new(move || {
-                    let review = Arc::new(review(&table, &sheets, &filter));
-                    Event::Done(
-                        epoch,
-                        Box::new(move |app| {
-                            let state = &mut app.views.review;
-                            state.is_working = state.asked.as_ref().is_some_and(|asked| !Arc::ptr_eq(asked, &table));
-                            state.show(review);
-                        }),
-                    )
-                }),
-            );
+            app.in_background(Lane::Review, move || {
+                let review = Arc::new(review(&table, &sheets, &filter));
+                move |app: &mut App| {
+                    let state = &mut app.views.review;
+                    state.is_working = state.asked.as_ref().is_some_and(|asked| !Arc::ptr_eq(asked, &table));
+                    state.list.show(review);
+                }
+            });
         }
         let height = draw::areas(app).list.height.into();
-        let state = &mut app.views.review;
-        state.cursor.settle(state.lines.len(), height);
+        let list = &mut app.views.review.list;
+        list.cursor.settle(list.len(), height);
     }
 
     fn draw(&self, app: &App, screen: &mut Frame, area: Rect) {
@@ -239,8 +161,12 @@ impl View for ReviewView {
 impl App {
     /// Opens the grid on just the selected group's or code's rows. Esc comes back.
     fn show_group_rows(&mut self) {
-        let Some((section, group)) = self.views.review.selected() else { return };
-        let rows = match (group, section.stage) {
+        let Some((section, group)) = self.views.review.list.selected() else { return };
+        let rows = match (group.or(section.only_group().filter(|_| section.change.is_some())), section.stage) {
+            (None, _) if section.change.is_some() => {
+                self.views.review.list.fold(true);
+                return self.tell("Pick one of its groups to see the rows");
+            }
             (Some(group), _) if group.change.is_some() || group.query.is_some() => {
                 format!("{} group:{}", group.traffic(), group.present_id())
             }

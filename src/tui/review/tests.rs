@@ -66,7 +66,7 @@ fn every_refusal_in_the_main_example_gets_an_edit_that_admits_it_or_a_reason_why
         ("d.yaml", include_str!("../../../scenarios/rules.yaml")),
     ];
     let (mut bench, mut offered) = (Bench::new(&files, (140, 40)), 0);
-    for _ in 0..bench.press("3").app.views.review.lines.len() {
+    for _ in 0..bench.press("3").app.views.review.list.len() {
         let screen = bench.press("f").screen();
         offered += usize::from(screen.contains("It admits all"));
         assert!(
@@ -75,7 +75,7 @@ fn every_refusal_in_the_main_example_gets_an_edit_that_admits_it_or_a_reason_why
                 .any(|text| screen.contains(text)),
             "{screen}"
         );
-        bench.press("\x1bj");
+        bench.press(if screen.contains("It admits") { "\x1bj" } else { "j" });
     }
     assert!(offered > 30, "{offered}");
 }
@@ -108,4 +108,32 @@ fn a_verdict_tests_the_number_farthest_past_the_limit() {
         .save("policy.yaml", &policy.replace("50", "40"))
         .shows("1 fail")
         .shows("✗    attributes.score 5–20");
+}
+
+#[test]
+fn a_fix_is_for_the_group_just_judged_wrong_and_a_note_loses_no_place() {
+    let mut bench = week((120, 40));
+    bench.press("xf").shows("The smallest edit that admits intent reindex");
+    bench.press("\x1bnamA burst\ra").shows("3 of 5 groups judged");
+}
+
+#[test]
+fn a_fix_names_the_checks_that_it_breaks() {
+    let mut bench = week((120, 40));
+    bench.save("invariants.yaml", include_str!("../../../scenarios/dry-run/invariants.yaml"));
+    bench.save("intended.yaml", include_str!("../../../scenarios/dry-run/intended.yaml"));
+    bench.press("jf").lacks("It breaks").press("\x1bnf").shows("It breaks").shows("A provisional peer");
+}
+
+#[test]
+fn a_resumed_review_opens_where_work_is_left() {
+    let reviewed = week((120, 40)).press("x").read("reviewed.yaml");
+    let mut bench =
+        Bench::new(&[("policy.yaml", POLICY), ("week.jsonl", WEEK), ("reviewed.yaml", &reviewed)], (120, 40));
+    bench.press("3a").shows("2 of 5 groups judged").press("gja").shows("judged right and no longer wrong");
+}
+
+#[test]
+fn a_heading_of_changes_opens_only_the_changed_rows() {
+    week((120, 40)).press("jf\r3Gk\r").shows("42 of 677");
 }

@@ -4,7 +4,7 @@ use super::form::{Addition, Kind, Setting, Suggest};
 use crate::engine::{Action as Then, Number, RuleKey, Side, Word};
 use crate::files::edit::{Step, Tree};
 use crate::tui::action::Action;
-use crate::tui::app::App;
+use crate::tui::app::{App, Tab};
 use crate::tui::overlay::{Dialog, Overlay, Prompt, Typed, deed};
 use crate::tui::widgets::field::Field;
 
@@ -75,8 +75,13 @@ impl App {
             (Kind::Add(..), Action::Delete) => {}
             (_, Action::Delete) if !line.is_written => self.warn(format!("{} is not set", line.label)),
             (_, Action::Delete) => {
-                self.tell(format!("Deleted {} from the draft; u brings it back", line.label));
-                self.edit_draft(set(&path, None));
+                let edit = set(&path, None);
+                match self.data.with_draft(|draft| draft.edit(edit(draft.tree(), draft.saved_tree()))) {
+                    Some(Err(error)) => {
+                        self.warn(format!("Not deleted, since without it the policy has a mistake: {error}"))
+                    }
+                    _ => self.tell(format!("Deleted {} from the draft; u brings it back", line.label)),
+                }
             }
             (Kind::Choice { words, at }, _) if step(*at, words.len()) != *at => {
                 self.edit_draft(set(&path, words[step(*at, words.len())].map(Tree::bare)))
@@ -207,6 +212,10 @@ impl App {
     }
 
     pub fn travel(&mut self, action: Action) {
+        // Elsewhere, `u` after an accept would seem to undo that, and quietly revert the saved policy.
+        if action == Action::Undo && self.views.tab != Tab::Tune && !self.data.is_dirty() {
+            return self.warn("There is no draft to undo; a saved edit is undone in Tune, and an accept in its file");
+        }
         if self.data.with_draft(|draft| draft.travel(if action == Action::Undo { -1 } else { 1 })) != Some(true) {
             self.warn(format!("There is nothing to {action}"));
         }

@@ -12,6 +12,7 @@ mod draw;
 mod edits;
 mod form;
 mod save;
+mod sections;
 #[cfg(test)]
 mod tests;
 

@@ -74,7 +74,7 @@ fn typing_shows_on_the_rows_and_escape_takes_it_back() {
 
 #[test]
 fn an_edit_that_leaves_no_valid_policy_is_refused() {
-    small().press("gd").shows("Not changed: the policy has no gate").lacks("DRAFT");
+    small().press("gd").shows("a mistake: the policy has no gate").lacks("DRAFT");
 }
 
 #[test]

@@ -233,7 +233,8 @@ impl View for WhatIfView {
         let stages = if width >= 60 { trace.all(width) } else { [trace.failures(width), trace.passes(width)].concat() };
         let lines = match &what_if.error {
             Some(error) => wrap(error, BAD, width),
-            None => [flow(outcome, "  ", width), advice(app, width), vec![Line::default()], stages].concat(),
+            None => [flow(outcome, "  ", width), advice(app.advisor.advice(), width), vec![Line::default()], stages]
+                .concat(),
         };
         draw_pane(screen, right, style::pane(Span::styled("Decision", BOLD), false), lines, 0, "");
     }

@@ -4,11 +4,22 @@ use crossterm::event::{Event, KeyCode, KeyModifiers};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
-use tui_input::Input;
+use tui_input::backend::crossterm::EventHandler;
+use tui_input::{Input, InputRequest};
 
 use super::lines::{Lines, clip, draw_input, flow};
 use super::style::{ACCENT, DIM, SELECTED};
-use crate::tui::overlay::type_into;
+
+/// Applies a key, or pasted text, to a line of input.
+pub fn type_into(input: &mut Input, event: &Event) {
+    match event {
+        Event::Paste(text) => {
+            let pasted = text.trim_end().chars().map(|c| if c.is_control() { ' ' } else { c }).take(4096);
+            pasted.for_each(|c| _ = input.handle(InputRequest::InsertChar(c)));
+        }
+        _ => _ = input.handle_event(event),
+    }
+}
 
 #[derive(Default)]
 pub struct Field {
@@ -29,6 +40,10 @@ impl Field {
     #[must_use]
     pub fn unselected(self) -> Self {
         Self { fresh: false, ..self }
+    }
+
+    pub fn can_complete(&self) -> bool {
+        !self.completions.is_empty()
     }
 
     pub fn text(&self) -> &str {

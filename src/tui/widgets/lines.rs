@@ -1,7 +1,7 @@
 //! Fitting text to a width. Users' text goes through here, which escapes it.
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Paragraph};
@@ -131,14 +131,6 @@ pub fn draw_pane(screen: &mut Frame, area: Rect, mut pane: Block, lines: Lines, 
         Paragraph::new(lines.into_iter().skip(scroll).take(height).collect::<Lines>()).block(pane),
         area,
     );
-}
-
-/// Says, in the middle of an empty area, why it is empty and what to do.
-pub fn draw_empty(screen: &mut Frame, area: Rect, headline: &str, advice: &str) {
-    let width = usize::from(area.width.saturating_sub(4)).min(70);
-    let lines = [wrap(headline, super::style::BOLD, width), wrap(advice, DIM, width)].concat();
-    let middle = area.centered_vertically(Constraint::Length(lines.len() as u16));
-    screen.render_widget(Paragraph::new(lines).centered(), middle);
 }
 
 /// Draws a line of input after a prompt, and puts the terminal's cursor in it.

@@ -7,7 +7,6 @@ use super::style::{self, ACCENT, BOLD, DIM, PLAIN};
 use crate::advice::Advice;
 use crate::engine::{Explanation, Outcome, Setting, Stage, Word};
 use crate::files::PolicyFile;
-use crate::tui::app::App;
 
 pub struct Trace<'a> {
     pub explanation: &'a Explanation<'a>,
@@ -17,12 +16,12 @@ pub struct Trace<'a> {
 }
 
 /// What would get the request on screen the other answer, once that is known.
-pub fn advice(app: &App, width: usize) -> Lines {
+pub fn advice(advice: Option<&Advice>, width: usize) -> Lines {
     let lines = |advice: &Advice| match advice.changes.is_empty() {
         true => wrap(&advice.text, DIM, width),
         false => labelled(Span::styled(advice.lead, ACCENT.bold()), &advice.text, PLAIN, width),
     };
-    app.advisor.advice().map(lines).unwrap_or_default()
+    advice.map(lines).unwrap_or_default()
 }
 
 /// A reason that stands beside its stage's name need not repeat it: `trust is Low` becomes `Low`.

@@ -3,6 +3,8 @@
 mod keys;
 mod reader;
 
+use hashbrown::HashSet;
+
 pub use self::keys::{ApprovalKey, ModelKey, Or, RequestKey, TaskKey};
 use self::reader::Reader;
 use super::value::Key;
@@ -84,13 +86,17 @@ impl Stated {
         if replaces(ModelKey::TargetResourceLimits) {
             (self.beside.max_tokens, self.beside.max_seconds) = (top.beside.max_tokens, top.beside.max_seconds);
         }
-        if self.request.extras.attributes.is_empty() {
-            return self.request.extras.attributes.clone_from(&top.request.extras.attributes);
+        let (own, given) = (&mut self.request.extras.attributes, &top.request.extras.attributes);
+        if !own.is_empty() {
+            let replaced: HashSet<_> = given.iter().map(|(name, _)| name).chain(&top.removed_attributes).collect();
+            own.retain(|(name, _)| !replaced.contains(name));
         }
-        let given = top.request.extras.attributes.iter().map(|(name, value)| (name, Some(value.clone())));
-        for (name, value) in given.chain(top.removed_attributes.iter().map(|name| (name, None))) {
-            self.request.set_attribute(name, value);
-        }
+        own.extend_from_slice(given);
+    }
+
+    /// How many attributes it gives.
+    pub fn attributes(&self) -> usize {
+        self.request.extras.attributes.len()
     }
 
     pub fn is_empty(&self) -> bool {

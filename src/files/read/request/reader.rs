@@ -158,6 +158,10 @@ impl<'a> Reader<'a> {
     }
 
     fn approval(&mut self, approval: &Node) -> Read<Approval> {
+        if approval.text().is_ok() {
+            let mistake = approval.expected("a map of keys and values");
+            return Err(mistake.help("write it like `{status: active, environmentId: NAME, effect: NAME}`").into());
+        }
         let (mut status, mut environment_id, mut effect, mut rules, mut id) = (None, None, None, Vec::new(), None);
         self.given("approval", approval, |key, node| {
             match key {

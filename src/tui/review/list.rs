@@ -1,0 +1,102 @@
+//! A review as lines: each section, and under it its groups unless it is folded.
+
+use std::sync::Arc;
+
+use hashbrown::HashSet;
+
+use crate::review::{Group, Review, Section};
+use crate::tui::widgets::cursor::{Cursor, seek};
+
+/// A code with more groups than this starts out folded.
+const FEW: usize = 4;
+
+#[derive(Default)]
+pub struct List {
+    pub review: Option<Arc<Review>>,
+    pub cursor: Cursor,
+    /// The titles of the sections that were folded or unfolded by hand.
+    toggled: HashSet<String>,
+    /// For each section, the line after its last.
+    ends: Vec<usize>,
+}
+
+impl List {
+    fn sections(&self) -> impl Iterator<Item = &Section> {
+        self.review.iter().flat_map(|review| review.sections.iter().chain(&review.changes))
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// The number of the section that a line is in, and its lines.
+    pub fn section_at(&self, at: usize) -> (usize, std::ops::Range<usize>) {
+        let number = self.ends.partition_point(|end| *end <= at);
+        let start = number.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        (number, start..self.ends.get(number).copied().unwrap_or(start))
+    }
+
+    pub fn get(&self, at: usize) -> Option<(&Section, Option<&Group>)> {
+        let ((number, lines), review) = (self.section_at(at), self.review.as_ref()?);
+        let section = review.sections.iter().chain(&review.changes).nth(number)?;
+        Some((section, (at - lines.start).checked_sub(1).and_then(|group| section.groups.get(group))))
+    }
+
+    pub fn selected(&self) -> Option<(&Section, Option<&Group>)> {
+        self.get(self.cursor.at)
+    }
+
+    pub fn is_open(&self, section: &Section) -> bool {
+        (section.groups.len() <= FEW) != self.toggled.contains(&section.title())
+    }
+
+    fn lay_out(&mut self) {
+        let end = |end: &mut usize, section: &Section| {
+            *end += 1 + if self.is_open(section) { section.groups.len() } else { 0 };
+            Some(*end)
+        };
+        self.ends = self.sections().scan(0, end).collect();
+    }
+
+    /// Shows a new review, and keeps the cursor on what it was on. A review that is resumed opens where work is left.
+    pub fn show(&mut self, review: Arc<Review>) {
+        let was = self.selected().map(|(section, group)| (section.title(), group.map(|group| group.signature.clone())));
+        let is_resumed = review.progress.groups.0 > 0;
+        // Freeing a million groups is not for the thread that draws.
+        let earlier = self.review.replace(review);
+        rayon::spawn(move || drop(earlier));
+        self.lay_out();
+        let found = match was {
+            Some((title, signature)) => self.find(&title, signature.as_deref()),
+            None => self.next_open(0, true).filter(|_| is_resumed),
+        };
+        self.cursor.at = found.unwrap_or(self.cursor.at);
+    }
+
+    fn find(&self, title: &str, signature: Option<&[u8]>) -> Option<usize> {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        let (section, start) = self.sections().zip(starts).find(|(section, _)| section.title() == title)?;
+        let place = |signature: &[u8]| section.groups.iter().position(|group| *group.signature == *signature);
+        Some(start + signature.filter(|_| self.is_open(section)).and_then(place).map_or(0, |at| at + 1))
+    }
+
+    pub fn fold(&mut self, open: bool) {
+        let Some((section, _)) = self.selected().filter(|(section, _)| self.is_open(section) != open) else { return };
+        let title = section.title();
+        self.cursor.at = self.section_at(self.cursor.at).1.start;
+        if !self.toggled.remove(&title) {
+            self.toggled.insert(title);
+        }
+        self.lay_out();
+    }
+
+    /// The next line after `at` that still wants a verdict, going round.
+    pub fn next_open(&self, at: usize, forward: bool) -> Option<usize> {
+        seek(at, self.len(), forward, |at| match self.get(at) {
+            Some((section, _)) if section.status.admitted() || section.change.is_some() => false,
+            Some((_, Some(group))) => group.ruling().is_none(),
+            Some((section, None)) => !self.is_open(section) && section.judged < section.groups.len(),
+            None => false,
+        })
+    }
+}
