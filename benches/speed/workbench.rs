@@ -62,10 +62,11 @@ fn slowest_key(view: &str, screen: &mut Terminal, keys: &[&str]) {
 }
 
 fn every_view(screen: &mut Terminal) {
-    slowest_key("the grid", screen, &["j", "G", "k", "g", "n", "\r", "\r", "?", "?", ":", "\x1b", "b", "!", "!"]);
-    slowest_key("a what-if", screen, &["i", "x", "\t", "\x1b[B", "\x1b"]);
-    slowest_key("Tune", screen, &["2", "j", "j", "l", "h", "k", "\r", "j", " ", "u", "/", "a", "\x1b"]);
-    slowest_key("Review", screen, &["3", "n", "l", "j", "G", "g", "a", "u", "h"]);
+    slowest_key("the grid", screen, &["j", "G", "k", "g", "n", "\r", "\r", "?", "?", ":", "\x1b"]);
+    slowest_key("a what-if", screen, &["i", "a", "\t", "\x1b[B", "\x1b"]);
+    slowest_key("Tune", screen, &["2", "j", "k", "G", "l", "/", "a", "\x1b"]);
+    slowest_key("Review", screen, &["3", "n", "l", "j", "G", "g", "h"]);
+    median("  a verdict, to its mark", 1, |_| at_rest(|| _ = screen.press("lja").sees(&["1 of ", "✓"])));
     slowest_key("the map", screen, &["4", "j", "l", "x", "c", "\r", "l"]);
     slowest_key("Findings", screen, &["5", "j", "G"]);
     slowest_key("slides", screen, &["p", "\x1b", "1"]);

@@ -17,8 +17,9 @@ use crate::files::workspace::{Kind, Listing, REVIEWED, WHAT_IFS, Workspace};
 use crate::files::{Diagnostic, Diagnostics, PolicyFile, Source};
 use crate::text::grouped;
 
-/// How long one refresh may spend on logs before it shows what it has.
-const LOG_SLICE: Duration = Duration::from_millis(30);
+/// How long one refresh may spend on logs before it shows what it has. Each showing lists all the rows so far, so
+/// the slices of a long load grow.
+const LOG_SLICES: [Duration; 2] = [Duration::from_millis(30), Duration::from_millis(250)];
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -56,6 +57,8 @@ pub struct Loader {
     options: Options,
     policy: Cached<PolicyFile>,
     files: HashMap<PathBuf, File>,
+    /// For the next refresh. The first screen waits for no more than the start of each log.
+    slice: Duration,
 }
 
 enum File {
@@ -110,7 +113,14 @@ impl<T> Cached<T> {
 
 impl Loader {
     pub fn new(workspace: Workspace, options: Options) -> Self {
-        Self { workspace, listing: Listing::default(), options, policy: Cached::new(), files: HashMap::new() }
+        Self {
+            workspace,
+            listing: Listing::default(),
+            options,
+            policy: Cached::new(),
+            files: HashMap::new(),
+            slice: Duration::ZERO,
+        }
     }
 
     /// Makes the next refresh read everything, whatever the file system claims.
@@ -148,8 +158,6 @@ impl Loader {
         };
 
         let mut earlier = std::mem::take(&mut self.files);
-        // The first screen waits for no more than the start of each log.
-        let slice = if earlier.is_empty() { Duration::ZERO } else { LOG_SLICE };
         for (path, kind) in &self.listing.files {
             let file = earlier.remove(path).unwrap_or_else(|| match kind {
                 Kind::Scenarios => File::Scenarios(Cached::new(), None),
@@ -161,7 +169,7 @@ impl Loader {
             }
         }
 
-        let deadline = self.options.follow_logs.then(|| Instant::now() + slice);
+        let deadline = self.options.follow_logs.then(|| Instant::now() + self.slice);
         let refresh = |(path, file): (&PathBuf, &mut File)| match file {
             File::Scenarios(cached, _) => cached.refresh(path, |source| Suite::parse(&source)),
             File::AlternativePolicy(cached) => cached.refresh(path, PolicyFile::parse),
@@ -169,6 +177,8 @@ impl Loader {
         };
         changed |=
             self.files.iter_mut().collect::<Vec<_>>().into_par_iter().map(refresh).reduce(|| false, |a, b| a | b);
+        let is_loading = self.files.values().any(|file| matches!(file, File::Log(tail) if tail.progress().is_some()));
+        self.slice = (self.slice * if is_loading { 3 } else { 0 }).clamp(LOG_SLICES[0], LOG_SLICES[1]);
         if changed && self.file_past_row_limit().is_none() {
             self.expand();
         }

@@ -9,6 +9,9 @@ use super::block::Summary;
 use super::{Counts, Filter, Row, RowId, Table, map_in_parallel};
 use crate::engine::{Setting, words};
 
+/// Names that agree for longer than this stay in file order.
+const SORTED_BYTES: usize = 200;
+
 words! {
     pub enum Sort { File = "file", Problems = "problems first", Decision = "decision", Stage = "stage", Name = "name" }
 }
@@ -53,15 +56,27 @@ impl Table {
             Sort::Problems => self.sort(rows, |row| (row.passed() != Some(false), !self.needs_a_look(row.id))),
             Sort::Decision => self.sort(rows, |row| (Reverse(row.verdict().status), row.verdict().code)),
             Sort::Stage => self.sort(rows, |row| (row.verdict().stage().is_none(), row.verdict().code)),
-            Sort::Name => self.sort(rows, |row| {
-                let name = row.name();
-                // Most comparisons end at these first bytes, without following a pointer.
-                let start: [u8; 8] =
-                    std::array::from_fn(|at| name.as_bytes().get(at).map_or(0, u8::to_ascii_lowercase));
-                (u64::from_be_bytes(start), name)
-            }),
+            Sort::Name => {
+                let mut keyed: Vec<_> = rows.iter().map(|id| (0, *id)).collect();
+                self.sort_by_name(&mut keyed, 0);
+                rows.iter_mut().zip(keyed).for_each(|(row, (_, id))| *row = id);
+            }
         }
         all
+    }
+
+    /// Sorts by eight bytes of the names at a time, whatever their case, so that no comparison follows a pointer.
+    fn sort_by_name(&self, rows: &mut [(u64, RowId)], from: usize) {
+        rows.par_iter_mut().with_min_len(1024).for_each(|(key, id)| {
+            let name = self.row(*id).name();
+            *key = u64::from_be_bytes(std::array::from_fn(|at| {
+                name.as_bytes().get(from + at).map_or(0, u8::to_ascii_lowercase)
+            }));
+        });
+        rows.par_sort_unstable();
+        let goes_on = |ties: &&mut [(u64, RowId)]| ties.len() > 1 && ties[0].0 as u8 != 0 && from < SORTED_BYTES;
+        let ties: Vec<_> = rows.chunk_by_mut(|a, b| a.0 == b.0).filter(goes_on).collect();
+        ties.into_par_iter().for_each(|ties| self.sort_by_name(ties, from + 8));
     }
 
     fn sort<'t, K: Ord + Send>(&'t self, rows: &mut [RowId], key: impl Fn(Row<'t>) -> K + Sync) {

@@ -230,3 +230,12 @@ fn esc_leads_back_to_the_grid_from_every_view() {
         bench.press(view).press("\x1b").shows("/ filter  Enter details");
     }
 }
+
+#[test]
+fn names_sort_whatever_their_case_and_however_alike_they_start() {
+    let sorted = ["a", "request-0", "Request-00000001", "request-00000001b", "REQUEST-00000002", "z"];
+    let log: String = [4, 3, 5, 2, 0, 1].map(|at| format!("{{\"id\": \"{}\"}}\n", sorted[at])).concat();
+    let mut bench = Bench::new(&[("policy.yaml", POLICY), ("log.jsonl", &log)], (100, 30));
+    let shown = bench.press("ssss").app.data.shown().unwrap();
+    assert!((0..shown.len()).map(|at| shown.row(at).unwrap().name()).eq(sorted));
+}

@@ -5,7 +5,7 @@ use ratatui::text::{Line, Span};
 use super::lines::{Lines, clip, fit, flow, hang, labelled, spread, wrap};
 use super::style::{self, ACCENT, BOLD, DIM, PLAIN};
 use crate::advice::Advice;
-use crate::engine::{Explanation, Outcome, Setting, Stage, Word};
+use crate::engine::{Explanation, Fact, Outcome, Setting, Stage, Word};
 use crate::files::PolicyFile;
 
 pub struct Trace<'a> {
@@ -26,7 +26,8 @@ pub fn advice(advice: Option<&Advice>, width: usize) -> Lines {
 
 /// A reason that stands beside its stage's name need not repeat it: `trust is Low` becomes `Low`.
 pub fn after_stage<'a>(reason: &'a str, stage: &str) -> &'a str {
-    let is_stage = |(fact, _): &(&str, &str)| !stage.is_empty() && fact.starts_with(stage) && !fact.contains(' ');
+    let is_stage =
+        |(fact, _): &(&str, &str)| !stage.is_empty() && fact.starts_with(stage) && Fact::parse(fact).is_some();
     reason.split_once(" is ").filter(is_stage).map_or(reason, |(_, value)| value)
 }
 
