@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Exit;
-use super::options::PolicyArgs;
+use super::options::{FilterArgs, PolicyArgs};
 use super::output::{InvalidLines, Output};
 use super::proving::{BudgetArgs, each, load};
 use crate::analysis;
@@ -13,7 +13,7 @@ use crate::engine::Status;
 use crate::files::workspace::{self, Workspace};
 use crate::files::{Diagnostic, Diagnostics};
 use crate::report::check::{self as report, Checked};
-use crate::table::{Counts, Filter, Lens, Options, Sort, Table};
+use crate::table::{Counts, Lens, Options, Sort, Table};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -28,9 +28,8 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     output: Output<Format>,
-    /// Run only the rows that match, as with / in the workbench, and no invariants
-    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
-    filter: Option<Filter>,
+    #[command(flatten)]
+    filter: FilterArgs,
     #[command(flatten)]
     budget: BudgetArgs,
     #[command(flatten)]
@@ -77,14 +76,14 @@ fn check(workspace: Workspace, args: &Args, rows: &mut usize) -> Result<Checked,
     let suites = || snapshot.sheets.iter().flat_map(|sheet| &sheet.suite);
     *rows += suites().map(|suite| suite.rows).sum::<usize>();
     let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
-    let selection = table.select(&args.filter.clone().unwrap_or_default(), Sort::File);
+    let selection = table.select(&args.filter.get(), Sort::File);
     let has_invariants = suites().any(|suite| !suite.invariants.is_empty());
     if selection.counts.passed + selection.counts.failed == 0 && !has_invariants {
         let problem = Diagnostic::about(root, "this workspace checks nothing");
         return Err(problem.help("add a scenario file whose scenarios have an `expect`").into());
     }
     let (mut counts, mut invariants) = (selection.counts, Vec::new());
-    if args.filter.is_some() {
+    if args.filter.is_given() {
         counts = Counts::default();
         selection.rows.iter().for_each(|id| _ = counts.add(&table.row(*id)));
     } else {

@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 
 use super::Exit;
-use super::options::PolicyArgs;
-use super::output::Output;
+use super::options::{FilterArgs, PolicyArgs};
+use super::output::{Output, TextOrJson};
 use super::proving::{BudgetArgs, each, load};
 use crate::analysis;
 use crate::files::emit::{self, NewScenario};
 use crate::files::{self, workspace};
 use crate::report::coverage::{self as report, Covered, Total};
-use crate::table::{Filter, Lens, Table};
+use crate::table::{Lens, Table};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -33,20 +33,13 @@ pub struct Args {
     #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = percent)]
     min: f64,
     #[command(flatten)]
-    output: Output<Format>,
-    /// Count only the rows that match, as with / in the workbench
-    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
-    filter: Option<Filter>,
+    output: Output<TextOrJson>,
+    #[command(flatten)]
+    filter: FilterArgs,
     #[command(flatten)]
     budget: BudgetArgs,
     #[command(flatten)]
     policy: PolicyArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 fn percent(text: &str) -> Result<f64, &'static str> {
@@ -67,7 +60,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let covered = each(workspaces, |workspace| {
         let (policy, snapshot) = load(workspace, args.policy.options())?;
         let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
-        let coverage = analysis::coverage(&table, &args.filter.clone().unwrap_or_default(), args.budget.start());
+        let coverage = analysis::coverage(&table, &args.filter.get(), args.budget.start());
         Ok(Covered { policy: table.lens.policy.source.path.clone(), coverage })
     })?;
     let scenarios = covered.first().map_or(&[][..], |first| &first.coverage.scenarios);
@@ -76,8 +69,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         generate(file, scenarios).with_context(|| format!("cannot write {}", file.display()))?;
     }
     args.output.deliver(|format, palette, out| match format {
-        Format::Text => report::text(&covered, generated, palette, out),
-        Format::Json => report::json(&covered, out),
+        TextOrJson::Text => report::text(&covered, generated, palette, out),
+        TextOrJson::Json => report::json(&covered, out),
     })?;
     if Total::of(&covered).undecided > 0 {
         bail!("undecided: there was no time for some changes; raise --timeout");

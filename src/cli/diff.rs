@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::Exit;
-use super::options::PolicyArgs;
+use super::options::{FilterArgs, PolicyArgs};
 use super::output::Output;
 use super::proving::{BudgetArgs, each, load};
 use crate::analysis::{self, Comparison};
@@ -30,9 +30,8 @@ pub struct Args {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     output: Output<Format>,
-    /// Count only the rows that match, as with / in the workbench
-    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
-    filter: Option<Filter>,
+    #[command(flatten)]
+    filter: FilterArgs,
     #[command(flatten)]
     budget: BudgetArgs,
     #[command(flatten)]
@@ -86,7 +85,7 @@ fn compare(mut workspace: Workspace, args: &Args) -> Result<Compared, Diagnostic
 
     let (lens, filter) = (
         Lens { policy: Arc::clone(&new), baseline: Arc::clone(&old), enforce: args.policy.enforce },
-        args.filter.clone().unwrap_or_default(),
+        args.filter.get(),
     );
     let mut rows = count(&snapshot.sheets, &lens, &filter);
     for (path, _) in logs {

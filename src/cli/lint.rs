@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::Exit;
 use super::options::PolicyArgs;
-use super::output::Output;
+use super::output::{Output, TextOrJson};
 use super::proving::{BudgetArgs, each};
 use crate::analysis;
 use crate::files::workspace;
@@ -22,17 +22,11 @@ pub struct Args {
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    output: Output<Format>,
+    output: Output<TextOrJson>,
     #[command(flatten)]
     budget: BudgetArgs,
     #[command(flatten)]
     policy: PolicyArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
@@ -41,8 +35,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         Ok(Linted { lint: analysis::lint(&file, args.policy.enforce, args.budget.start()), policy: file.source.path })
     })?;
     args.output.deliver(|format, palette, out| match format {
-        Format::Text => report::text(&linted, palette, out),
-        Format::Json => report::json(&linted, out),
+        TextOrJson::Text => report::text(&linted, palette, out),
+        TextOrJson::Json => report::json(&linted, out),
     })?;
     if linted.iter().any(|linted| linted.lint.undecided) {
         bail!("undecided: the proofs ran out of time, so there may be more findings; raise --timeout");

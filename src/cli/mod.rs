@@ -50,6 +50,7 @@ enum Command {
     /// Run the scenarios and prove the invariants of every workspace below a path
     ///
     /// Exits 1 if an expectation or an invariant fails, and 2 if a file has a mistake or a workspace checks nothing.
+    /// With --filter, no invariant is proved.
     Check(check::Args),
     /// Decide requests, and print one line of JSON for each
     ///

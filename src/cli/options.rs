@@ -1,4 +1,4 @@
-//! The options of every command that reads a policy.
+//! The options that several commands share.
 
 use std::path::{Path, PathBuf};
 
@@ -6,8 +6,25 @@ use crate::engine::{Assumptions, Mode, Word};
 use crate::files::read::policy::{AssumeKey, assumption};
 use crate::files::syntax::{Data, Node, Span};
 use crate::files::{Diagnostics, PolicyFile, Source, revision, workspace};
-use crate::table::Options;
+use crate::table::{Filter, Options};
 use crate::text::either;
+
+#[derive(clap::Args)]
+pub struct FilterArgs {
+    /// Keep only the rows that match, as with / in the workbench
+    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
+    filter: Option<Filter>,
+}
+
+impl FilterArgs {
+    pub fn is_given(&self) -> bool {
+        self.filter.is_some()
+    }
+
+    pub fn get(&self) -> Filter {
+        self.filter.clone().unwrap_or_default()
+    }
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Policy")]

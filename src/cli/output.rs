@@ -21,6 +21,12 @@ pub struct Output<Format: clap::ValueEnum + Send + Sync + 'static> {
     output: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
+}
+
 impl<Format: clap::ValueEnum + Send + Sync> Output<Format> {
     pub fn deliver(&self, write: impl FnOnce(&Format, Palette, &mut dyn Write) -> io::Result<()>) -> Result<()> {
         deliver(self.output.as_deref(), |out| write(&self.format, palette(self.output.as_deref()), out))

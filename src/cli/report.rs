@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 
 use super::Exit;
-use super::options::PolicyArgs;
+use super::options::{FilterArgs, PolicyArgs};
 use super::output::{InvalidLines, Output, complain};
 use crate::files::log::Log;
 use crate::files::read::scenario::Suite;
@@ -16,7 +16,7 @@ use crate::files::workspace::{self, Kind, REVIEWED, Workspace};
 use crate::files::{Diagnostic, Diagnostics, Source};
 use crate::report::review::{self as write, Report};
 use crate::review::{Reviewer, verdicts};
-use crate::table::{Filter, Lens, Sheet, Table};
+use crate::table::{Lens, Sheet, Table};
 use crate::text::brief;
 
 #[derive(clap::Args)]
@@ -35,9 +35,8 @@ pub struct Args {
     against: Option<String>,
     #[command(flatten)]
     output: Output<Format>,
-    /// Count only the requests that match, as with / in the workbench
-    #[arg(long, value_name = "QUERY", allow_hyphen_values = true)]
-    filter: Option<Filter>,
+    #[command(flatten)]
+    filter: FilterArgs,
     #[command(flatten)]
     policy: PolicyArgs,
 }
@@ -66,7 +65,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .map(|path| Suite::parse(&Source::read(&path)?))
         .transpose()?;
     let reviewer = Reviewer::new(&policy.policy, reviewed.as_ref().map(verdicts::read).unwrap_or_default());
-    let filter = args.filter.clone().unwrap_or_default();
+    let filter = args.filter.get();
     let count = |file: usize, sheet: Sheet| {
         let (ignored_keys, table) = (sheet.ignored_keys.clone(), Table::alone(lens.clone(), sheet));
         // No filter hides a line that could not be read: it might have matched.
@@ -88,7 +87,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         ensure!(failures.is_empty(), Diagnostics(failures));
         bail!(
             "there is no request to report on{}",
-            if args.filter.is_some() { " that matches the filter" } else { "" }
+            if args.filter.is_given() { " that matches the filter" } else { "" }
         );
     }
 

@@ -6,6 +6,7 @@ use super::shortcut::Shortcut;
 use super::{Batch, Index, MAX_ROWS, NO_TIME, NONE, Packed, Place};
 use crate::engine::{Extras, Mode, Request};
 use crate::files::log::Line;
+use crate::files::read::record::Recorded;
 
 /// Past these, a batch takes room for all its rows at once: each size on the way would cost the allocator a page.
 const FEW_ROWS: usize = 64;
@@ -29,7 +30,7 @@ impl Packer {
     pub fn line(&mut self, number: u64, line: Line) {
         match line {
             Ok(record) => {
-                let recorded = self.recorded.intern(&mut self.batch.recorded, record.recorded.as_ref());
+                let recorded = self.place_of(record.recorded.as_ref());
                 self.push(&record.request, None, Place::line(number, recorded));
             }
             Err(diagnostic) => {
@@ -37,6 +38,10 @@ impl Packer {
                 self.push(&Request::default(), None, Place::Invalid(self.batch.invalid.len() as u16 - 1));
             }
         }
+    }
+
+    pub(super) fn place_of(&mut self, recorded: Option<&Recorded>) -> u16 {
+        self.recorded.intern(&mut self.batch.recorded, recorded)
     }
 
     fn push(&mut self, request: &Request, mode: Option<Mode>, place: Place) {
