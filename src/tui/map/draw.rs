@@ -32,9 +32,9 @@ impl Geometry {
         let [down, across] = &app.views.map.axes;
         let widest = |axis: &Axis| axis.values.iter().map(|value| value.label().width()).max().unwrap_or(0);
         let width = usize::from(body.width.saturating_sub(2));
-        let side = (widest(down).max(down.subject.as_ref().map_or(0, |subject| subject.to_string().width())) + 3)
+        let side = (widest(down).max(down.subject.as_ref().map_or(0, |subject| subject.to_string().width())) + 2)
             .min(width / 3);
-        let column = ((width - side) / across.values.len().max(1)).clamp(12, widest(across).clamp(18, 30) + 3);
+        let column = ((width - side) / across.values.len().max(1)).clamp(14, widest(across).clamp(18, 30) + 3);
         Self { title: title.inner(Margin::new(1, 0)), table: table.inner(Margin::new(1, 0)), detail, side, column }
     }
 

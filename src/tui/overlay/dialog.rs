@@ -71,8 +71,8 @@ impl Dialog {
 
     pub fn draw(&self, screen: &mut Frame) {
         let (area, lines) = self.layout(screen.area());
-        let pane =
-            style::pane(Span::styled(clip(&self.title, area.width.into()), BOLD), true).title_bottom(self.keys());
+        let pane = style::pane(Span::styled(clip(&self.title, area.width.saturating_sub(4).into()), BOLD), true)
+            .title_bottom(self.keys());
         screen.render_widget(Clear, area);
         draw_pane(screen, area, pane, lines, self.scroll, "↓ more");
     }

@@ -18,8 +18,8 @@ use crate::tui::action::Action;
 use crate::tui::app::{App, Lane};
 use crate::tui::overlay::{Dialog, Overlay, deed};
 use crate::tui::tune::diff_lines;
-use crate::tui::widgets::lines::{Lines, hang, wrap};
-use crate::tui::widgets::style::{BAD, BOLD, GOOD, PLAIN, WARN};
+use crate::tui::widgets::lines::{Lines, hang, labelled, wrap};
+use crate::tui::widgets::style::{BAD, BOLD, DIM, GOOD, PLAIN, WARN};
 
 /// The rest of what else is admitted is counted, and can be seen whole once the edit is a draft.
 const LISTED: usize = 200;
@@ -59,7 +59,7 @@ impl App {
         let diff = draft.plan_for(tree.clone()).map(|plan| diff_lines(&plan)).map_err(|error| format!("{error:#}"));
         let (path, own, size) =
             (path_of(setting, &draft.file().policy).unwrap_or_default(), group.signature.clone(), group.count);
-        let (sheets, title) = (shown.sheets.clone(), format!("The smallest edit that admits {}", group.label()));
+        let (sheets, label) = (shown.sheets.clone(), group.label());
         self.tell("Working out what that edit admits…");
         self.in_background(Lane::Fix, move || {
             let broken = broken_checks(&lens, &sheets);
@@ -71,8 +71,9 @@ impl App {
                     let broken = broken.iter().flat_map(|text| wrap(text, BAD.bold(), width));
                     let unsaved = |why| wrap(&format!("It could not be saved: {why}"), WARN, width);
                     let diff = diff.as_ref().map_or_else(unsaved, |diff| diff(width));
-                    effects(width)
+                    labelled(Span::styled("Group:", DIM), &label, BOLD, width)
                         .into_iter()
+                        .chain(effects(width))
                         .chain(dropped)
                         .chain(broken)
                         .chain([Line::default()])
@@ -80,7 +81,11 @@ impl App {
                         .collect()
                 };
                 let take = deed(move |app| app.take_fix(&tree, &path));
-                let dialog = Dialog::new(&title, content).on(&["Enter", "y"], "try it in Tune", take);
+                let dialog = Dialog::new("The smallest edit that admits a group", content).on(
+                    &["Enter", "y"],
+                    "try it in Tune",
+                    take,
+                );
                 (app.notice, app.overlay) = (None, Some(Overlay::Dialog(dialog)));
             }
         });

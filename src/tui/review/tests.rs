@@ -113,7 +113,7 @@ fn a_verdict_tests_the_number_farthest_past_the_limit() {
 #[test]
 fn a_fix_is_for_the_group_just_judged_wrong_and_a_note_loses_no_place() {
     let mut bench = week((120, 40));
-    bench.press("xf").shows("The smallest edit that admits intent reindex");
+    bench.press("xf").shows("Group: intent reindex");
     bench.press("\x1bnamA burst\ra").shows("3 of 5 groups judged");
 }
 
