@@ -53,9 +53,16 @@ impl InPlace {
         assumed.chain(["1.0", "2025-01-01", "draft"].map(Name::new))
     }
 
+    /// Every credential, none, and the narrowest lists that hold an assumed one.
     pub fn credentials(policies: &[&Policy]) -> Vec<NameList> {
-        let assumed = policies.iter().filter_map(|policy| policy.assume.credential_scope.clone());
-        let lists = [vec![Name::new("*")], Vec::new()].into_iter().chain(assumed.map(|name| vec![name]));
+        let assumed = policies.iter().filter_map(|policy| policy.assume.credential_scope.as_ref());
+        // No entry can spell out a star, so a name with stars is matched by one of the pieces between them.
+        let narrowest = assumed.flat_map(|name| {
+            let (pieces, last) = (name.as_str().split('*'), name.as_str().matches('*').count());
+            let star = |is_open| if is_open { "*" } else { "" };
+            pieces.enumerate().map(move |(at, piece)| vec![Name::new(&[star(at > 0), piece, star(at < last)].concat())])
+        });
+        let lists = [vec![Name::new("*")], Vec::new()].into_iter().chain(narrowest);
         lists.map(|entries| NameList::new(entries, false)).collect()
     }
 

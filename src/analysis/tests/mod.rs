@@ -234,3 +234,21 @@ fn a_profile_in_place_feels_a_changed_assumption() {
     assert_eq!(compare(trust, "schemaVersion", ["3.1", "v3.1.7"]), Comparison::Equivalent);
     assert_eq!(compare(trust, "schemaVersion", ["3.1", "beta"]), Comparison::Mixed);
 }
+
+#[test]
+fn a_witness_for_an_assumed_credential_with_stars_can_be_read_back() {
+    let gate = "environmentAdmission: {requiredBoundaryByEffect: {e: {filesystem: f, network: n}}}";
+    for (values, verdict) in [
+        (["a*b", "c"], Comparison::Mixed),
+        (["a*m*b", "a*b"], Comparison::Tighter),
+        // Every pattern that matches the first matches the second.
+        (["a*", "ab"], Comparison::Looser),
+    ] {
+        let [old, new] = values.map(|value| parse(&format!("{gate}\nassume: {{credentialScope: '{value}'}}")).policy);
+        let found = diff(&old, &new, false, ample());
+        assert_eq!(found.verdict, verdict, "{values:?}");
+        for request in found.witnesses.iter().map(|witness| reread(&witness.request)) {
+            assert_ne!(admits(&old, &request, None), admits(&new, &request, None));
+        }
+    }
+}
