@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 
-use super::proof::{Formula, Reading, Space};
-use super::{Budget, Undecided};
-use crate::engine::{Mode, Policy, Request, Status, Truth};
+use super::proof::{Bit, Reading, Space};
+use super::vocabulary::{Role, Use, Vocabulary};
+use super::{BATCH, Budget, Undecided};
+use crate::engine::{Condition, Mode, Policy, Request, Status, Truth};
 use crate::files::read::invariant::{Admitted, Invariant};
 use crate::table::Sheet;
 
@@ -20,7 +21,7 @@ pub struct Proved {
     pub note: Option<String>,
     /// `None` if the proof ran out of time.
     pub passed: Option<bool>,
-    pub why: &'static str,
+    pub why: String,
     /// A request that it covers: one that gets in, or else, if one should, one that is refused.
     pub witness: Option<Request>,
     /// The mode that it was judged in, if not the policy's.
@@ -34,21 +35,34 @@ pub fn invariants(policy: &Policy, sheets: &[Arc<Sheet>], as_if: Option<Mode>, b
     if all.is_empty() {
         return Vec::new();
     }
-    let conditions: Vec<_> = all.iter().flat_map(|(_, one)| one.when.iter().chain(&one.unless)).collect();
-    let space = Space::new(&[policy], &conditions, budget);
-    let (reading, mut formulas) = (Reading::new(&space, policy), HashMap::new());
-    let prove = |(file, invariant): (&PathBuf, &Invariant)| {
-        let as_if = invariant.mode.or(as_if);
-        let formula = formulas.entry(as_if).or_insert_with(|| reading.formula(as_if));
-        let claim = Claim { invariant, policy, as_if };
-        let (passed, why, witness) = match claim.prove(&space, &reading, formula) {
-            Ok((passed, why, witness)) => (Some(passed), why, witness),
-            Err(Undecided) => (None, "the proof ran out of time", None),
-        };
-        let Invariant { name, line, note, .. } = invariant;
-        Proved { name: name.clone(), file: file.clone(), line: *line, note: note.clone(), passed, why, witness, as_if }
-    };
-    all.into_iter().map(prove).collect()
+    let (vocabulary, mut proved) = (Vocabulary::new(policy), Vec::new());
+    for batch in all.chunks(BATCH) {
+        let conditions: Vec<_> = batch.iter().flat_map(|(_, invariant)| conditions(invariant)).collect();
+        let space = budget.check().map(|()| Space::new(&[policy], &conditions, budget));
+        let reading = space.as_ref().map(|space| Reading::new(space, policy));
+        let mut passing = HashMap::new();
+        for &(file, invariant) in batch {
+            let as_if = invariant.mode.or(as_if);
+            let answer = reading.as_ref().map_err(|_| Undecided).and_then(|reading| {
+                let passing = passing.entry(as_if).or_insert_with(|| {
+                    let formula = reading.formula(as_if);
+                    [formula.allowed(), formula.admitted()]
+                });
+                Claim { invariant, policy, as_if }.prove(reading, *passing, &vocabulary)
+            });
+            let (passed, why, witness) = match answer {
+                Ok((passed, why, witness)) => (Some(passed), why, witness),
+                Err(Undecided) => (None, "the proof ran out of time".into(), None),
+            };
+            let (name, line, note) = (invariant.name.clone(), invariant.line, invariant.note.clone());
+            proved.push(Proved { name, file: file.clone(), line, note, passed, why, witness, as_if });
+        }
+    }
+    proved
+}
+
+fn conditions(invariant: &Invariant) -> impl Iterator<Item = &Condition> {
+    invariant.when.iter().chain(&invariant.unless)
 }
 
 struct Claim<'a> {
@@ -64,30 +78,40 @@ impl Claim<'_> {
             && !self.invariant.unless.iter().any(|unless| unless.reaches(Truth::Yes, &facts))
     }
 
+    /// Nothing with a mistyped name gets in, so a `never` about it would hold and guard nothing.
+    fn typo(&self, vocabulary: &Vocabulary) -> Option<String> {
+        let names = conditions(self.invariant).flat_map(|condition| Use::of_condition(condition, Role::Invariant));
+        names.filter(|one| vocabulary.is_stray(*one)).find_map(|stray| {
+            Some(format!("{} matches nothing in the policy; did you mean `{}`?", stray.name, vocabulary.meant(stray)?))
+        })
+    }
+
     fn prove(
         &self,
-        space: &Space,
         reading: &Reading,
-        formula: &Formula,
-    ) -> Result<(bool, &'static str, Option<Request>), Undecided> {
-        let when = self.invariant.when.iter().map(|when| reading.reaches(when, Truth::Yes));
-        let covered =
-            space.all(when.chain(self.invariant.unless.iter().map(|unless| !reading.reaches(unless, Truth::Yes))));
+        [allowed, admitted]: [Bit; 2],
+        vocabulary: &Vocabulary,
+    ) -> Result<(bool, String, Option<Request>), Undecided> {
+        let (space, covered) =
+            (reading.space, reading.covers(&self.invariant.when, Truth::Yes, &self.invariant.unless));
         let judge = |request: &Request| self.policy.judge(request.facts(), self.as_if);
         let never = self.invariant.admitted == Admitted::Never;
 
-        let allowed = |request: &Request| self.covers(request) && judge(request).status == Status::Allowed;
-        if let Some(witness) = space.find(&[covered, !formula.failing(|_| true)], allowed)? {
-            return Ok((!never, "a request that it covers gets in", Some(witness)));
+        let is_allowed = |request: &Request| self.covers(request) && judge(request).status == Status::Allowed;
+        if let Some(witness) = space.find(&[covered, allowed], is_allowed)? {
+            return Ok((!never, "a request that it covers gets in".into(), Some(witness)));
         }
         let gets_in = |request: &Request| self.covers(request) && judge(request).status.admitted();
-        if let Some(witness) = space.find(&[covered, formula.admitted()], gets_in)? {
+        if let Some(witness) = space.find(&[covered, admitted], gets_in)? {
             let why = "a request that it covers gets in, but only because of DryRun; `mode: Enforce` looks past that";
-            return Ok((!never, why, Some(witness)));
+            return Ok((!never, why.into(), Some(witness)));
+        }
+        if let Some(why) = self.typo(vocabulary) {
+            return Ok((false, why, None));
         }
         Ok(match space.find(&[covered], |request| self.covers(request))? {
-            None => (false, "it covers no request: its conditions cannot all hold", None),
-            Some(refused) => (never, "no request that it covers gets in", (!never).then_some(refused)),
+            None => (false, "it covers no request: its conditions cannot all hold".into(), None),
+            Some(refused) => (never, "no request that it covers gets in".into(), (!never).then_some(refused)),
         })
     }
 }

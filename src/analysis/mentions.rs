@@ -1,7 +1,8 @@
 //! Every place where a policy names something.
 
 use crate::engine::{
-    AgentKey, Condition, EnvironmentGateKey, EnvironmentKey, Fact, NameList, Policy, Setting, TrustKey,
+    AgentKey, Condition, EnvironmentGateKey, EnvironmentKey, Fact, NameList, Number, Policy, Setting, Subject,
+    TestKind, TrustKey, Values,
 };
 
 /// Names that a fact is compared with.
@@ -54,5 +55,22 @@ pub fn conditions(policy: &Policy) -> impl Iterator<Item = (&Condition, Setting)
 
 /// Whether a condition tests a fact.
 pub fn tests(condition: &Condition, fact: Fact) -> bool {
-    condition.tests().any(|test| test.subject == crate::engine::Subject::Fact(fact))
+    condition.tests().any(|test| test.subject == Subject::Fact(fact))
+}
+
+/// The names that a test compares with.
+pub fn names(kind: &TestKind) -> Option<&NameList> {
+    match kind {
+        TestKind::Is(Values::Names(names)) | TestKind::Not(Values::Names(names)) => Some(names),
+        _ => None,
+    }
+}
+
+/// The numbers that a test compares with.
+pub fn numbers(kind: &TestKind) -> &[Number] {
+    match kind {
+        TestKind::Is(Values::Numbers(numbers)) | TestKind::Not(Values::Numbers(numbers)) => numbers,
+        TestKind::Compare(_, limit) => std::slice::from_ref(limit),
+        _ => &[],
+    }
 }

@@ -10,6 +10,7 @@ mod mentions;
 mod proof;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 mod wording;
 
 use std::time::{Duration, Instant};
@@ -18,6 +19,9 @@ pub use coverage::{Coverage, Missed, coverage};
 pub use diff::{Changed, Comparison, Diff, Witness, diff};
 pub use invariants::{Proved, invariants};
 pub use lint::{Finding, Lint, lint};
+
+/// How many rules or invariants share a solver. Each answer takes time in proportion to all that it holds.
+const BATCH: usize = 256;
 
 /// The moment at which proofs give up.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +35,10 @@ impl Budget {
 
     fn is_spent(self) -> bool {
         self.0.is_some_and(|end| Instant::now() >= end)
+    }
+
+    fn check(self) -> Result<(), Undecided> {
+        if self.is_spent() { Err(Undecided) } else { Ok(()) }
     }
 }
 

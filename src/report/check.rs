@@ -104,7 +104,7 @@ fn breach(invariant: &Proved, workspace: &Checked) -> Vec<(&'static str, String)
     let (policy, witness) = (&workspace.table.lens.policy.policy, invariant.witness.as_ref());
     let explained = witness.map(|request| policy.explain(request.facts(), invariant.as_if));
     let lines = [
-        ("because", Some(invariant.why.into())),
+        ("because", Some(invariant.why.clone())),
         ("request", witness.map(emit::one_line)),
         ("got", explained.map(|got| format!("{}: {}", got.verdict.status, got.reason()))),
         ("note", invariant.note.as_deref().map(one_line)),
@@ -193,7 +193,7 @@ pub fn json(workspaces: &[Checked], out: &mut dyn Write) -> io::Result<()> {
         line: one.line,
         name: &one.name,
         passed: one.passed,
-        reason: one.why,
+        reason: &one.why,
         witness: one.witness.as_ref(),
     });
     let Counts { passed, failed, unchecked, .. } = total(workspaces);

@@ -105,14 +105,27 @@ invariants:
   - {name: In a dry run, mode: DryRun, when: {trust: Unverified}, admitted: sometimes}
 ";
     let folder = Folder::with(POLICY, suite);
-    let text =
-        folder.run("check").exits(1).says("FAIL suite.yaml:3  No reviews").says("{trust: Trusted, intent: review}");
+    let text = folder.run("check").exits(1).says("FAIL suite.yaml:3  No reviews").says(", intent: review}");
     text.says("Ask the owner.").says("covers no request").says("2 passed, 3 failed");
     let result = folder.run("check --format json").json();
     let passed: Vec<_> = result["invariants"].as_array().unwrap().iter().map(|one| &one["passed"]).collect();
     assert_eq!(passed, [true, false, false, false, true]);
     assert_eq!(result["invariants"][0]["witness"], Value::Null);
+    let either = ["Trusted", "Verified"].map(|trust| json!({"trust": trust, "intent": "review"}));
+    assert!(either.contains(&result["invariants"][1]["witness"]), "{result}");
     folder.run("check --format junit").exits(1).says("tests=\"5\"").says("failures=\"3\"");
+}
+
+#[test]
+fn a_mistyped_name_does_not_make_an_invariant_hold() {
+    let check = |when: &str| {
+        Folder::with(PLACES, format!("invariants: [{{name: n, when: {{{when}}}, admitted: never}}]")).run("check")
+    };
+    check("environment: tset").exits(1).says("tset matches nothing in the policy; did you mean `test`?");
+    check("environment: test, effect: [delete, wrte]").exits(1).says("did you mean `write`?");
+    for meant in ["environment: staging", "environment: test2", "effect: tset"] {
+        check(meant).exits(0);
+    }
 }
 
 #[test]
@@ -168,6 +181,18 @@ fn lint_finds_each_kind_on_its_line_unless_it_is_intended() {
         let id = expected.split(' ').next().unwrap();
         assert_eq!(findings(&format!("{policy}lint: {{allow: {id}}}")), [""; 0], "{policy}");
     }
+}
+
+#[test]
+fn a_rule_that_a_typo_killed_shows_the_typo_first_and_the_check_in_its_way() {
+    let folder = Folder::empty();
+    folder.run("init .").exits(0);
+    folder.write("policy.yaml", folder.read("policy.yaml").replace("when: {intent: deploy}", "when: {intent: deplyo}"));
+    let result = folder.run("lint --format json").exits(1).json();
+    let (typo, dead) = (&result["findings"][0], &result["findings"][1]);
+    assert_eq!([&typo["id"], &dead["id"]], ["likely_typo", "dead_rule"]);
+    assert!(dead["message"].as_str().unwrap().contains("such as IntentNotAllowed,"), "{dead}");
+    assert_eq!([&dead["witness"]["caller"], &dead["witness"]["intent"]], ["agent/planner", "deplyo"]);
 }
 
 #[test]

@@ -41,7 +41,7 @@ impl Search {
             _ => mutation.entry.as_ref().map(|(fact, entry)| naming(pair.policy, *fact, entry)),
         };
         if let Some(request) = hint.and_then(|hint| self.complete(&hint, pair)) {
-            return Ok(Some(shrink(request, |request| shows_plainly(pair, request))));
+            return Ok(Some(shrink(request, self.budget, |request| shows_plainly(pair, request))));
         }
         let witness = self.prove(pair)?;
         let allowed = |request: &&Request| pair.policy.judge(request.facts(), pair.as_if).status == Status::Allowed;
@@ -101,7 +101,7 @@ impl Search {
         };
         Ok(found.map(|request| {
             let most = faults(pair, &request);
-            shrink(request, |smaller| faults(pair, smaller).is_some_and(|faults| Some(faults) <= most))
+            shrink(request, self.budget, |smaller| faults(pair, smaller).is_some_and(|faults| Some(faults) <= most))
         }))
     }
 }

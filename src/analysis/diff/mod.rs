@@ -46,7 +46,7 @@ pub struct Diff {
     pub if_enforced: Comparison,
     /// One for each check that changed which requests get in. The newly admitted come first.
     pub witnesses: Vec<Witness>,
-    /// There may be further witnesses.
+    /// There are further witnesses.
     pub more: bool,
     pub settings: Vec<Changed>,
     /// The environments whose profile changed while its `version` did not.
@@ -122,7 +122,7 @@ impl Search<'_> {
                 Ok(None) if shown.is_empty() => return Comparison::Equivalent,
                 Err(Undecided) if shown.is_empty() => return Comparison::Undecided,
                 _ => {
-                    self.more |= found != Ok(None);
+                    self.more |= matches!(found, Ok(Some(_)));
                     return direction;
                 }
             };

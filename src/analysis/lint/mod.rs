@@ -33,7 +33,8 @@ pub fn lint(file: &PolicyFile, enforce: bool, budget: Budget) -> Lint {
     let mut found = Found { file, findings: Vec::new() };
     settings::check(&mut found);
     let undecided = proved::check(&mut found, enforce, budget).and(typos::check(&mut found, budget)).is_err();
-    found.findings.sort_by_key(|finding| finding.line);
+    // A typo is the likely cause of whatever else is wrong on its line.
+    found.findings.sort_by_key(|finding| (finding.line, finding.id != LintId::LikelyTypo));
     Lint { findings: found.findings, undecided }
 }
 

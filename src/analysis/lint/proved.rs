@@ -1,41 +1,48 @@
 //! The findings that take a proof.
 
+use std::collections::BTreeMap;
+
 use super::Found;
-use crate::analysis::proof::{Bit, Formula, Reading, Space};
-use crate::analysis::{Budget, Undecided};
+use crate::analysis::proof::{self, Bit, Formula, Reading, Space, outcome_of};
+use crate::analysis::{BATCH, Budget, Undecided};
 use crate::engine::{
-    Case, Code, EnvironmentGateKey, Gate, Mode, Need, Outcome, Request, Rule, Setting, Stage, Test, TestKind, TrustKey,
-    Truth, Word,
+    Case, Code, EnvironmentGateKey, Gate, Mode, Need, Outcome, Policy, Request, Rule, Rules, Setting, Stage, Test,
+    TestKind, TrustKey, Truth, Word,
 };
 use crate::files::read::lint::LintId;
 use crate::text::escape;
 
-pub(super) fn check(found: &mut Found, enforce: bool, budget: Budget) -> Result<(), Undecided> {
-    let policy = &found.file.policy;
-    let space = Space::new(&[policy], &[], budget);
-    let reading = Reading::new(&space, policy);
-    let (as_written, enforced) =
-        (reading.formula(enforce.then_some(Mode::Enforce)), reading.formula(Some(Mode::Enforce)));
-    gates(found, &enforced)?;
+const ENFORCED: Option<Mode> = Some(Mode::Enforce);
 
-    let mut decides = vec![Bit::NO; policy.rules.len()];
-    for ((.., rule), requests) in as_written.outcomes().into_iter().chain(enforced.outcomes()) {
-        if let Some(decides) = rule.and_then(|at| decides.get_mut(at as usize)) {
-            *decides = space.any([*decides, requests]);
-        }
-    }
-    let passes_gates = !enforced.failing(|failure| failure.code != Code::Rule);
-    for ((at, rule), decides) in
-        (0..).zip(policy.rules.iter()).zip(decides).filter(|((_, r), _)| r.mode != Mode::Disabled)
-    {
-        let (setting, id, fires) = (Setting::Rule(at), &rule.id, reading.fires(rule));
-        if !space.solve(&[!fires])? {
-            let message = format!("the rule {id} fires on every request");
-            found.add(LintId::AlwaysFires, setting, message, "narrow its `when`, or widen its `unless`");
-        } else if space.solve(&[decides])? {
-            missing_fact(found, &space, &reading, passes_gates, setting, rule)?;
-        } else {
-            dead_rule(found, &enforced, setting, rule)?;
+pub(super) fn check(found: &mut Found, enforce: bool, budget: Budget) -> Result<(), Undecided> {
+    let (policy, as_written) = (&found.file.policy, enforce.then_some(Mode::Enforce));
+    let space = Space::new(&[policy], &[], budget);
+    let whole = Proofs::new(&space, policy, 0, as_written);
+    gates(found, &whole.enforced)?;
+
+    // Other rules can only keep a rule from deciding, so all else is asked of the gates and a batch of rules.
+    let mut part = policy.clone();
+    for (first, rules) in (0..).step_by(BATCH).zip(policy.rules.chunks(BATCH)) {
+        part.rules = Rules::new(rules.to_vec());
+        let space = Space::new(&[&part], &[], budget);
+        let batch = Proofs::new(&space, &part, first, as_written);
+        for (at, rule) in (first..).zip(rules).filter(|(_, rule)| rule.mode != Mode::Disabled) {
+            let setting = Setting::Rule(at);
+            let decides_in_whole = |request: Request| {
+                [as_written, ENFORCED]
+                    .iter()
+                    .any(|as_if| policy.judge(request.facts(), *as_if).setting == Some(setting))
+            };
+            if !space.solve(&[!batch.reading.fires(rule)])? {
+                let message = format!("the rule {} fires on every request", rule.id);
+                found.add(LintId::AlwaysFires, setting, message, "narrow its `when`, or widen its `unless`");
+            } else if !batch.can_decide(at)? {
+                batch.dead_rule(found, at, rule)?;
+            } else if decides_in_whole(space.chosen()) || whole.can_decide(at)? {
+                batch.missing_fact(found, setting, rule)?;
+            } else {
+                whole.dead_rule(found, at, rule)?;
+            }
         }
     }
     Ok(())
@@ -65,50 +72,93 @@ fn gates(found: &mut Found, enforced: &Formula) -> Result<(), Undecided> {
     Ok(())
 }
 
-fn dead_rule(found: &mut Found, enforced: &Formula, setting: Setting, rule: &Rule) -> Result<(), Undecided> {
-    let (policy, id) = (&found.file.policy, &rule.id);
-    let objects = |request: &Request| !Need::Spared(rule).holds(&Case::new(policy, request.facts()));
-    match enforced.space.find(&[enforced.failing(|failure| failure.setting == setting)], objects)? {
-        None => {
-            let help = "its `when` cannot hold, or its `unless` always does; correct it or delete the rule";
-            found.add(LintId::DeadRule, setting, format!("the rule {id} never fires"), help);
-        }
-        Some(witness) => {
-            let first = escape(policy.judge(witness.facts(), Some(Mode::Enforce)).code_text(policy));
-            let message = format!("the rule {id} never decides: something else, such as {first}, always comes first");
-            found.add_with(Some(witness), LintId::DeadRule, setting, message, "delete it, or correct its conditions");
-        }
-    }
-    Ok(())
+/// What the gates and some of the rules do with every request.
+struct Proofs<'a> {
+    space: &'a Space,
+    policy: &'a Policy,
+    /// The place of its first rule in the file.
+    first: u32,
+    reading: Reading<'a>,
+    enforced: Formula<'a>,
+    /// As if enforced, like the next.
+    outcomes: BTreeMap<proof::Outcome, Bit>,
+    passes_gates: Bit,
+    /// The requests that each rule decides, as written or as if enforced.
+    decides: Vec<Bit>,
 }
 
-/// A request is unrelated to a clause if it states none of the clause's facts.
-fn missing_fact(
-    found: &mut Found,
-    space: &Space,
-    reading: &Reading,
-    passes_gates: Bit,
-    setting: Setting,
-    rule: &Rule,
-) -> Result<(), Undecided> {
-    let (policy, Some(when)) = (&found.file.policy, &rule.when) else { return Ok(()) };
-    let is_deliberate = |tests: &[Test]| tests.iter().any(|test| matches!(test.kind, TestKind::Present(_)));
-    for tests in when.clauses.iter().filter(|tests| !is_deliberate(tests)) {
-        let lacking = space.all(tests.iter().map(|test| reading.lacks(&test.subject)));
-        let goals = [lacking, passes_gates, reading.fires(rule), !reading.reaches(when, Truth::Yes)];
-        let shows = |request: &Request| {
-            let (facts, verdict) = (policy.fill(request.facts()), policy.judge(request.facts(), None));
-            tests.iter().all(|test| test.subject.value(&facts).is_none())
-                && when.truth(&facts) == Truth::Unknown
-                && !rule.unless.iter().any(|unless| unless.reaches(Truth::Yes, &facts))
-                && Stage::ALL.iter().all(|stage| stage.gate().is_none() || verdict.outcome(*stage) != Outcome::Fail)
-        };
-        if let (Some(witness), Some(Test { subject, .. })) = (space.find(&goals, shows)?, tests.first()) {
-            let message = format!("the rule {} fires on requests only because they give no {subject}", rule.id);
-            let help = format!("add `present: true` to the test of {subject}, to keep the rule to those that give it");
-            found.add_with(Some(witness), LintId::MissingFact, setting, message, &help);
-            break;
+impl<'a> Proofs<'a> {
+    fn new(space: &'a Space, policy: &'a Policy, first: u32, as_written: Option<Mode>) -> Self {
+        let reading = Reading::new(space, policy);
+        let enforced = reading.formula(ENFORCED);
+        let (outcomes, mut decides) = (enforced.outcomes(), vec![Bit::NO; policy.rules.len()]);
+        for ((.., rule), requests) in reading.formula(as_written).outcomes().iter().chain(&outcomes) {
+            if let Some(decides) = rule.and_then(|at| decides.get_mut(at as usize)) {
+                *decides = space.any([*decides, *requests]);
+            }
         }
+        let passes_gates = !enforced.failing(|failure| failure.code != Code::Rule);
+        Self { space, policy, first, reading, enforced, outcomes, passes_gates, decides }
     }
-    Ok(())
+
+    fn can_decide(&self, at: u32) -> Result<bool, Undecided> {
+        self.space.solve(&[self.decides[(at - self.first) as usize]])
+    }
+
+    fn dead_rule(&self, found: &mut Found, at: u32, rule: &Rule) -> Result<(), Undecided> {
+        let Self { space, policy, enforced, .. } = self;
+        let (id, own) = (&rule.id, Setting::Rule(at - self.first));
+        let judge = |request: &Request| policy.judge(request.facts(), ENFORCED);
+        let objects = enforced.failing(|failure| failure.setting == own);
+        // Each code that gets in first is steered round, until one cannot be.
+        let (mut goals, mut obstacle) = (vec![objects], None);
+        while goals.len() <= Code::ALL.len() && space.solve(&goals)? {
+            let code = obstacle.insert(judge(&space.chosen())).code;
+            goals.push(!enforced.failing(|failure| failure.code == code && failure.setting != own));
+        }
+        let Some(obstacle) = obstacle else {
+            let help = "its `when` cannot hold, or its `unless` always does; correct it or delete the rule";
+            found.add(LintId::DeadRule, Setting::Rule(at), format!("the rule {id} never fires"), help);
+            return Ok(());
+        };
+        let (outcome, code) = (outcome_of(&obstacle), escape(obstacle.code_text(policy)));
+        let message = format!("the rule {id} never decides: something else, such as {code}, always comes first");
+        // An example says something only if it states what the rule is about.
+        let is_about = self.reading.covers(&rule.when, Truth::Yes, &None);
+        let shows = |request: &Request| {
+            let case = Case::new(policy, request.facts());
+            !Need::Spared(rule).holds(&case)
+                && rule.when.iter().all(|when| when.reaches(Truth::Yes, &case.facts))
+                && outcome_of(&judge(request)) == outcome
+        };
+        let ends_so = self.outcomes.get(&outcome).copied().unwrap_or(Bit::NO);
+        let witness = space.find(&[objects, is_about, ends_so], shows)?.filter(|request| request.id.is_none());
+        found.add_with(witness, LintId::DeadRule, Setting::Rule(at), message, "delete it, or correct its conditions");
+        Ok(())
+    }
+
+    /// A request is unrelated to a clause if it states none of the clause's facts.
+    fn missing_fact(&self, found: &mut Found, setting: Setting, rule: &Rule) -> Result<(), Undecided> {
+        let (Self { space, policy, reading, .. }, Some(when)) = (self, &rule.when) else { return Ok(()) };
+        let is_deliberate = |tests: &[Test]| tests.iter().any(|test| matches!(test.kind, TestKind::Present(_)));
+        for tests in when.clauses.iter().filter(|tests| !is_deliberate(tests)) {
+            let lacking = space.all(tests.iter().map(|test| reading.lacks(&test.subject)));
+            let goals = [lacking, self.passes_gates, reading.fires(rule), !reading.reaches(when, Truth::Yes)];
+            let shows = |request: &Request| {
+                let (facts, verdict) = (policy.fill(request.facts()), policy.judge(request.facts(), None));
+                tests.iter().all(|test| test.subject.value(&facts).is_none())
+                    && when.truth(&facts) == Truth::Unknown
+                    && !rule.unless.iter().any(|unless| unless.reaches(Truth::Yes, &facts))
+                    && Stage::ALL.iter().all(|stage| stage.gate().is_none() || verdict.outcome(*stage) != Outcome::Fail)
+            };
+            if let (Some(witness), Some(Test { subject, .. })) = (space.find(&goals, shows)?, tests.first()) {
+                let message = format!("the rule {} fires on requests only because they give no {subject}", rule.id);
+                let help =
+                    format!("add `present: true` to the test of {subject}, to keep the rule to those that give it");
+                found.add_with(Some(witness), LintId::MissingFact, setting, message, &help);
+                break;
+            }
+        }
+        Ok(())
+    }
 }

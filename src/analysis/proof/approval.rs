@@ -1,5 +1,7 @@
 //! Every approval that a request can carry.
 
+use hashbrown::HashMap;
+
 use super::circuit::{Bit, Choice, Circuit};
 use crate::engine::{Approval, ApprovalStatus, Fact, Name, Request, Word};
 
@@ -13,7 +15,8 @@ pub struct Approvals {
     /// None, or one of the statuses.
     status: Choice,
     scope: [Choice; 2],
-    rules: Vec<(Name, Bit)>,
+    /// The approvals that list each rule.
+    rules: HashMap<Name, Bit>,
 }
 
 impl Approvals {
@@ -40,7 +43,7 @@ impl Approvals {
     }
 
     pub fn answers(&self, circuit: &Circuit, rule: &Name) -> Bit {
-        let lists = self.rules.iter().find(|(id, _)| id == rule).map_or(Bit::NO, |(_, lists)| *lists);
+        let lists = self.rules.get(rule).copied().unwrap_or(Bit::NO);
         let agrees = self.scope.iter().map(|choice| !choice.is(DIFFERENT));
         circuit.all(agrees.chain([self.has(ApprovalStatus::Active), lists]))
     }
@@ -54,7 +57,9 @@ impl Approvals {
                 (DIFFERENT, own) => Some(Name::new(&format!("not-{}", own.map_or("this", Name::as_str)))),
                 _ => None,
             });
-        let rules = self.rules.iter().filter(|(_, lists)| circuit.value(*lists)).map(|(id, _)| id.clone()).collect();
+        let mut rules: Vec<_> =
+            self.rules.iter().filter(|(_, lists)| circuit.value(**lists)).map(|(id, _)| id.clone()).collect();
+        rules.sort_by_key(|id| self.rules.get(id));
         Some(Approval { status, environment_id, effect, rules, id: None })
     }
 }

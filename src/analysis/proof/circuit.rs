@@ -43,10 +43,11 @@ impl Not for Bit {
     }
 }
 
-#[derive(Default)]
 struct Node {
     /// `None` for an input.
     operands: Option<Rc<[Bit]>>,
+    /// Its value if every input is false, which stands for a missing fact.
+    at_rest: bool,
     /// The solver hears of a node only once a question depends on it.
     literal: Option<Lit>,
 }
@@ -55,7 +56,7 @@ pub struct Circuit {
     nodes: RefCell<Vec<Node>>,
     gates: RefCell<HashMap<Rc<[Bit]>, Bit>>,
     solver: RefCell<BasicSolver>,
-    budget: Budget,
+    pub(super) budget: Budget,
 }
 
 impl Circuit {
@@ -63,14 +64,16 @@ impl Circuit {
         let mut callbacks = BasicCallbacks::new();
         callbacks.set_stop(move || budget.is_spent());
         // The first node is a gate with no operands, which is always true.
-        let nodes = vec![Node { operands: Some(Rc::default()), literal: None }];
+        let nodes = vec![Node { operands: Some(Rc::default()), at_rest: true, literal: None }];
         let solver = BasicSolver::new(SolverOpts::default(), callbacks);
         Self { nodes: nodes.into(), gates: RefCell::default(), solver: solver.into(), budget }
     }
 
     fn add(&self, operands: Option<Rc<[Bit]>>) -> Bit {
         let mut nodes = self.nodes.borrow_mut();
-        nodes.push(Node { operands, literal: None });
+        let holds = |bit: &Bit| nodes[bit.node()].at_rest != bit.is_negated();
+        let at_rest = operands.as_ref().is_some_and(|operands| operands.iter().all(holds));
+        nodes.push(Node { operands, at_rest, literal: None });
         Bit(2 * (nodes.len() as u32 - 1))
     }
 
@@ -114,10 +117,10 @@ impl Circuit {
 
     /// Whether some inputs meet all the goals. If so, [`Circuit::value`] gives them.
     pub(in crate::analysis) fn solve(&self, goals: &[Bit]) -> Result<bool, Undecided> {
+        // This comes first, since a formula is left unfinished once the budget is spent.
+        self.budget.check()?;
         if goals.contains(&Bit::NO) {
             return Ok(false);
-        } else if self.budget.is_spent() {
-            return Err(Undecided);
         }
         let goals = self.load(goals);
         match self.solver.borrow_mut().solve_limited(&goals) {
@@ -135,17 +138,16 @@ impl Circuit {
                 waiting.extend_from_slice(nodes[at].operands.as_deref().unwrap_or_default());
             }
         }
-        // Inputs come first and lean to false, which stands for a missing fact, so answers start out small.
+        // Inputs come first, and every node leans to its value at rest, so answers start out small.
         let mut new: Vec<_> = new.into_iter().map(|at| (nodes[at].operands.is_some(), at)).collect();
         new.sort_unstable();
-        for &(is_gate, at) in &new {
-            let leaning = if is_gate { lbool::UNDEF } else { lbool::FALSE };
-            nodes[at].literal = Some(Lit::new(solver.new_var(leaning, true), true));
+        for &(_, at) in &new {
+            nodes[at].literal = Some(Lit::new(solver.new_var(lbool::new(nodes[at].at_rest), true), true));
         }
         let literal = |bit: &Bit| nodes[bit.node()].literal.map(|literal| literal ^ bit.is_negated());
         let mut clause = Vec::new();
         for &(_, at) in &new {
-            let Node { operands: Some(operands), literal: Some(gate) } = &nodes[at] else { continue };
+            let Node { operands: Some(operands), literal: Some(gate), .. } = &nodes[at] else { continue };
             let operands = operands.iter().filter_map(literal);
             for operand in operands.clone() {
                 clause.splice(.., [!*gate, operand]);
@@ -181,7 +183,7 @@ impl Choice {
         }
         classes.truncate(count);
         let mut choice = Self { digits, classes };
-        choice.classes[count - 1] = choice.among(circuit, |class| class == count - 1);
+        choice.classes[count - 1] = choice.one_of(circuit, &[count - 1]);
         choice
     }
 
@@ -189,19 +191,33 @@ impl Choice {
         self.classes[class]
     }
 
-    pub fn among(&self, circuit: &Circuit, holds: impl Fn(usize) -> bool) -> Bit {
-        fn tree(circuit: &Circuit, digits: &[Bit], holds: &[bool]) -> Bit {
+    /// The classes that `holds` accepts. It is asked only about the first and the `cuts`, so it may change only there.
+    pub fn among(&self, circuit: &Circuit, mut cuts: Vec<usize>, holds: impl Fn(usize) -> bool) -> Bit {
+        /// Each run has its first class and its answer. The first run holds `start`.
+        fn tree(circuit: &Circuit, digits: &[Bit], start: usize, runs: &[(usize, bool)]) -> Bit {
             match digits.split_first() {
-                Some((&digit, rest)) if holds.contains(&!holds[0]) => {
-                    let (low, high) = holds.split_at(holds.len() / 2);
-                    circuit.pick(digit, tree(circuit, rest, high), tree(circuit, rest, low))
+                Some((&digit, rest)) if runs.len() > 1 => {
+                    let middle = start + (1 << rest.len());
+                    let low = &runs[..runs.partition_point(|(first, _)| *first < middle)];
+                    let high = &runs[runs.partition_point(|(first, _)| *first <= middle) - 1..];
+                    circuit.pick(digit, tree(circuit, rest, middle, high), tree(circuit, rest, start, low))
                 }
-                _ => holds[0].into(),
+                _ => runs[0].1.into(),
             }
         }
-        let mut table: Vec<_> = (0..self.classes.len()).map(holds).collect();
-        table.resize(1 << self.digits.len(), table[table.len() - 1]);
-        tree(circuit, &self.digits, &table)
+        cuts.push(0);
+        cuts.retain(|class| *class < self.classes.len());
+        cuts.sort_unstable();
+        cuts.dedup();
+        let mut runs: Vec<_> = cuts.into_iter().map(|class| (class, holds(class))).collect();
+        runs.dedup_by_key(|(_, holds)| *holds);
+        tree(circuit, &self.digits, 0, &runs)
+    }
+
+    /// Any of some classes, which are in order.
+    pub fn one_of(&self, circuit: &Circuit, classes: &[usize]) -> Bit {
+        let cuts = classes.iter().flat_map(|&class| [class, class + 1]).collect();
+        self.among(circuit, cuts, |class| classes.binary_search(&class).is_ok())
     }
 
     /// The class in the last answer.

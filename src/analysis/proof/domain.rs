@@ -4,12 +4,14 @@
 //! matches. It is built from one prefix, one suffix and any infixes, with a filler between them that completes no
 //! pattern. That gives every combination that can occur, and lists none of them.
 
-use std::cell::RefCell;
-
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use hashbrown::{HashMap, HashSet};
 
 use super::circuit::{Bit, Choice, Circuit};
-use crate::engine::{Attribute, Name, NameList, Pattern, Value};
+use crate::engine::{Attribute, Name, NameList, Number, Pattern, Value};
+
+/// Up to so many patterns or texts are quicker tried in pairs than searched for all at once.
+const FEW: usize = 16;
 
 pub struct Domain {
     /// The value of each class. If the domain is open, the last stands for other text.
@@ -19,7 +21,8 @@ pub struct Domain {
     names: HashMap<Name, usize>,
     caseless: bool,
     other: Option<Other>,
-    matching: RefCell<HashMap<Pattern, Bit>>,
+    /// The values that match each pattern but `*`.
+    matching: HashMap<Pattern, Bit>,
 }
 
 /// What other text is built from.
@@ -32,11 +35,11 @@ struct Other {
 }
 
 impl Domain {
-    /// A fact that is missing or one of `values`.
+    /// A fact that is missing or one of `values`: first numbers in order, then flags, then text.
     pub fn closed(circuit: &Circuit, values: impl IntoIterator<Item = Attribute>) -> Self {
         let values: Vec<_> = std::iter::once(None).chain(values.into_iter().map(Some)).collect();
         let class = Choice::new(circuit, values.len());
-        Self { values, class, names: HashMap::new(), caseless: false, other: None, matching: RefCell::default() }
+        Self { values, class, names: HashMap::new(), caseless: false, other: None, matching: HashMap::new() }
     }
 
     /// A fact that may also be any text, and is compared with `lists`. `plain` is a name for text that none matches.
@@ -47,8 +50,7 @@ impl Domain {
         caseless: bool,
         plain: &str,
     ) -> Self {
-        let (mut names, mut seen) = (HashMap::new(), HashSet::new());
-        let (mut prefixes, mut suffixes, mut infixes) = (vec![String::new()], vec![String::new()], Vec::new());
+        let (mut names, mut seen, mut patterns) = (HashMap::new(), HashSet::new(), Vec::new());
         for list in lists {
             for (_, name) in exact(list) {
                 names.entry_ref(if caseless { name.folded() } else { name }).or_insert_with(|| {
@@ -56,21 +58,44 @@ impl Domain {
                     values.len()
                 });
             }
-            for (pattern, _) in list.patterns().iter().filter(|(new, _)| !new.core.is_empty() && seen.insert(new)) {
-                match (pattern.open_start, pattern.open_end) {
-                    (true, true) => infixes.push((pattern.core.to_string(), circuit.input())),
-                    (true, false) => suffixes.push(pattern.core.to_string()),
-                    (false, _) => prefixes.push(pattern.core.to_string()),
-                }
-            }
+            let own = list.patterns().iter().map(|(pattern, _)| pattern);
+            patterns.extend(own.filter(|new| !new.core.is_empty() && seen.insert(*new)));
         }
         values.push(Attribute::Text(Name::new(plain)));
-        let [prefixes, suffixes] = [prefixes, suffixes].map(|pieces| {
+        let cores = |open| {
+            let kind = patterns.iter().filter(move |one| (one.open_start, one.open_end) == open);
+            kind.map(|pattern| pattern.core.to_string())
+        };
+        let infixes = cores((true, true)).map(|core| (core, circuit.input())).collect();
+        let [prefixes, suffixes] = [(false, true), (true, false)].map(|open| {
+            let pieces: Vec<_> = std::iter::once(String::new()).chain(cores(open)).collect();
             let choice = Choice::new(circuit, pieces.len());
             (pieces, choice)
         });
-        let other = Some(Other { plain: plain.into(), prefixes, suffixes, infixes });
-        Self { names, caseless, other, ..Self::closed(circuit, values) }
+        let other = Other { plain: plain.into(), prefixes, suffixes, infixes };
+        let domain = Self { names, caseless, ..Self::closed(circuit, values) };
+        Self { matching: domain.match_all(circuit, &other, &patterns), other: Some(other), ..domain }
+    }
+
+    fn match_all(&self, circuit: &Circuit, other: &Other, patterns: &[&Pattern]) -> HashMap<Pattern, Bit> {
+        let last = self.values.len() - 1;
+        let listed = self.values[..last].iter().map(|value| match value {
+            Some(Attribute::Text(name)) => Some(self.compared(name).as_str()),
+            _ => None,
+        });
+        let listed = matches(patterns, listed.collect());
+        let [prefixes, suffixes] = [&other.prefixes, &other.suffixes]
+            .map(|(pieces, _)| matches(patterns, pieces.iter().map(|piece| Some(piece.as_str())).collect()));
+        let infixes = matches(patterns, other.infixes.iter().map(|(piece, _)| Some(piece.as_str())).collect());
+        let matching = |(at, &pattern): (usize, &&Pattern)| {
+            let Pattern { open_start, open_end, .. } = *pattern;
+            let prefix = open_end.then(|| other.prefixes.1.one_of(circuit, &prefixes[at]));
+            let suffix = open_start.then(|| other.suffixes.1.one_of(circuit, &suffixes[at]));
+            let inside = infixes[at].iter().filter(|_| open_start && open_end).map(|piece| other.infixes[*piece].1);
+            let built = circuit.all([self.class.is(last), circuit.any(inside.chain(prefix).chain(suffix))]);
+            (pattern.clone(), circuit.any([self.class.one_of(circuit, &listed[at]), built]))
+        };
+        patterns.iter().enumerate().map(matching).collect()
     }
 
     /// The value of each class, the missing one first.
@@ -86,14 +111,24 @@ impl Domain {
         !self.class.is(0)
     }
 
-    /// The values that pass a test which does not read text.
-    pub fn passing(&self, circuit: &Circuit, test: impl Fn(Option<Value>) -> bool) -> Bit {
-        self.class.among(circuit, |class| test(self.values[class].as_ref().map(Attribute::value)))
+    /// The classes at which a test can change its answer, if it reads no text and compares only with `limits`.
+    pub fn cuts(&self, limits: &[Number]) -> Vec<usize> {
+        let after = |is_before: &dyn Fn(&Number) -> bool| {
+            1 + self.values[1..].partition_point(|value| matches!(value, Some(Attribute::Number(n)) if is_before(n)))
+        };
+        let flags = after(&|_| true);
+        let limits = limits.iter().map(|limit| after(&|number| number < limit)).flat_map(|at| [at, at + 1]);
+        limits.chain([1, flags, flags + 1, flags + 2]).collect()
+    }
+
+    /// The values that pass such a test.
+    pub fn passing(&self, circuit: &Circuit, limits: &[Number], test: impl Fn(Option<Value>) -> bool) -> Bit {
+        self.class.among(circuit, self.cuts(limits), |class| test(self.values[class].as_ref().map(Attribute::value)))
     }
 
     /// The values in one of the lists that the domain was made from.
     pub fn listed(&self, circuit: &Circuit, list: &NameList) -> Bit {
-        let patterns = list.patterns().iter().map(|(pattern, _)| self.matches(circuit, pattern));
+        let patterns = list.patterns().iter().map(|(pattern, _)| self.matching(circuit, pattern));
         circuit.any(exact(list).map(|(_, name)| self.named(name)).chain(patterns))
     }
 
@@ -103,7 +138,7 @@ impl Domain {
         exact(keys).for_each(|(at, name)| selected[at] = self.named(name));
         let mut taken = circuit.any(selected.iter().copied());
         for (pattern, at) in keys.patterns() {
-            let matches = self.matches(circuit, pattern);
+            let matches = self.matching(circuit, pattern);
             selected[*at as usize] = circuit.all([matches, !taken]);
             taken = circuit.any([taken, matches]);
         }
@@ -120,24 +155,12 @@ impl Domain {
         class.map_or(Bit::NO, |class| self.class.is(*class))
     }
 
-    fn matches(&self, circuit: &Circuit, pattern: &Pattern) -> Bit {
-        let Some(other) = &self.other else { return Bit::NO };
-        *self.matching.borrow_mut().entry(pattern.clone()).or_insert_with(|| {
-            let listed = self.class.among(circuit, |class| {
-                matches!(&self.values[class], Some(Attribute::Text(name))
-                    if class + 1 < self.values.len() && pattern.matches(self.compared(name).as_str()))
-            });
-            let end = |(pieces, choice): &(Vec<String>, Choice), counts: bool| {
-                choice.among(circuit, |at| counts && pattern.matches(&pieces[at]))
-            };
-            let (prefix, suffix) = (end(&other.prefixes, pattern.open_end), end(&other.suffixes, pattern.open_start));
-            let inside = other
-                .infixes
-                .iter()
-                .filter(|(piece, _)| pattern.open_start && pattern.open_end && pattern.matches(piece));
-            let built = circuit.any(inside.map(|(_, chosen)| *chosen).chain([prefix, suffix]));
-            circuit.any([listed, circuit.all([self.class.is(self.values.len() - 1), built])])
-        })
+    fn matching(&self, circuit: &Circuit, pattern: &Pattern) -> Bit {
+        if pattern.core.is_empty() {
+            return self.passing(circuit, &[], |value| matches!(value, Some(Value::Text(_))));
+        }
+        debug_assert!(self.matching.contains_key(pattern), "{pattern:?} is not in the domain");
+        self.matching.get(pattern).copied().unwrap_or(Bit::NO)
     }
 
     /// The value in the last answer.
@@ -167,6 +190,26 @@ impl Domain {
         let fillers = std::iter::once(readable.into()).chain(('0'..=char::MAX).map(String::from));
         fillers.map(|filler: String| Name::new(&pieces.join(&filler))).find(fits)
     }
+}
+
+/// For each pattern, the places of the texts that it matches, in order.
+fn matches(patterns: &[&Pattern], texts: Vec<Option<&str>>) -> Vec<Vec<usize>> {
+    let cores = patterns.iter().map(|pattern| pattern.core.as_str());
+    let search = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(cores).ok();
+    let search = (patterns.len().min(texts.len()) > FEW).then(search).flatten();
+    let mut places = vec![Vec::new(); patterns.len()];
+    for (place, text) in texts.into_iter().enumerate().filter_map(|(place, text)| Some((place, text?))) {
+        let attempt = |at: usize| {
+            if places[at].last() != Some(&place) && patterns[at].matches(text) {
+                places[at].push(place);
+            }
+        };
+        match &search {
+            Some(search) => search.find_overlapping_iter(text).map(|core| core.pattern().as_usize()).for_each(attempt),
+            None => (0..patterns.len()).for_each(attempt),
+        }
+    }
+    places
 }
 
 /// The entries that are not patterns, with their places.

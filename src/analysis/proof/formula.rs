@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::{Bit, Space};
-use crate::engine::{Code, Setting, Status};
+use crate::engine::{Code, Setting, Status, Verdict};
 
 /// The requests that fail one check.
 #[derive(Clone, Copy, Debug)]
@@ -25,9 +25,17 @@ pub struct Formula<'a> {
 /// A status with its code or, for a rule, its place.
 pub type Outcome = (Status, Code, Option<u32>);
 
+fn outcome(status: Status, code: Code, setting: Option<Setting>) -> Outcome {
+    (status, code, if let Some(Setting::Rule(at)) = setting { Some(at) } else { None })
+}
+
+pub fn outcome_of(verdict: &Verdict) -> Outcome {
+    outcome(verdict.status, verdict.code, verdict.setting)
+}
+
 impl Failure {
     fn outcome(&self) -> Outcome {
-        (self.status, self.code, if let Setting::Rule(at) = self.setting { Some(at) } else { None })
+        outcome(self.status, self.code, Some(self.setting))
     }
 }
 
@@ -42,6 +50,10 @@ impl Formula<'_> {
         let gates = failures.chunk_by(|a, b| a.requests[0] == b.requests[0]);
         let space = self.space;
         space.any(gates.map(|gate| space.all([gate[0].requests[0], space.any(gate.iter().map(|f| f.requests[1]))])))
+    }
+
+    pub fn allowed(&self) -> Bit {
+        !self.any(&self.failures)
     }
 
     pub fn admitted(&self) -> Bit {

@@ -16,7 +16,7 @@ mod shrink;
 mod space;
 
 pub use circuit::Bit;
-pub use formula::{Failure, Formula};
+pub use formula::{Failure, Formula, Outcome, outcome_of};
 pub use reading::Reading;
 pub use shrink::shrink;
 pub use space::Space;

@@ -39,6 +39,10 @@ struct Prover<'a, 'r> {
 
 impl Prover<'_, '_> {
     fn among(&mut self, requests: Bit, in_place: bool, then: impl FnOnce(&mut Self)) {
+        // Boundaries times environments, or versions times versions, can outlast the budget.
+        if self.reading.space.budget.is_spent() {
+            return;
+        }
         let outer = (self.among, self.in_place);
         (self.among, self.in_place) = (self.reading.space.all([self.among, requests]), in_place);
         then(self);

@@ -7,13 +7,14 @@ use hashbrown::HashMap;
 use super::in_place::InPlace;
 use super::space::LIMITED;
 use super::{Bit, Space};
+use crate::analysis::mentions;
 use crate::engine::{
-    Action, ApprovalStatus, Attribute, Case, Condition, Fact, Facts, NameList, Need, Policy, Rule, Subject, Test,
-    TestKind, Trust, Truth, Value, Values, Word,
+    Action, ApprovalStatus, Attribute, Case, Condition, Fact, Facts, NameList, Need, Number, Policy, Rule, Subject,
+    Test, TestKind, Trust, Truth, Value, Word,
 };
 
 pub struct Reading<'a> {
-    pub(super) space: &'a Space,
+    pub space: &'a Space,
     pub(super) policy: &'a Policy,
     /// The requests that select each profile and each boundary.
     pub(super) callers: Vec<Bit>,
@@ -66,22 +67,27 @@ impl<'a> Reading<'a> {
         self.space.any(condition.clauses.iter().map(clause))
     }
 
+    /// The requests whose `when` is `floor` or better, and whose `unless` is not yes.
+    pub fn covers(&self, when: &Option<Condition>, floor: Truth, unless: &Option<Condition>) -> Bit {
+        let when = when.iter().map(|when| self.reaches(when, floor));
+        self.space.all(when.chain(unless.iter().map(|unless| !self.reaches(unless, Truth::Yes))))
+    }
+
     /// The requests that a rule fires on, whether or not an approval answers it.
     pub fn fires(&self, rule: &Rule) -> Bit {
-        let when = rule.when.iter().map(|when| self.reaches(when, Truth::Unknown));
-        self.space.all(when.chain(rule.unless.iter().map(|unless| !self.reaches(unless, Truth::Yes))))
+        self.covers(&rule.when, Truth::Unknown, &rule.unless)
     }
 
     /// The requests that lack a fact, even once gaps are filled.
     pub fn lacks(&self, subject: &Subject) -> Bit {
-        self.passing(subject, |value| value.is_none())
+        self.passing(subject, &[], |value| value.is_none())
     }
 
     fn test(&self, Test { subject, kind }: &Test, floor: Truth) -> Bit {
-        let (TestKind::Is(Values::Names(names)) | TestKind::Not(Values::Names(names))) = kind else {
-            return self.passing(subject, |value| kind.truth(value) >= floor);
+        let Some(names) = mentions::names(kind) else {
+            return self.passing(subject, mentions::numbers(kind), |value| kind.truth(value) >= floor);
         };
-        let is_text = self.passing(subject, |value| matches!(value, Some(Value::Text(_))));
+        let is_text = self.passing(subject, &[], |value| matches!(value, Some(Value::Text(_))));
         let listed = self.listed(subject, names);
         let yes = if matches!(kind, TestKind::Is(_)) { listed } else { self.space.all([is_text, !listed]) };
         if floor == Truth::Yes { yes } else { self.space.any([yes, !is_text]) }
@@ -92,8 +98,8 @@ impl<'a> Reading<'a> {
         &self.samples[0][0].facts
     }
 
-    /// The requests whose filled value passes a test that does not read text.
-    fn passing(&self, subject: &Subject, test: impl Fn(Option<Value>) -> bool) -> Bit {
+    /// The requests whose filled value passes a test that reads no text and compares only with `limits`.
+    fn passing(&self, subject: &Subject, limits: &[Number], test: impl Fn(Option<Value>) -> bool) -> Bit {
         let space = self.space;
         match subject {
             Subject::Fact(Fact::Trust) => {
@@ -105,7 +111,9 @@ impl<'a> Reading<'a> {
                     space.all([space.approvals.has(ApprovalStatus::Active), self.meets(Need::ApprovalInScope)]);
                 space.pick(accepted, test(Some(Value::Flag(true))).into(), test(Some(Value::Flag(false))).into())
             }
-            _ => space.domain(subject).passing(space, |value| test(value.or_else(|| subject.value(self.assumed())))),
+            _ => space
+                .domain(subject)
+                .passing(space, limits, |value| test(value.or_else(|| subject.value(self.assumed())))),
         }
     }
 
@@ -117,9 +125,15 @@ impl<'a> Reading<'a> {
 
     /// Asks the evaluator about a request from each class of the one fact that the need reads.
     fn within(&self, fact: Fact, limit: Attribute, need: Need) -> Bit {
-        *self.limits.borrow_mut().entry((fact, limit)).or_insert_with(|| {
+        *self.limits.borrow_mut().entry((fact, limit)).or_insert_with_key(|(_, limit)| {
+            let domain = self.space.fact(fact);
+            let cuts = match limit {
+                Attribute::Number(limit) => domain.cuts(&[*limit]),
+                // Versions have no one order.
+                _ => (0..domain.values().len()).collect(),
+            };
             let samples = &self.samples[LIMITED.iter().take_while(|limited| **limited != fact).count()];
-            self.space.fact(fact).class().among(self.space, |class| need.holds(&samples[class]))
+            domain.class().among(self.space, cuts, |class| need.holds(&samples[class]))
         })
     }
 

@@ -1,51 +1,73 @@
 //! Making a witness small.
 
+use crate::analysis::Budget;
 use crate::engine::{Fact, Request, TargetLimits, Word};
 
-/// The request less every part that `shows` can do without.
-pub fn shrink(mut request: Request, shows: impl Fn(&Request) -> bool) -> Request {
-    let nothing = Request::default();
+/// The request less every part that `shows` can do without, or as many of them as there is time for.
+pub fn shrink(request: Request, budget: Budget, shows: impl Fn(&Request) -> bool) -> Request {
+    let (nothing, mut witness) = (Request::default(), Witness { request, budget, shows });
     loop {
-        let before = request.clone();
-        // An attribute is put back in place of copying the request, since there may be hundreds.
-        for at in (0..request.extras.attributes.len()).rev() {
-            let attribute = request.extras.attributes.remove(at);
-            if !shows(&request) {
-                request.extras.attributes.insert(at, attribute);
-            }
-        }
-        let mut attempt = |drop: &dyn Fn(&mut Request)| {
-            let mut smaller = request.clone();
-            drop(&mut smaller);
-            smaller.extras.target.take_if(|limits| **limits == TargetLimits::default());
-            if smaller != request && shows(&smaller) {
-                request = smaller;
-            }
-        };
+        let before = witness.request.clone();
+        witness.thin(|request| Some(&mut request.extras.attributes));
         for &fact in Fact::ALL.iter().filter(|fact| before.shown(**fact).is_some()) {
-            attempt(&|request| request.copy_fact(fact, &nothing));
+            witness.attempt(|request| request.copy_fact(fact, &nothing));
         }
         if before.extras.environment.is_some() {
-            attempt(&|request| request.extras.environment = None);
+            witness.attempt(|request| request.extras.environment = None);
         }
         if before.extras.target.is_some() {
-            attempt(&|request| request.set_name(Fact::Target, None));
-            attempt(&|request| request.extras.target.iter_mut().for_each(|limits| limits.capabilities = None));
-            attempt(&|request| request.extras.target.iter_mut().for_each(|limits| limits.min_schema_version = None));
-            attempt(&|request| request.extras.target.iter_mut().for_each(|limits| limits.max_tokens = None));
-            attempt(&|request| request.extras.target.iter_mut().for_each(|limits| limits.max_seconds = None));
+            witness.attempt(|request| request.set_name(Fact::Target, None));
+            let mut drop_limit = |drop: fn(&mut TargetLimits)| {
+                witness.attempt(|request| request.extras.target.as_deref_mut().into_iter().for_each(drop));
+            };
+            drop_limit(|limits| limits.capabilities = None);
+            drop_limit(|limits| limits.min_schema_version = None);
+            drop_limit(|limits| limits.max_tokens = None);
+            drop_limit(|limits| limits.max_seconds = None);
         }
-        if let Some(approval) = &before.extras.approval {
-            attempt(&|request| request.extras.approval.iter_mut().for_each(|approval| approval.environment_id = None));
-            attempt(&|request| request.extras.approval.iter_mut().for_each(|approval| approval.effect = None));
-            for id in &approval.rules {
-                attempt(&|request| request.extras.approval.iter_mut().for_each(|a| a.rules.retain(|rule| rule != id)));
-            }
+        if before.extras.approval.is_some() {
+            witness.attempt(|request| request.extras.approval.iter_mut().for_each(|given| given.environment_id = None));
+            witness.attempt(|request| request.extras.approval.iter_mut().for_each(|given| given.effect = None));
+            witness.thin(|request| Some(&mut request.extras.approval.as_mut()?.rules));
         }
         // Dropping one fact can free another.
-        if request == before {
+        if witness.request == before {
             // A request must state something, and no decision reads its id.
-            return if request == nothing { Request { id: Some("empty".into()), ..nothing } } else { request };
+            return if before == nothing { Request { id: Some("empty".into()), ..nothing } } else { before };
+        }
+    }
+}
+
+struct Witness<S> {
+    request: Request,
+    budget: Budget,
+    shows: S,
+}
+
+impl<S: Fn(&Request) -> bool> Witness<S> {
+    fn attempt(&mut self, drop: impl FnOnce(&mut Request)) {
+        if self.budget.is_spent() {
+            return;
+        }
+        let mut smaller = self.request.clone();
+        drop(&mut smaller);
+        smaller.extras.target.take_if(|limits| **limits == TargetLimits::default());
+        if smaller != self.request && (self.shows)(&smaller) {
+            self.request = smaller;
+        }
+    }
+
+    /// Drops all of a list, then halves, and so on down to single items, since few of thousands may be needed.
+    fn thin<T>(&mut self, list: fn(&mut Request) -> Option<&mut Vec<T>>) {
+        let length = |request: &mut Request| list(request).map_or(0, |items| items.len());
+        let mut size = length(&mut self.request);
+        while size > 0 {
+            let end = length(&mut self.request);
+            for start in (0..end).step_by(size).rev() {
+                let run = start..end.min(start + size);
+                self.attempt(|request| drop(list(request).map(|items| items.drain(run))));
+            }
+            size /= 2;
         }
     }
 }

@@ -11,8 +11,7 @@ use super::in_place::InPlace;
 use super::{classes, shrink};
 use crate::analysis::{Budget, Undecided, mentions};
 use crate::engine::{
-    Action, Attribute, Classification, Condition, Fact, Name, NameList, Number, Policy, Request, Subject, TestKind,
-    Trust, Values, Word,
+    Action, Attribute, Classification, Condition, Fact, Name, NameList, Number, Policy, Request, Subject, Trust, Word,
 };
 
 /// The facts that stages hold to a limit.
@@ -40,7 +39,7 @@ struct Compared<'a> {
 }
 
 impl Space {
-    /// Only these policies and conditions may be read over the space.
+    /// It holds every request that these policies and conditions can tell apart, so it proves nothing of others.
     pub fn new(policies: &[&Policy], conditions: &[&Condition], budget: Budget) -> Self {
         let (circuit, credentials) = (Circuit::new(budget), InPlace::credentials(policies));
         let mut all: Vec<_> = Fact::ALL.iter().map(|fact| (Subject::Fact(*fact), Compared::default())).collect();
@@ -65,14 +64,8 @@ impl Space {
                     all.len() - 1
                 }),
             };
-            match &test.kind {
-                TestKind::Is(Values::Names(names)) | TestKind::Not(Values::Names(names)) => all[at].1.lists.push(names),
-                TestKind::Is(Values::Numbers(numbers)) | TestKind::Not(Values::Numbers(numbers)) => {
-                    all[at].1.numbers.extend(numbers);
-                }
-                TestKind::Compare(_, limit) => all[at].1.numbers.push(*limit),
-                TestKind::Is(Values::Flags(_)) | TestKind::Not(Values::Flags(_)) | TestKind::Present(_) => {}
-            }
+            all[at].1.lists.extend(mentions::names(&test.kind));
+            all[at].1.numbers.extend(mentions::numbers(&test.kind));
         }
         all[Fact::CredentialScope.index()].1.lists.extend(&credentials);
         all[Fact::Tokens.index()].1.numbers.push(InPlace::FEWEST_TOKENS.into());
@@ -114,7 +107,7 @@ impl Space {
         goals: &[Bit],
         shows: impl Fn(&Request) -> bool,
     ) -> Result<Option<Request>, Undecided> {
-        Ok(self.example(goals, &shows)?.map(|request| shrink(request, shows)))
+        Ok(self.example(goals, &shows)?.map(|request| shrink(request, self.budget, shows)))
     }
 
     /// As [`Space::find`], but not yet made small.
@@ -153,7 +146,8 @@ impl Space {
         if shows(&request) { Ok(Some(request)) } else { Err(Undecided) }
     }
 
-    fn chosen(&self) -> Request {
+    /// The request in the last answer.
+    pub fn chosen(&self) -> Request {
         let mut request = (self.domains.iter())
             .fold(Request::default(), |request, (subject, domain)| with(request, subject, domain.chosen(self)));
         request.extras.approval = self.approvals.chosen(self, &request).map(Box::new);

@@ -13,9 +13,9 @@ use std::time::Duration;
 use fastrand::Rng;
 use worlds::World;
 
-use super::proof::{Reading, Space};
+use super::proof::{Reading, Space, outcome_of, shrink};
 use super::*;
-use crate::engine::{Fact, Mode, Policy, Request, Setting, Status, Truth, Word};
+use crate::engine::{Attribute, Fact, Mode, Name, Policy, Request, Status, Truth, Word};
 use crate::files::read::lint::LintId;
 use crate::files::read::scenario::Suite;
 use crate::files::{PolicyFile, Source, emit};
@@ -99,17 +99,16 @@ fn every_pair_of_outcomes_that_occurs_is_in_the_formulas() {
         let texts = world.similar_policies(random);
         let [old, new] = texts.each_ref().map(|text| parse(text).policy);
         let outcomes = |request: &Request| {
-            [&old, &new].map(|policy| policy.judge(request.facts(), None)).map(|verdict| {
-                let rule = if let Some(Setting::Rule(at)) = verdict.setting { Some(at) } else { None };
-                (verdict.status != Status::Allowed).then_some((verdict.status, verdict.code, rule))
-            })
+            [&old, &new]
+                .map(|policy| policy.judge(request.facts(), None))
+                .map(|verdict| (verdict.status != Status::Allowed).then(|| outcome_of(&verdict)))
         };
         let occurring: std::collections::BTreeSet<_> = world.requests.iter().map(outcomes).collect();
         let space = Space::new(&[&old, &new], &[], ample());
         let [before, after] = [&old, &new].map(|policy| {
             let formula = Reading::new(&space, policy).formula(None);
             let findings = formula.outcomes().into_iter().map(|(outcome, requests)| (Some(outcome), requests));
-            findings.chain([(None, !formula.failing(|_| true))]).collect::<Vec<_>>()
+            findings.chain([(None, formula.allowed())]).collect::<Vec<_>>()
         });
         let mut proved = std::collections::BTreeSet::new();
         for ((first, a), (second, b)) in before.iter().flat_map(|a| after.iter().map(move |b| (*a, *b))) {
@@ -251,4 +250,43 @@ fn a_witness_for_an_assumed_credential_with_stars_can_be_read_back() {
             assert_ne!(admits(&old, &request, None), admits(&new, &request, None));
         }
     }
+}
+
+#[test]
+fn many_patterns_are_matched_with_many_names() {
+    let peers = |entry: fn(usize) -> String| {
+        let entries: Vec<_> = (0..40).map(entry).collect();
+        parse(&format!("trustAdmission: {{mode: Enforce, allowedPeers: {entries:?}}}")).policy
+    };
+    let compare = |old, new| diff(&peers(old), &peers(new), false, ample()).verdict;
+    let name = |n| format!("a{n}-b{n}-c{n}");
+    assert_eq!(compare(name, |n| format!("a{n}-*")), Comparison::Looser);
+    assert_eq!(compare(name, |n| format!("*-b{n}-*")), Comparison::Looser);
+    assert_eq!(compare(name, |n| format!("*-c{n}")), Comparison::Looser);
+    assert_eq!(compare(name, |n| format!("b{n}-*")), Comparison::Mixed);
+    assert_eq!(compare(|n| format!("a{n}-b*"), |n| format!("*{n}-*")), Comparison::Looser);
+}
+
+#[test]
+fn shrinking_asks_few_questions_and_none_once_the_budget_is_spent() {
+    let (mut request, asked) = (Request::default(), std::cell::Cell::new(0));
+    request.extras.attributes = (0..1000).map(|n| (Name::new(&format!("k{n}")), Attribute::Flag(true))).collect();
+    let shows = |request: &Request| {
+        asked.set(asked.get() + 1);
+        ["k7", "k700"].iter().all(|name| request.facts().attribute(&Name::new(name)).is_some())
+    };
+    assert_eq!((&shrink(request.clone(), Budget::of(Duration::ZERO), shows), asked.get()), (&request, 0));
+    assert_eq!(shrink(request, ample(), shows).extras.attributes.len(), 2);
+    assert!(asked.get() < 60, "{asked:?}");
+}
+
+#[test]
+fn a_rule_is_dead_whichever_batch_holds_the_rule_before_it() {
+    let rule = |n, caller| format!("- {{id: r{n}, when: {{caller: {{is: c{caller}, present: true}}}}, then: block}}\n");
+    let rules: String = (0..).zip((0..BATCH).chain([3, BATCH, BATCH])).map(|(n, caller)| rule(n, caller)).collect();
+    let findings = lint(&parse(&format!("rules:\n{rules}")), false, ample()).findings;
+    let expected = [(BATCH, 3), (BATCH + 2, BATCH + 1)].map(|(dead, first)| {
+        format!("the rule r{dead} never decides: something else, such as r{first}, always comes first")
+    });
+    assert_eq!(findings.into_iter().map(|finding| finding.message).collect::<Vec<_>>(), expected);
 }

@@ -82,7 +82,7 @@ fn invariants(lens: &Lens, sheets: &[Arc<Sheet>]) -> Part {
     let entry = |invariant: analysis::Proved| Entry {
         mark: if invariant.passed.is_some() { style::passed(invariant.passed) } else { Span::styled("?", WARN) },
         title: invariant.name,
-        detail: [invariant.why, invariant.note.as_deref().unwrap_or_default()].join("\n").trim().into(),
+        detail: [&invariant.why, invariant.note.as_deref().unwrap_or_default()].join("\n").trim().into(),
         place: Some((invariant.file, invariant.line)),
         witness: invariant.witness,
         as_if: invariant.as_if,
