@@ -5,15 +5,23 @@ mod search;
 
 use hashbrown::{HashMap, HashSet};
 use mutation::{Mutation, Part};
-use search::Search;
+use rayon::prelude::*;
+use search::{Lead, Search};
 
+use super::proof::{Formula, Reading, Space};
 use super::{Budget, Undecided};
 use crate::engine::{Case, Fact, Facts, Mode, NameList, Need, Policy, Request, Setting, Status, Verdict};
+use crate::files::PolicyFile;
 use crate::files::emit::{self, NewScenario};
 use crate::table::{Filter, Row, Sort, Table};
 
 /// How many of the latest new scenarios are tried on a change before it gets its own.
 const SHARED_AMONG: usize = 64;
+
+/// How many changes the threads try before they share what was found. The result depends on this, and not on them.
+const ROUND: usize = 128;
+/// Each thread needs a copy of the policy.
+const MOST_THREADS: usize = 8;
 
 #[derive(Default)]
 pub struct Coverage {
@@ -42,39 +50,93 @@ pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
     let policy = &file.policy;
     let rows = table.select(filter, Sort::File).rows.into_iter().map(|id| table.row(id));
     let rows = Rows::new(policy, rows.filter(|row| row.passed() == Some(true)).collect());
-    let (mut coverage, mut names) = (Coverage::default(), HashSet::new());
-    let (mut mutant, mut search) = (policy.clone(), Search::new(policy, as_if, budget));
-    mutation::each(policy, &mut |mut mutation| {
+    let space = Space::new(&[policy], &[], budget);
+    let mut trial = Trial {
+        file,
+        as_if,
+        budget,
+        rows,
+        search: Search::new(&space, policy, as_if, budget),
+        copies: vec![policy.clone(); rayon::current_num_threads().min(MOST_THREADS)],
+        names: HashSet::new(),
+        coverage: Coverage::default(),
+    };
+    let mut round = Vec::new();
+    mutation::each(policy, &mut |make| {
         if budget.is_spent() {
-            return coverage.undecided += 1;
+            return trial.coverage.undecided += 1;
         }
-        mutation.part.swap(&mut mutant);
-        let pair = Pair { policy, mutant: &mutant, as_if };
-        let can_feel = pair.reach(&mutation);
-        match (!rows.notice(&mutation, &can_feel, &mutant)).then(|| search.witness(&mutation, pair)) {
-            None => coverage.caught += 1,
-            Some(Err(Undecided)) => coverage.undecided += 1,
-            Some(Ok(None)) => coverage.equivalent += 1,
-            Some(Ok(Some(witness))) => {
-                let mut latest = coverage.scenarios.iter().rev().take(SHARED_AMONG).map(|earlier| &earlier.request);
-                if !latest.any(|request| can_feel(request.facts()) && pair.differ(request)) {
-                    let mut name = format!("Guards against {}", mutation.change);
-                    while !names.insert(name.clone()) {
-                        name += " again";
-                    }
-                    let verdict = policy.judge(witness.facts(), as_if);
-                    let expect = emit::expectation(verdict.status, verdict.code_text(policy));
-                    coverage.scenarios.push(NewScenario { name, mode: as_if, request: witness.clone(), expect });
-                }
-                let line = file.line(mutation.setting).unwrap_or(1);
-                coverage.missed.push(Missed { change: mutation.change.clone(), line, witness });
+        round.push(make());
+        if round.len() == ROUND {
+            trial.run(std::mem::take(&mut round));
+        }
+    });
+    trial.run(round);
+    trial.coverage.missed.sort_by_key(|missed| missed.line);
+    trial.coverage
+}
+
+struct Trial<'a> {
+    file: &'a PolicyFile,
+    as_if: Option<Mode>,
+    budget: Budget,
+    rows: Rows<'a>,
+    search: Search<'a>,
+    /// One for each thread to make its changes in.
+    copies: Vec<Policy>,
+    /// Those of the new scenarios.
+    names: HashSet<String>,
+    coverage: Coverage,
+}
+
+impl Trial<'_> {
+    fn run(&mut self, mut round: Vec<Mutation>) {
+        let (policy, as_if, budget, rows, quick) =
+            (&self.file.policy, self.as_if, self.budget, &self.rows, &self.search.quick);
+        let lead = |mutation: &Mutation, mutant: &Policy| -> Result<Option<Lead>, Undecided> {
+            budget.check()?;
+            let pair = Pair { policy, mutant, as_if };
+            (!rows.notice(mutation, pair.reach(mutation), mutant)).then(|| quick.lead(mutation, pair)).transpose()
+        };
+        let shares = round.par_chunks_mut(ROUND.div_ceil(self.copies.len())).zip(&mut self.copies);
+        let leads: Vec<_> =
+            shares.flat_map_iter(|(share, copy)| share.iter_mut().map(move |one| one.with(copy, lead))).collect();
+
+        let mut copy = std::mem::take(&mut self.copies[0]);
+        for (mut mutation, lead) in round.into_iter().zip(leads) {
+            match lead {
+                Ok(None) => self.coverage.caught += 1,
+                Ok(Some(lead)) => mutation.with(&mut copy, |mutation, mutant| {
+                    self.settle(mutation, lead, Pair { policy, mutant, as_if });
+                }),
+                Err(Undecided) => self.coverage.undecided += 1,
             }
         }
-        drop(can_feel);
-        mutation.part.swap(&mut mutant);
-    });
-    coverage.missed.sort_by_key(|missed| missed.line);
-    coverage
+        self.copies[0] = copy;
+    }
+
+    /// Counts a change that no row noticed.
+    fn settle(&mut self, mutation: &Mutation, lead: Lead, pair: Pair) {
+        let (coverage, Pair { policy, as_if, .. }) = (&mut self.coverage, pair);
+        let witness = match self.search.witness(lead, pair) {
+            Err(Undecided) => return coverage.undecided += 1,
+            Ok(None) => return coverage.equivalent += 1,
+            Ok(Some(witness)) => witness,
+        };
+        let can_feel = pair.reach(mutation);
+        let mut latest = coverage.scenarios.iter().rev().take(SHARED_AMONG).map(|earlier| &earlier.request);
+        if !latest.any(|request| can_feel(request.facts()) && pair.differ(request)) {
+            let mut name = format!("Guards against {}", mutation.change);
+            while !self.names.insert(name.clone()) {
+                name += " again";
+            }
+            let verdict = policy.judge(witness.facts(), as_if);
+            let expect = emit::expectation(verdict.status, verdict.code_text(policy));
+            coverage.scenarios.push(NewScenario { name, mode: as_if, request: witness.clone(), expect });
+        }
+        let line = self.file.line(mutation.setting).unwrap_or(1);
+        coverage.missed.push(Missed { change: mutation.change.clone(), line, witness });
+    }
 }
 
 /// A policy before and after one change.
@@ -85,7 +147,11 @@ struct Pair<'a> {
     as_if: Option<Mode>,
 }
 
-impl Pair<'_> {
+impl<'a> Pair<'a> {
+    fn formulas(self, space: &'a Space) -> [Formula<'a>; 2] {
+        [self.policy, self.mutant].map(|policy| Reading::new(space, policy).formula(self.as_if))
+    }
+
     /// The two verdicts, if their statuses or the codes of their findings differ.
     fn verdicts(&self, request: &Request) -> Option<[Verdict; 2]> {
         let [before, after] = [self.policy, self.mutant].map(|policy| policy.judge(request.facts(), self.as_if));

@@ -3,19 +3,29 @@
 //! A large policy has thousands of changes, too many for a proof over the whole of it each. So the part that
 //! changed is tried alone first. If that finds nothing new, the change is equivalent. If it does, the request
 //! that shows it is laid over ones that are known to get in, and the evaluator says whether that is a witness.
+//! Failing that, the solver that already holds the policy is asked, and only then is a new proof built.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::Pair;
 use super::mutation::Mutation;
-use crate::analysis::proof::{Reading, Space, shrink};
+use crate::analysis::proof::{Formula, Reading, Space, shrink};
 use crate::analysis::{Budget, Undecided, mentions};
 use crate::engine::{
     Agent, AgentKey, Agents, Condition, Fact, Mode, Name, Outcome, Policy, Request, Rules, Setting, Stage, Status,
     TrustGate, Verdict, Word,
 };
 
-pub(super) struct Search {
+/// How far the search has come.
+pub(super) enum Lead {
+    Equivalent,
+    Witness(Request),
+    /// Some facts that a witness may state.
+    Hint(Option<Request>),
+}
+
+/// The part of the search that needs no proof over the whole policy, and that threads can share.
+pub(super) struct Quick {
     budget: Budget,
     /// The last witness that took a whole proof. The next change is often to the same setting.
     last: Option<Request>,
@@ -24,42 +34,93 @@ pub(super) struct Search {
     by_intent: HashMap<Name, Request>,
 }
 
-impl Search {
-    pub fn new(policy: &Policy, as_if: Option<Mode>, budget: Budget) -> Self {
-        let space = Space::new(&[policy], &[], budget);
-        let allowed = !Reading::new(&space, policy).formula(as_if).failing(|_| true);
-        let first = space.find(&[allowed], |request| policy.judge(request.facts(), as_if).status == Status::Allowed);
-        Self { budget, last: None, latest: first.ok().flatten().into_iter().collect(), by_intent: HashMap::new() }
+pub(super) struct Search<'a> {
+    pub quick: Quick,
+    unchanged: Formula<'a>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(space: &'a Space, policy: &'a Policy, as_if: Option<Mode>, budget: Budget) -> Self {
+        let unchanged = Reading::new(space, policy).formula(as_if);
+        let is_allowed = |request: &Request| policy.judge(request.facts(), as_if).status == Status::Allowed;
+        let latest = space.find(&[unchanged.allowed()], is_allowed).ok().flatten().into_iter().collect();
+        Self { quick: Quick { budget, last: None, latest, by_intent: HashMap::new() }, unchanged }
     }
 
-    pub fn witness(&mut self, mutation: &Mutation, pair: Pair) -> Result<Option<Request>, Undecided> {
+    pub fn witness(&mut self, lead: Lead, pair: Pair) -> Result<Option<Request>, Undecided> {
+        // More may be known by now than when the hint was first tried.
+        match if let Lead::Hint(hint) = lead { self.quick.follow(hint, pair) } else { lead } {
+            Lead::Equivalent => return Ok(None),
+            Lead::Witness(witness) => return Ok(Some(witness)),
+            Lead::Hint(_) => self.quick.budget.check()?,
+        }
+        let witness = self.prove(pair)?.map(|request| {
+            let most = faults(pair, &request);
+            shrink(request, self.quick.budget, |smaller| faults(pair, smaller).is_some_and(|n| Some(n) <= most))
+        });
+        self.quick.remember(&witness, pair);
+        Ok(witness)
+    }
+
+    fn prove(&self, pair: Pair) -> Result<Option<Request>, Undecided> {
+        // The policy's own space may lack a class for a limit that has moved, so finding nothing there proves nothing.
+        let after = Reading::new(self.unchanged.space, pair.mutant).formula(pair.as_if);
+        if let found @ Some(_) = faultless(&self.unchanged, &after, pair)? {
+            return Ok(found);
+        }
+        let space = Space::new(&[pair.policy, pair.mutant], &[], self.quick.budget);
+        let [before, after] = pair.formulas(&space);
+        match faultless(&before, &after, pair)? {
+            None => space.example(&[before.decides_otherwise(&after)], |request| pair.differ(request)),
+            found => Ok(found),
+        }
+    }
+}
+
+/// A witness that passes every check that the change leaves alone.
+fn faultless(before: &Formula, after: &Formula, pair: Pair) -> Result<Option<Request>, Undecided> {
+    let (space, [kept, old], [_, new]) = (before.space, before.split(after), after.split(before));
+    // As one gate, the kept checks would be new to the solver for each change. As goals, they are not.
+    let passes = kept.failures.iter().map(|failure| !space.all(failure.requests));
+    let goals: Vec<_> = std::iter::once(old.decides_otherwise(&new)).chain(passes).collect();
+    Ok(space.example(&goals, |_| true)?.filter(|request| pair.differ(request)))
+}
+
+impl Quick {
+    pub fn lead(&self, mutation: &Mutation, pair: Pair) -> Result<Lead, Undecided> {
         let hint = match [pair.policy, pair.mutant].map(|policy| alone(policy, mutation.setting)) {
             [Some(policy), Some(mutant)] => match self.local(Pair { policy: &policy, mutant: &mutant, ..pair })? {
-                None => return Ok(None),
+                None => return Ok(Lead::Equivalent),
                 hint => hint,
             },
             _ => mutation.entry.as_ref().map(|(fact, entry)| naming(pair.policy, *fact, entry)),
         };
-        if let Some(request) = hint.and_then(|hint| self.complete(&hint, pair)) {
-            return Ok(Some(shrink(request, self.budget, |request| shows_plainly(pair, request))));
+        Ok(self.follow(hint, pair))
+    }
+
+    fn follow(&self, hint: Option<Request>, pair: Pair) -> Lead {
+        match hint.as_ref().and_then(|hint| self.complete(hint, pair)) {
+            Some(request) => Lead::Witness(shrink(request, self.budget, |request| shows_plainly(pair, request))),
+            None => Lead::Hint(hint),
         }
-        let witness = self.prove(pair)?;
+    }
+
+    fn remember(&mut self, witness: &Option<Request>, pair: Pair) {
         let allowed = |request: &&Request| pair.policy.judge(request.facts(), pair.as_if).status == Status::Allowed;
         if let Some(request) = witness.as_ref().filter(allowed) {
             self.by_intent.extend(request.name(Fact::Intent).map(|intent| (intent.clone(), request.clone())));
             self.latest.insert(0, request.clone());
             self.latest.truncate(4);
         }
-        self.last.clone_from(&witness);
-        Ok(witness)
+        self.last.clone_from(witness);
     }
 
     /// A request for which the changed part finds otherwise, and if possible nothing else.
     fn local(&self, pair: Pair) -> Result<Option<Request>, Undecided> {
         let space = Space::new(&[pair.policy, pair.mutant], &[], self.budget);
-        let [before, after] = [pair.policy, pair.mutant].map(|policy| Reading::new(&space, policy).formula(pair.as_if));
+        let [before, after] = pair.formulas(&space);
         let unlike = before.finds_otherwise(&after);
-        let one_passes = !space.all([before.failing(|_| true), after.failing(|_| true)]);
+        let one_passes = space.any([before.allowed(), after.allowed()]);
         match space.find(&[unlike, one_passes], |request| shows_plainly(pair, request))? {
             None => space.example(&[unlike], |_| true),
             plain => Ok(plain),
@@ -87,22 +148,6 @@ impl Search {
         let mut candidates =
             laid_over.flat_map(|request| [request.clone(), request.with(Fact::Target, "other-target")]);
         candidates.find(|request| shows_plainly(pair, request))
-    }
-
-    fn prove(&self, pair: Pair) -> Result<Option<Request>, Undecided> {
-        let space = Space::new(&[pair.policy, pair.mutant], &[], self.budget);
-        let [before, after] = [pair.policy, pair.mutant].map(|policy| Reading::new(&space, policy).formula(pair.as_if));
-        let kept: HashSet<_> = after.failures.iter().map(|failure| (failure.requests, failure.status)).collect();
-        let other_faults = before.failing(|failure| kept.contains(&(failure.requests, failure.status)));
-        let (differ, shows) = (before.decides_otherwise(&after), |request: &Request| pair.differ(request));
-        let found = match space.example(&[differ, !other_faults], shows)? {
-            None => space.example(&[differ], shows)?,
-            plain => plain,
-        };
-        Ok(found.map(|request| {
-            let most = faults(pair, &request);
-            shrink(request, self.budget, |smaller| faults(pair, smaller).is_some_and(|faults| Some(faults) <= most))
-        }))
     }
 }
 

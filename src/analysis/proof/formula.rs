@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use hashbrown::HashSet;
+
 use super::{Bit, Space};
 use crate::engine::{Code, Setting, Status, Verdict};
 
@@ -50,6 +52,14 @@ impl Formula<'_> {
         let gates = failures.chunk_by(|a, b| a.requests[0] == b.requests[0]);
         let space = self.space;
         space.any(gates.map(|gate| space.all([gate[0].requests[0], space.any(gate.iter().map(|f| f.requests[1]))])))
+    }
+
+    /// The checks that `other` makes too, and the rest.
+    pub fn split(&self, other: &Self) -> [Self; 2] {
+        let key = |failure: &Failure| (failure.requests, failure.outcome());
+        let theirs: HashSet<_> = other.failures.iter().map(key).collect();
+        let (shared, own) = self.failures.iter().partition(|failure| theirs.contains(&key(failure)));
+        [shared, own].map(|failures| Self { space: self.space, failures })
     }
 
     pub fn allowed(&self) -> Bit {

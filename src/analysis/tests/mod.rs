@@ -290,3 +290,15 @@ fn a_rule_is_dead_whichever_batch_holds_the_rule_before_it() {
     });
     assert_eq!(findings.into_iter().map(|finding| finding.message).collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn coverage_does_not_depend_on_the_number_of_threads() {
+    let agents: String = (0..60).map(|n| format!("  a{n}: {{mayRequest: [i{n}, j{}]}}\n", n % 7)).collect();
+    let file = parse(&format!("trustAdmission: {{mode: Enforce, allowedIntents: [i*, j1]}}\nagents:\n{agents}"));
+    let table = Table::new(Lens::new(Arc::new(file), false), &sheets("scenarios: []"), None);
+    let [one, three] = [1, 3].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        emit::one_line(&pool.install(|| coverage(&table, &Filter::default(), ample())).missed)
+    });
+    assert_eq!(one, three);
+}
