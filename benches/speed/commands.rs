@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::process::Stdio;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::Folder;
 use crate::workload::{Mesh, all_different_log};
@@ -57,10 +57,9 @@ pub fn report() {
     folder.write("traffic.jsonl.gz", &gzip);
     run("  gzipped", 3, &folder, "report traffic.jsonl.gz", 0);
 
-    let record = |(request, code)| {
-        let decision =
-            json!({"status": "allowed", "admitted": true, "code": code, "stage": null, "reason": "every stage passed"});
-        format!("{}\n", json!({"request": request, "decision": decision, "fingerprint": "0123456789abcdef"}))
+    let record = |(request, code): (Value, _)| {
+        let decision = json!({"status": "allowed", "admitted": true, "code": code, "stage": null, "reason": "every stage passed", "taskId": request["id"]});
+        format!(r#"{{"request":{request},"decision":{decision},"fingerprint":"0123456789abcdef"}}"#) + "\n"
     };
     folder.write("records.jsonl", Mesh::USUAL.traffic().take(100_000).map(record).collect::<String>());
     run("report on 100,000 records, as `serve` logs them", 3, &folder, "report records.jsonl", 0);

@@ -65,9 +65,10 @@ fn every_view(screen: &mut Terminal) {
     slowest_key("the grid", screen, &["j", "G", "k", "g", "n", "\r", "\r", "?", "?", ":", "\x1b"]);
     slowest_key("a what-if", screen, &["i", "a", "\t", "\x1b[B", "\x1b"]);
     slowest_key("Tune", screen, &["2", "j", "k", "G", "l", "/", "a", "\x1b"]);
-    slowest_key("Review", screen, &["3", "n", "l", "j", "G", "g", "h"]);
-    median("  a verdict, to its mark", 1, |_| at_rest(|| _ = screen.press("lja").sees(&["1 of ", "✓"])));
-    slowest_key("the map", screen, &["4", "j", "l", "x", "c", "\r", "l"]);
+    slowest_key("Review", screen, &["3", "n", "G", "g"]);
+    slowest_key("Review, unfolding", screen.press("h"), &["l", "j", "j"]);
+    median("  a verdict, to its mark", 1, |_| at_rest(|| _ = screen.press("a").sees(&["1 of ", "groups judged"])));
+    slowest_key("the map", screen, &["4", "j", "l", "x", "c", "a", "\r", "l"]);
     slowest_key("Findings", screen, &["5", "j", "G"]);
     slowest_key("slides", screen, &["p", "\x1b", "1"]);
 }

@@ -69,14 +69,25 @@ impl Vocabulary {
         all
     }
 
-    pub fn add_rows(&mut self, sheets: &[Arc<Sheet>]) {
+    /// The names and attributes that rows have.
+    pub fn of_rows(sheets: &[Arc<Sheet>]) -> Self {
+        let mut all = Self::default();
         let batches = || sheets.iter().flat_map(|sheet| &sheet.batches);
         for fact in Fact::NAMED {
             let mut seen = HashSet::new();
             let names = batches().flat_map(|batch| batch.names_of(fact)).filter(|name| seen.insert(*name));
-            names.take(MOST_SEEN).for_each(|name| self.add_name(fact, name));
+            names.take(MOST_SEEN).for_each(|name| all.add_name(fact, name));
         }
-        batches().flat_map(|batch| batch.extras().iter().take(64)).for_each(|extras| self.add_extras(extras));
+        batches().flat_map(|batch| batch.extras().iter().take(64)).for_each(|extras| all.add_extras(extras));
+        all
+    }
+
+    /// These values, and after them those of `more`.
+    #[must_use]
+    pub fn and(mut self, more: &Self) -> Self {
+        more.subjects()
+            .for_each(|subject| more.get(&subject).iter().for_each(|value| self.add(&subject, value.clone())));
+        self
     }
 
     /// A request's attributes, and what its own profiles name.

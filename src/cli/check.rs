@@ -85,7 +85,7 @@ fn check(workspace: Workspace, args: &Args, rows: &mut usize) -> Result<Checked,
     let (mut counts, mut invariants) = (selection.counts, Vec::new());
     if args.filter.is_given() {
         counts = Counts::default();
-        selection.rows.iter().for_each(|id| _ = counts.add(&table.row(*id)));
+        selection.iter().for_each(|id| _ = counts.add(&table.row(id)));
     } else {
         let policy = &table.lens.policy.policy;
         invariants = analysis::invariants(policy, &snapshot.sheets, args.policy.as_if(), args.budget.start());
@@ -93,5 +93,5 @@ fn check(workspace: Workspace, args: &Args, rows: &mut usize) -> Result<Checked,
     for invariant in &invariants {
         *if invariant.passed == Some(true) { &mut counts.passed } else { &mut counts.failed } += 1;
     }
-    Ok(Checked { root, table, rows: selection.rows, invariants, counts, skipped_logs: snapshot.skipped_logs })
+    Ok(Checked { root, table, rows: selection, invariants, counts, skipped_logs: snapshot.skipped_logs })
 }

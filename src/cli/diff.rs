@@ -104,7 +104,7 @@ fn count(sheets: &[Arc<Sheet>], lens: &Lens, filter: &Filter) -> Rows {
     let enforced = hides_some.then(|| Table::new(Lens { enforce: true, ..lens.clone() }, sheets, None));
     let mut rows = Rows::default();
     rows.ignored_keys.extend(sheets.iter().flat_map(|sheet| sheet.ignored_keys.iter().cloned()));
-    for id in as_written.select(filter, Sort::File).rows {
+    for id in as_written.select(filter, Sort::File).iter() {
         rows.add(&as_written.row(id), &enforced.as_ref().unwrap_or(&as_written).row(id));
     }
     rows

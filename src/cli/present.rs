@@ -54,7 +54,7 @@ pub fn run(args: Args, built_in: &Dir) -> Result<Exit> {
         proving::load(workspace::the_one(&paths, args.policy.policy.as_deref())?, args.policy.options())?;
     let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
     let deck =
-        lesson::deck(&table, &table.select(&filter.parse::<Filter>().unwrap_or_default(), Sort::File).rows, args.quiz);
+        lesson::deck(&table, &table.select(&filter.parse::<Filter>().unwrap_or_default(), Sort::File), args.quiz);
     ensure!(!deck.is_empty(), "there is no scenario to put in a handout");
     deliver(Some(&file), |out| handout(&table, &deck, args.quiz, out)).map(|()| Exit::Fine)
 }

@@ -134,11 +134,21 @@ impl NameList {
     }
 
     /// The place of the entry that is `name`, else of the longest pattern that matches it.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, name: &Name) -> Option<u32> {
         let name = if self.caseless { name.folded() } else { name };
-        let by_pattern = || if self.patterns.all.is_empty() { None } else { self.patterns.find(name.as_str()) };
-        self.exact.find(name.hash, |(known, _)| known.text == name.text).map(|(_, at)| *at).or_else(by_pattern)
+        // The common answers take so little code that it can stand in each stage.
+        match self.exact.find(name.hash, |(known, _)| known.hash == name.hash) {
+            Some((known, at)) if known.text == name.text => Some(*at),
+            None if self.patterns.all.is_empty() => None,
+            _ => self.search(name),
+        }
+    }
+
+    #[inline(never)]
+    fn search(&self, name: &Name) -> Option<u32> {
+        let exact = self.exact.find(name.hash, |(known, _)| known == name);
+        exact.map(|(_, at)| *at).or_else(|| self.patterns.find(name.as_str()))
     }
 
     /// The entry that matches `name`.
@@ -246,6 +256,13 @@ mod tests {
     fn the_exact_name_wins_then_the_longest_pattern_then_the_first_written() {
         let entries = ["*", "*-1", "ci*", "ci-1*", "ci-1"];
         assert_eq!(["ci-1", "ci-12", "cid-1", "x"].map(|name| find(&entries, false, name)), [4, 3, 1, 0].map(Some));
+    }
+
+    #[test]
+    fn names_with_one_hash_are_still_different() {
+        let [a, b, c] = ["a", "b", "c"].map(|text| Name { hash: 7, ..Name::new(text) });
+        let list = NameList::new(vec![a.clone(), b.clone()], false);
+        assert_eq!([a, b, c].map(|name| list.position(&name)), [Some(0), Some(1), None]);
     }
 
     #[test]

@@ -29,6 +29,7 @@ impl Number {
     }
 
     /// `None` if `whole` is too large to hold exactly.
+    #[inline(never)]
     pub fn from_whole(whole: i128) -> Option<Self> {
         let nearest = whole as f64;
         (whole.unsigned_abs() < 1 << 112).then(|| Self { nearest, remainder: (whole - nearest as i128) as i64 })
@@ -49,9 +50,8 @@ impl Number {
 impl From<u64> for Number {
     #[inline]
     fn from(whole: u64) -> Self {
-        let nearest = whole as f64;
-        let remainder = if whole < 1 << 53 { 0 } else { (i128::from(whole) - nearest as i128) as i64 };
-        Self { nearest, remainder }
+        let exact = Self { nearest: whole as f64, remainder: 0 };
+        if whole < 1 << 53 { exact } else { Self::from_whole(whole.into()).unwrap_or(exact) }
     }
 }
 

@@ -6,7 +6,7 @@ pub use sentence::Phrase;
 use sentence::sentence;
 
 use crate::engine::{Explanation, Fact, Outcome, Request, Stage, Status, Subject, Word};
-use crate::table::{Row, RowId, Sheet, Table};
+use crate::table::{Row, RowId, Selection, Sheet, Table};
 
 pub enum Slide {
     /// Opens the file of this row.
@@ -16,9 +16,9 @@ pub enum Slide {
 }
 
 /// The scenarios among `rows`, in file order. A quiz has no title slides, since a title may give answers away.
-pub fn deck(table: &Table, rows: &[RowId], quiz: bool) -> Vec<Slide> {
+pub fn deck(table: &Table, rows: &Selection, quiz: bool) -> Vec<Slide> {
     let scenario = |id: &RowId| table.row(*id).scenario().map(|(scenario, _)| std::ptr::from_ref(scenario));
-    let mut rows: Vec<_> = rows.iter().copied().filter(|id| scenario(id).is_some()).collect();
+    let mut rows: Vec<_> = rows.iter().filter(|id| scenario(id).is_some()).collect();
     rows.sort();
     let files = rows.chunk_by(|a, b| std::ptr::eq(table.row(*a).sheet(), table.row(*b).sheet()));
     let slides = files.flat_map(|file| {

@@ -11,14 +11,14 @@ use super::{Palette, labelled, shown};
 use crate::analysis::Proved;
 use crate::engine::{Decision, Request};
 use crate::files::emit;
-use crate::table::{Counts, Row, RowId, Table};
+use crate::table::{Counts, Row, Selection, Table};
 use crate::text::{counted, escape, grouped, one_line};
 
 /// One workspace's rows and invariants.
 pub struct Checked {
     pub root: PathBuf,
     pub table: Table,
-    pub rows: Vec<RowId>,
+    pub rows: Selection,
     pub invariants: Vec<Proved>,
     /// Of `rows` and `invariants`, not of the whole table.
     pub counts: Counts,
@@ -27,7 +27,7 @@ pub struct Checked {
 
 impl Checked {
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
-        self.rows.iter().map(|id| self.table.row(*id))
+        self.rows.iter().map(|id| self.table.row(id))
     }
 
     pub(super) fn cases(&self) -> impl Iterator<Item = Case<'_>> {

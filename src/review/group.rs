@@ -3,22 +3,16 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use hashbrown::HashMap;
 use smol_str::SmolStr;
 
 use super::Timeline;
+use super::callers::Callers;
 use super::traits::{Trait, without_attribute_texts};
 use super::verdicts::{Judgement, Ruling};
-use crate::engine::{
-    Attribute, Cause, Fact, Mode, Name, Number, Policy, Request, Seen, Stage, Status, Subject, Verdict,
-};
+use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Verdict};
 use crate::files::PolicyFile;
 use crate::table::signature::{self, Signature};
 use crate::table::{Change, Row};
-use crate::text::grouped;
-
-/// The most callers that are named for a group.
-pub const BUSIEST: usize = 12;
 
 pub struct Group {
     pub signature: Box<[u8]>,
@@ -34,9 +28,7 @@ pub struct Group {
     pub place: (usize, u64),
     /// The least and the most of each number that had a part.
     pub ranges: Vec<(Number, Number)>,
-    pub callers: HashMap<Name, usize>,
-    /// Worked out in advance where there are many.
-    pub(super) busiest: Vec<(Name, usize)>,
+    pub callers: Callers,
     pub timeline: Timeline,
     /// For admitted requests that a verdict sets apart: the query that finds them.
     pub query: Option<String>,
@@ -57,8 +49,7 @@ impl Group {
             example: Box::new(row.request()),
             place: (file, row.line()),
             ranges: signature.numbers.iter().map(|number| (*number, *number)).collect(),
-            callers: HashMap::new(),
-            busiest: Vec::new(),
+            callers: Callers::default(),
             timeline: Timeline::default(),
             query: None,
             judgements: Vec::new(),
@@ -67,7 +58,7 @@ impl Group {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, row: &Row, file: usize, numbers: &[Number]) {
+    pub(super) fn add(&mut self, row: &Row, file: usize, caller: Option<u32>, numbers: &[Number]) {
         self.count += 1;
         if (file, row.line()) < self.place {
             (*self.example, self.place) = (row.request(), (file, row.line()));
@@ -76,33 +67,21 @@ impl Group {
             .iter_mut()
             .zip(numbers)
             .for_each(|(range, number)| *range = (range.0.min(*number), range.1.max(*number)));
-        if let Some(caller) = row.name_of(Fact::Caller) {
-            match self.callers.get_mut(caller) {
-                Some(count) => *count += 1,
-                None => _ = self.callers.insert(caller.clone(), 1),
-            }
-        }
+        caller.into_iter().for_each(|caller| self.callers.add(caller, 1));
         row.second().into_iter().for_each(|second| self.timeline.add(second));
     }
 
-    pub(super) fn merge(&mut self, other: Self) {
+    /// `callers` are the numbers that those of `other` have here.
+    pub(super) fn merge(&mut self, other: Self, callers: &[u32]) {
         self.count += other.count;
         self.ranges
             .iter_mut()
             .zip(&other.ranges)
             .for_each(|(range, more)| *range = (range.0.min(more.0), range.1.max(more.1)));
         self.timeline.merge(&other.timeline);
-        self.callers.reserve(other.callers.len());
-        other.callers.into_iter().for_each(|(caller, count)| *self.callers.entry(caller).or_default() += count);
+        self.callers.merge(other.callers, callers);
         if other.place < self.place {
             (self.example, self.place) = (other.example, other.place);
-        }
-    }
-
-    /// The last step, after all merging.
-    pub(super) fn finish(&mut self) {
-        if self.callers.len() > 20 * BUSIEST {
-            self.busiest = self.busiest(BUSIEST).into_iter().map(|(caller, count)| (caller.clone(), count)).collect();
         }
     }
 
@@ -174,28 +153,6 @@ impl Group {
 
     pub fn reason(&self) -> String {
         self.policy().explain(self.example.facts(), self.failing.1).reason()
-    }
-
-    /// Up to `most` callers with their counts, the busiest first.
-    pub fn busiest(&self, most: usize) -> Vec<(&Name, usize)> {
-        if let Some(known) = self.busiest.get(..most) {
-            return known.iter().map(|(caller, count)| (caller, *count)).collect();
-        }
-        let mut callers: Vec<_> = self.callers.iter().map(|(caller, count)| (caller, *count)).collect();
-        let order = |a: &(&Name, usize), b: &(&Name, usize)| b.1.cmp(&a.1).then_with(|| a.0.as_str().cmp(b.0.as_str()));
-        if most < callers.len() {
-            callers.select_nth_unstable_by(most, order);
-            callers.truncate(most);
-        }
-        callers.sort_unstable_by(order);
-        callers
-    }
-
-    /// `a, b, 5 more`
-    pub fn some_callers(&self, most: usize) -> String {
-        let named = self.busiest(if self.callers.len() > most { most - 1 } else { most });
-        let more = (self.callers.len() > most).then(|| format!("{} more", grouped(self.callers.len() - named.len())));
-        named.iter().map(|(caller, _)| caller.to_string()).chain(more).collect::<Vec<_>>().join(", ")
     }
 
     /// The example with only the attributes that the policy tests.

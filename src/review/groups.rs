@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use hashbrown::{HashMap, HashTable};
 use rayon::prelude::*;
 
 use super::{Group, Section};
-use crate::engine::Status;
+use crate::engine::{Name, Status};
 
 #[derive(Default)]
 pub struct Groups {
@@ -46,26 +47,28 @@ impl Groups {
         }
     }
 
-    pub fn merge(mut self, other: Self) -> Self {
-        if self.all.len() < other.all.len() {
-            return other.merge(self);
-        }
-        let mut twins: Vec<_> = self.all.iter().map(|_| None).collect();
+    /// `callers` are the numbers that those of `other` have here.
+    pub fn merge(&mut self, other: Self, callers: &[u32]) {
+        let (known, mut twins) = (self.all.len(), Vec::from_iter(self.all.iter().map(|_| None)));
         for (key, group) in other.keys.into_iter().zip(other.all) {
             match self.find(&key) {
                 Some(at) => twins[at] = Some(Box::new(group)),
                 None => _ = self.add(key, group),
             }
         }
-        self.all
-            .par_iter_mut()
+        let (own, new) = self.all.split_at_mut(known);
+        own.par_iter_mut()
             .zip(twins)
-            .for_each(|(group, twin)| twin.into_iter().for_each(|twin| group.merge(*twin)));
-        self
+            .for_each(|(group, twin)| twin.into_iter().for_each(|twin| group.merge(*twin, callers)));
+        new.par_iter_mut().for_each(|group| {
+            let theirs = std::mem::take(&mut group.callers);
+            group.callers.merge(theirs, callers);
+        });
     }
 
     /// Gathers the groups under their codes: refusals first, the largest first, and ties in the order of the log.
-    pub fn into_sections(self) -> Vec<Section> {
+    pub fn into_sections(mut self, callers: &Arc<Vec<Name>>) -> Vec<Section> {
+        self.all.par_iter_mut().for_each(|group| group.callers.finish(callers));
         let mut by_code = HashMap::<_, Vec<_>>::new();
         for group in self.all {
             let code = (group.status != Status::Allowed).then(|| group.code.clone());

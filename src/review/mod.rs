@@ -1,5 +1,6 @@
 //! What would enforcing do? Every request, folded into groups that a person can judge.
 
+mod callers;
 mod group;
 mod groups;
 mod section;
@@ -10,7 +11,9 @@ pub mod verdicts;
 
 use std::collections::BTreeMap;
 
-pub use group::{BUSIEST, Group};
+pub use callers::BUSIEST;
+use callers::Callers;
+pub use group::Group;
 pub use section::Section;
 pub use tally::Reviewer;
 pub use timeline::{Period, Timeline};
@@ -68,7 +71,8 @@ impl Review {
     fn with_sections(mut self, sections: Vec<Section>, changes: Vec<Section>) -> Self {
         let refusals = || sections.iter().filter(|section| !section.status.admitted());
         refusals().for_each(|section| self.enforced.add(section.status, &section.code, section.count));
-        self.refused_callers = section::callers(refusals().flat_map(|section| &section.groups));
+        self.refused_callers =
+            Callers::distinct(refusals().flat_map(|section| &section.groups).map(|group| &group.callers));
         self.period = sections.iter().map(|section| section.timeline.period).fold(None, Period::join);
         let groups = sections.iter().flat_map(|section| &section.groups);
         for group in groups.filter(|group| !group.status.admitted() || group.ruling().is_some()) {

@@ -1,9 +1,9 @@
 //! The groups of one code, or of one kind of change.
 
-use hashbrown::HashSet;
 use rayon::prelude::*;
 use smol_str::SmolStr;
 
+use super::callers::Callers;
 use super::verdicts::Ruling;
 use super::{Group, Timeline};
 use crate::engine::{Stage, Status};
@@ -26,16 +26,8 @@ pub struct Section {
     pub groups: Vec<Group>,
 }
 
-/// How many different callers the groups have.
-pub(super) fn callers<'a>(groups: impl IntoIterator<Item = &'a Group>) -> usize {
-    let mut callers = HashSet::new();
-    groups.into_iter().flat_map(|group| group.callers.keys()).for_each(|caller| _ = callers.insert(caller));
-    callers.len()
-}
-
 impl Section {
     pub(super) fn of(mut groups: Vec<Group>) -> Option<Self> {
-        groups.par_iter_mut().for_each(Group::finish);
         groups.par_sort_by_cached_key(Group::rank);
         let (first, mut timeline) = (groups.first()?, Timeline::default());
         groups.iter().for_each(|group| timeline.merge(&group.timeline));
@@ -45,7 +37,7 @@ impl Section {
             code: first.code.clone(),
             change: first.change.clone(),
             count: groups.iter().map(|group| group.count).sum(),
-            callers: callers(&groups),
+            callers: Callers::distinct(groups.iter().map(|group| &group.callers)),
             timeline,
             judged: groups.iter().filter(|group| group.ruling().is_some()).count(),
             ruling: first.ruling().filter(|ruling| groups.iter().all(|group| group.ruling() == Some(*ruling))),

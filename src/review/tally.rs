@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::callers::Roster;
 use super::groups::Groups;
 use super::verdicts::Judgement;
 use super::{Group, Review};
-use crate::engine::{Mode, Policy, Status, Verdict, Word};
+use crate::engine::{Fact, Mode, Policy, Status, Verdict, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
 use crate::table::{Change, Filter, Row};
@@ -25,6 +26,7 @@ struct Tally {
     newly_refused: usize,
     groups: Groups,
     changes: Groups,
+    roster: Roster,
     signature: Signature,
 }
 
@@ -68,7 +70,7 @@ impl Reviewer {
 
     pub fn finish(self, policy: &Policy) -> Review {
         let tallies = self.tallies.into_iter().map(|tally| tally.into_inner().unwrap_or_else(PoisonError::into_inner));
-        let mut all = tallies.reduce(Tally::merge).unwrap_or_default();
+        let mut all = tallies.filter(|tally| tally.total > 0).reduce(Tally::merge).unwrap_or_default();
         let mut review =
             Review { total: all.total, invalid: all.invalid, newly_refused: all.newly_refused, ..Review::default() };
         for (judgement, signature) in self.judgements {
@@ -87,7 +89,8 @@ impl Reviewer {
                 }
             }
         }
-        review.with_sections(all.groups.into_sections(), all.changes.into_sections())
+        let callers = Arc::new(all.roster.into_names());
+        review.with_sections(all.groups.into_sections(&callers), all.changes.into_sections(&callers))
     }
 }
 
@@ -112,18 +115,19 @@ impl Tally {
             .map(|(_, query)| query);
         query.into_iter().for_each(|query| self.signature.push(query));
 
+        let caller = row.name_of(Fact::Caller).map(|caller| self.roster.number(caller));
         let Self { groups, signature, .. } = self;
         let new = || Group { query: query.cloned(), ..Group::new(row, file, signature, &verdict) };
-        groups.get_or_add(&signature.bytes, new).add(row, file, &signature.numbers);
+        groups.get_or_add(&signature.bytes, new).add(row, file, caller, &signature.numbers);
         if let Some((change, status, code)) = change(row, &verdict) {
-            self.add_change(row, file, &verdict, (change, status, code));
+            self.add_change(row, (file, caller), &verdict, (change, status, code));
         }
     }
 
     fn add_change(
         &mut self,
         row: &Row,
-        file: usize,
+        (file, caller): (usize, Option<u32>),
         verdict: &Verdict,
         (change, status, code): (Change, Status, &str),
     ) {
@@ -147,7 +151,7 @@ impl Tally {
                 ..Group::new(row, file, signature, verdict)
             }
         };
-        self.changes.get_or_add(&key, new).add(row, file, &signature.numbers);
+        self.changes.get_or_add(&key, new).add(row, file, caller, &signature.numbers);
     }
 
     fn merge(mut self, mut other: Self) -> Self {
@@ -157,7 +161,9 @@ impl Tally {
         self.invalid_lines.append(&mut other.invalid_lines);
         let written = self.written.as_flattened_mut().iter_mut().zip(other.written.as_flattened());
         written.for_each(|(count, more)| *count += more);
-        (self.groups, self.changes) = (self.groups.merge(other.groups), self.changes.merge(other.changes));
+        let callers: Vec<_> = other.roster.into_names().iter().map(|caller| self.roster.number(caller)).collect();
+        self.groups.merge(other.groups, &callers);
+        self.changes.merge(other.changes, &callers);
         self
     }
 }

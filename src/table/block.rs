@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashMap;
-
 use super::batch::Verdicts;
 use super::{Batch, Counts, Lens, Row, Sheet};
 use crate::engine::Setting;
@@ -23,7 +21,7 @@ pub struct Block {
 #[derive(Debug)]
 pub struct Summary {
     pub counts: Counts,
-    /// How many rows each setting decides.
+    /// How many rows settings decide. One may stand twice.
     pub decided: Vec<(Setting, usize)>,
     /// For each row, whether it failed, changed or could not be read.
     pub needs_a_look: Box<[bool]>,
@@ -47,13 +45,10 @@ impl Block {
 }
 
 impl Summary {
-    pub fn of<'t>(rows: impl Iterator<Item = Row<'t>>) -> Self {
-        let (mut counts, mut decided) = (Counts::default(), HashMap::new());
-        let count = |row: Row| {
-            row.verdict().setting.into_iter().for_each(|setting| *decided.entry(setting).or_default() += 1);
-            counts.add(&row)
-        };
-        let needs_a_look = rows.map(count).collect();
-        Self { counts, decided: decided.into_iter().collect(), needs_a_look }
+    pub fn of<'t>(block: &Block, rows: impl Iterator<Item = Row<'t>>) -> Self {
+        let mut counts = Counts::default();
+        let needs_a_look = rows.map(|row| counts.add(&row)).collect();
+        let decided = block.now.counted().filter_map(|(verdict, rows)| Some((verdict.setting?, rows))).collect();
+        Self { counts, decided, needs_a_look }
     }
 }

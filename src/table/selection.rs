@@ -18,16 +18,43 @@ words! {
 
 #[derive(Debug, Default)]
 pub struct Selection {
-    pub rows: Vec<RowId>,
+    /// `None` for all the rows in file order, which need no list.
+    listed: Option<Vec<RowId>>,
+    /// For each block, the number of rows up to its end.
+    ends: Vec<usize>,
     /// Of the whole table, whatever the filter.
     pub counts: Counts,
     /// How many rows each setting decides.
     pub decided: HashMap<Setting, usize>,
 }
 
+impl Selection {
+    pub fn len(&self) -> usize {
+        self.listed.as_ref().map_or(self.ends.last().copied().unwrap_or(0), Vec::len)
+    }
+
+    #[inline]
+    pub fn get(&self, at: usize) -> Option<RowId> {
+        if let Some(listed) = &self.listed {
+            return listed.get(at).copied();
+        }
+        let block = self.ends.partition_point(|end| *end <= at);
+        let start = block.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        (block < self.ends.len()).then(|| RowId { block: block as u32, at: (at - start) as u32 })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = RowId> + Clone {
+        let starts = std::iter::once(&0).chain(&self.ends);
+        let blocks = (0..).zip(starts.zip(&self.ends)).filter(|_| self.listed.is_none());
+        let all = blocks.flat_map(|(block, (start, end))| (0..(end - start) as u32).map(move |at| RowId { block, at }));
+        all.chain(self.listed.iter().flatten().copied())
+    }
+}
+
 impl Table {
     fn summary(&self, block: u32) -> &Summary {
-        self.blocks[block as usize].summary.get_or_init(|| Summary::of(self.rows_of(block)))
+        let own = &self.blocks[block as usize];
+        own.summary.get_or_init(|| Summary::of(own, self.rows_of(block)))
     }
 
     /// Whether a row failed, changed or could not be read.
@@ -38,31 +65,43 @@ impl Table {
 
     pub fn select(&self, filter: &Filter, sort: Sort) -> Selection {
         let blocks: Vec<_> = (0..self.blocks.len() as u32).collect();
-        // A place in a batch takes a quarter of the room of a row's id.
-        let parts = map_in_parallel(&blocks, |block| {
-            let places = self.rows_of(*block).filter(|row| filter.matches(row)).map(|row| row.id.at as u16);
-            (self.summary(*block), places.collect::<Vec<_>>())
-        });
-        let room = parts.iter().map(|(_, places)| places.len()).sum();
-        let mut all = Selection { rows: Vec::with_capacity(room), ..Selection::default() };
-        for ((part, places), block) in parts.into_iter().zip(0..) {
-            all.rows.extend(places.into_iter().map(|at| RowId { block, at: at.into() }));
+        let mut all = Selection::default();
+        for part in map_in_parallel(&blocks, |block| self.summary(*block)) {
+            all.ends.push(all.len() + part.needs_a_look.len());
             all.counts.merge(&part.counts);
             part.decided.iter().for_each(|(setting, rows)| *all.decided.entry(*setting).or_default() += rows);
         }
-        let rows = &mut all.rows;
+        if *filter != Filter::default() || sort != Sort::File {
+            let mut rows = self.matching(filter);
+            self.sort(&mut rows, sort);
+            all.listed = Some(rows);
+        }
+        all
+    }
+
+    fn matching(&self, filter: &Filter) -> Vec<RowId> {
+        // A place in a batch takes a quarter of the room of a row's id.
+        let places = self
+            .map_blocks(|rows| rows.filter(|row| filter.matches(row)).map(|row| row.id.at as u16).collect::<Vec<_>>());
+        let mut rows = Vec::with_capacity(places.iter().map(Vec::len).sum());
+        for (places, block) in places.into_iter().zip(0..) {
+            rows.extend(places.into_iter().map(|at| RowId { block, at: at.into() }));
+        }
+        rows
+    }
+
+    fn sort(&self, rows: &mut [RowId], sort: Sort) {
         match sort {
             Sort::File => {}
-            Sort::Problems => self.sort(rows, |row| (row.passed() != Some(false), !self.needs_a_look(row.id))),
-            Sort::Decision => self.sort(rows, |row| (Reverse(row.verdict().status), row.verdict().code)),
-            Sort::Stage => self.sort(rows, |row| (row.verdict().stage().is_none(), row.verdict().code)),
+            Sort::Problems => self.sort_by(rows, |row| (row.passed() != Some(false), !self.needs_a_look(row.id))),
+            Sort::Decision => self.sort_by(rows, |row| (Reverse(row.verdict().status), row.verdict().code)),
+            Sort::Stage => self.sort_by(rows, |row| (row.verdict().stage().is_none(), row.verdict().code)),
             Sort::Name => {
                 let mut keyed: Vec<_> = rows.iter().map(|id| (0, *id)).collect();
                 self.sort_by_name(&mut keyed, 0);
                 rows.iter_mut().zip(keyed).for_each(|(row, (_, id))| *row = id);
             }
         }
-        all
     }
 
     /// Sorts by eight bytes of the names at a time, whatever their case, so that no comparison follows a pointer.
@@ -79,7 +118,7 @@ impl Table {
         ties.into_par_iter().for_each(|ties| self.sort_by_name(ties, from + 8));
     }
 
-    fn sort<'t, K: Ord + Send>(&'t self, rows: &mut [RowId], key: impl Fn(Row<'t>) -> K + Sync) {
+    fn sort_by<'t, K: Ord + Send>(&'t self, rows: &mut [RowId], key: impl Fn(Row<'t>) -> K + Sync) {
         rows.par_sort_by_cached_key(|id| key(self.row(*id)));
     }
 }

@@ -48,7 +48,8 @@ pub struct Missed {
 pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
     let (file, as_if) = (&table.lens.policy, table.lens.enforce.then_some(Mode::Enforce));
     let policy = &file.policy;
-    let rows = table.select(filter, Sort::File).rows.into_iter().map(|id| table.row(id));
+    let selection = table.select(filter, Sort::File);
+    let rows = selection.iter().map(|id| table.row(id));
     let rows = Rows::new(policy, rows.filter(|row| row.passed() == Some(true)).collect());
     let space = Space::new(&[policy], &[], budget);
     let mut trial = Trial {

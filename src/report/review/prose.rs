@@ -51,7 +51,7 @@ pub fn text(report: &Report, Palette { good, bad, bold, dim }: Palette, out: &mu
             write_each(&section.groups, "", out, |group, out| {
                 let share = percent(group.count, review.requests());
                 writeln!(out, "  {:>digits$} {share:>6}  {}", grouped(group.count), group.label())?;
-                let from = Some(group.some_callers(4))
+                let from = Some(group.callers.some(4))
                     .filter(|callers| !callers.is_empty())
                     .map(|callers| format!("from {callers}; "));
                 let shape = review
@@ -112,7 +112,7 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             }
             writeln!(out, "| requests | share | cause | callers | verdict |\n|--:|--:|---|---|---|")?;
             write_each(&section.groups, "", out, |group, out| {
-                let cells = [group.label(), group.some_callers(4), verdict(group)]
+                let cells = [group.label(), group.callers.some(4), verdict(group)]
                     .map(|cell| code(&cell).replace('|', "\\|"))
                     .join(" | ");
                 writeln!(out, "| {} | {} | {cells} |", grouped(group.count), percent(group.count, review.requests()))

@@ -182,6 +182,15 @@ pub struct Verdicts {
     places: Box<[u16]>,
 }
 
+impl Verdicts {
+    /// Each verdict, and how many rows have it.
+    pub fn counted(&self) -> impl Iterator<Item = (&Verdict, usize)> {
+        let mut counts = vec![0; self.distinct.len()];
+        self.places.iter().for_each(|place| counts[usize::from(*place)] += 1);
+        self.distinct.iter().zip(counts)
+    }
+}
+
 impl std::ops::Index<usize> for Verdicts {
     type Output = Verdict;
 

@@ -40,16 +40,18 @@ pub struct Shown {
     /// The width that most rows' names need.
     pub name_width: usize,
     pub vocabulary: Vocabulary,
+    /// The part of it that is from the rows.
+    seen: Arc<Vocabulary>,
     version: u64,
 }
 
 impl Shown {
     pub fn row(&self, at: usize) -> Option<Row<'_>> {
-        self.selection.rows.get(at).map(|id| self.table.row(*id))
+        self.selection.get(at).map(|id| self.table.row(id))
     }
 
     pub fn len(&self) -> usize {
-        self.selection.rows.len()
+        self.selection.len()
     }
 }
 
@@ -156,15 +158,18 @@ impl Data {
         }
         let (sheets, earlier) =
             (self.snapshot.as_ref()?.sheets.clone(), self.shown.as_ref().map(|shown| shown.table.clone()));
+        let has_same_rows = |shown: &&Shown| shown.sheets.iter().map(Arc::as_ptr).eq(sheets.iter().map(Arc::as_ptr));
+        let seen = self.shown.as_ref().filter(has_same_rows).map(|shown| Arc::clone(&shown.seen));
         let (filter, query, sort, version) = (self.filter.clone(), self.query.clone(), self.sort, self.version);
         Some(Box::new(move || {
             let table = Arc::new(Table::new(lens, &sheets, earlier.as_deref()));
-            let mut vocabulary = Vocabulary::of(&table.lens.policy.policy);
-            vocabulary.add_rows(&sheets);
+            let seen = seen.unwrap_or_else(|| Arc::new(Vocabulary::of_rows(&sheets)));
+            let vocabulary = Vocabulary::of(&table.lens.policy.policy).and(&seen);
             let selection = table.select(&filter, sort);
             Event::Decided(Box::new(Shown {
                 name_width: name_width(&table),
                 vocabulary,
+                seen,
                 table,
                 sheets,
                 selection,

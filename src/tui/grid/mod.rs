@@ -168,7 +168,7 @@ impl App {
     fn go_to_problem(&mut self, forward: bool) {
         let Some(shown) = self.data.shown() else { return };
         let (at, length) = (self.views.grid.cursor.at, shown.len());
-        match seek(at, length, forward, |at| shown.table.needs_a_look(shown.selection.rows[at])) {
+        match seek(at, length, forward, |at| shown.selection.get(at).is_some_and(|id| shown.table.needs_a_look(id))) {
             Some(at) => (self.views.grid.cursor.at, self.views.grid.inspector_scroll) = (at, 0),
             None => self.tell("No row has failed or changed"),
         }

@@ -235,7 +235,7 @@ impl View for PresentView {
         if present.table.as_ref().is_none_or(|table| !Arc::ptr_eq(table, &shown.table)) {
             let (key, had_ended) =
                 (present.scene().map(|scene| scene.key()), present.at > 0 && present.at == present.deck.len());
-            present.deck = lesson::deck(&shown.table, &shown.selection.rows, present.show == Show::Quiz);
+            present.deck = lesson::deck(&shown.table, &shown.selection, present.show == Show::Quiz);
             present.table = Some(shown.table.clone());
             let is_it = |slide: &Slide| {
                 key.as_ref().is_some_and(|(path, name)| {

@@ -150,7 +150,7 @@ impl Columns {
         let (ruling, label, style, figures) = match group {
             Some(group) => {
                 let note = if group.note().is_empty() { "" } else { "✎ " };
-                let callers = (group.callers.len(), group.some_callers(2));
+                let callers = (group.callers.len(), group.callers.some(2));
                 // Where room is short, the values say more than the names of their facts.
                 let values = || group.causes().1.into_iter().map(|found| found.value).collect::<Vec<_>>().join(", ");
                 let label = Some(group.label())
@@ -200,7 +200,7 @@ fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> 
         (Some(Ruling::Disputed), _) => "reviewers disagree",
         (None, _) => "",
     };
-    let (stages, callers) = (group.causes().0, group.busiest(BUSIEST));
+    let (stages, callers) = (group.causes().0, group.callers.busiest(BUSIEST));
     let from = callers
         .iter()
         .map(|(caller, count)| format!("{caller} ({})", grouped(*count)))

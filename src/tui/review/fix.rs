@@ -138,7 +138,7 @@ fn effects(review: &Review, own: &[u8], size: usize) -> impl Fn(usize) -> Lines 
         ),
     };
     let from = |group: &crate::review::Group| {
-        Some(group.some_callers(3)).filter(|callers| !callers.is_empty()).map(|callers| format!(", from {callers}"))
+        Some(group.callers.some(3)).filter(|callers| !callers.is_empty()).map(|callers| format!(", from {callers}"))
     };
     let mut listed: Vec<_> = others
         .iter()

@@ -167,7 +167,7 @@ impl View for TuneView {
         app.views.tune.decided = decided(app);
         if !app.views.tune.grid_has_focus && app.row().is_some_and(|row| row.change().is_none()) {
             let changed = app.data.shown().and_then(|Shown { table, selection, .. }| {
-                selection.rows.iter().position(|id| table.needs_a_look(*id) && table.row(*id).change().is_some())
+                selection.iter().position(|id| table.needs_a_look(id) && table.row(id).change().is_some())
             });
             app.views.grid.cursor.at = changed.unwrap_or(app.views.grid.cursor.at);
         }
