@@ -10,7 +10,7 @@ use ratatui::layout::{Constraint, Layout, Position, Rect};
 use super::action::{Action, Scope};
 use super::app::{App, Shown, View};
 use super::frame;
-use super::widgets::cursor::{Cursor, moved, seek};
+use super::widgets::cursor::{Cursor, moved};
 use crate::table::Row;
 
 #[derive(Clone, Copy, Default)]
@@ -167,8 +167,12 @@ impl App {
 
     fn go_to_problem(&mut self, forward: bool) {
         let Some(shown) = self.data.shown() else { return };
-        let (at, length) = (self.views.grid.cursor.at, shown.len());
-        match seek(at, length, forward, |at| shown.selection.get(at).is_some_and(|id| shown.table.needs_a_look(id))) {
+        let here = self.views.grid.cursor.at;
+        let problems =
+            shown.selection.iter().enumerate().filter(|(_, id)| shown.table.needs_a_look(*id)).map(|(at, _)| at);
+        // How far each is in that direction, going round.
+        let distance = |at: &usize| if forward { at.wrapping_sub(here + 1) } else { here.wrapping_sub(at + 1) };
+        match problems.min_by_key(distance) {
             Some(at) => (self.views.grid.cursor.at, self.views.grid.inspector_scroll) = (at, 0),
             None => self.tell("No row has failed or changed"),
         }

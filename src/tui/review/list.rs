@@ -5,7 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use crate::review::{Group, Review, Section};
-use crate::tui::widgets::cursor::{Cursor, seek};
+use crate::tui::widgets::cursor::Cursor;
 
 /// A code with more groups than this starts out folded.
 const FEW: usize = 4;
@@ -92,11 +92,14 @@ impl List {
 
     /// The next line after `at` that still wants a verdict, going round.
     pub fn next_open(&self, at: usize, forward: bool) -> Option<usize> {
-        seek(at, self.len(), forward, |at| match self.get(at) {
+        let wants = |at: &usize| match self.get(*at) {
             Some((section, _)) if section.status.admitted() || section.change.is_some() => false,
             Some((_, Some(group))) => group.ruling().is_none(),
             Some((section, None)) => !self.is_open(section) && section.judged < section.groups.len(),
             None => false,
-        })
+        };
+        let split = (at + usize::from(forward)).min(self.len());
+        let mut round = (split..self.len()).chain(0..split);
+        if forward { round.find(wants) } else { round.rfind(wants) }
     }
 }

@@ -25,13 +25,6 @@ pub fn moved(at: usize, action: Action, last: usize, page: usize) -> Option<usiz
     Some(to.min(last))
 }
 
-/// The nearest position after `at`, or before it, that is `wanted`, going round a list.
-pub fn seek(at: usize, length: usize, forward: bool, wanted: impl Fn(usize) -> bool) -> Option<usize> {
-    let split = (at + usize::from(forward)).min(length);
-    let mut round = (split..length).chain(0..split);
-    if forward { round.find(|at| wanted(*at)) } else { round.rfind(|at| wanted(*at)) }
-}
-
 impl Cursor {
     /// Follows a moving key. Returns whether it was one.
     pub fn go(&mut self, action: Action, length: usize, page: usize) -> bool {
