@@ -95,7 +95,12 @@ pub fn large_log() {
             median(&format!("  sort by {sort}"), 1, |_| at_rest(|| _ = screen.press("s").sees(&["Reason", sort])));
         }
         screen.press("s").loses("by name");
-        median("  group for review", 1, |_| at_rest(|| _ = screen.press("3").sees(&["Enforcing would refuse"])));
+        median("  group for review", 5, |_| {
+            let mut fresh = open(&folder, "");
+            fresh.sees(&["1,000,000 unchecked"]);
+            at_rest(|| _ = fresh.press("3").sees(&["Enforcing would refuse"]))
+        });
+        screen.press("3").sees(&["Enforcing would refuse"]);
         peak_memory("  memory after all that", screen.pid());
         every_view(screen.press("1").sees(&["Scenario", "Decision"]));
     }

@@ -30,9 +30,16 @@ pub enum Seen<'a> {
 
 impl Policy {
     /// Decides a request as [`Policy::judge`] does, and tells `found` each cause of each failure, in pipeline order.
-    pub(crate) fn causes(&self, facts: Facts, as_if: Option<Mode>, mut found: impl FnMut(Cause)) -> Verdict {
+    /// A verdict that is already `known` makes it quicker.
+    pub(crate) fn causes(
+        &self,
+        facts: Facts,
+        as_if: Option<Mode>,
+        known: Option<&Verdict>,
+        mut found: impl FnMut(Cause),
+    ) -> Verdict {
         let case = Case::new(self, facts);
-        evaluate(self, &case, as_if, |check, status| {
+        evaluate(self, &case, as_if, known, |check, status| {
             if status != Status::Allowed {
                 causes(&check, &case, facts, &mut found);
             }

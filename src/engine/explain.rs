@@ -55,8 +55,12 @@ pub struct Finding {
 impl Policy {
     /// Decides a request as [`Policy::judge`] does, and keeps the checks.
     pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
+        self.explain_given(facts, as_if, None)
+    }
+
+    fn explain_given<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>, known: Option<&Verdict>) -> Explanation<'a> {
         let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
-        let verdict = evaluate(self, &case, as_if, |check, status| checks.push((check, status)));
+        let verdict = evaluate(self, &case, as_if, known, |check, status| checks.push((check, status)));
         Explanation { verdict, policy: self, case, as_if, checks }
     }
 
@@ -64,7 +68,7 @@ impl Policy {
     pub(crate) fn reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict) -> Cow<'static, str> {
         match verdict.status {
             Status::Allowed => why_allowed(verdict).into(),
-            _ => self.explain(facts, as_if).reason().into(),
+            _ => self.explain_given(facts, as_if, Some(verdict)).reason().into(),
         }
     }
 }

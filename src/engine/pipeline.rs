@@ -49,6 +49,9 @@ pub(crate) fn run<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, jud
     {
         gated(judge, Gate::Environment, mode, &gate.when, |judge| environment_stages(gate, judge));
     }
+    if as_if == Some(Mode::Disabled) {
+        return;
+    }
     judge.with_rules(&policy.rules, |judge, at, rule| {
         if let Some(mode) = in_force(rule.mode, as_if) {
             judge.enter(None, mode);

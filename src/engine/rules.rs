@@ -94,19 +94,23 @@ impl Rules {
         let (mut always, mut indexes) = (Vec::new(), subjects.into_iter().map(blank).collect::<Vec<_>>());
         for (at, rule) in (0..).zip(&all).filter(|(_, rule)| rule.mode != Mode::Disabled) {
             match indexes.iter_mut().find_map(|index| Some((listed(rule, &index.subject)?, index))) {
-                // The first rule is always asked, since that is what turns the stage on.
-                Some((lists, index)) if !always.is_empty() => {
+                Some((lists, index)) => {
                     index.all.push(at);
                     for name in lists.into_iter().flatten() {
                         let rules = index.by_name.entry(key(&index.subject, name).clone()).or_default();
                         rules.extend((rules.last() != Some(&at)).then_some(at));
                     }
                 }
-                _ => always.push(at),
+                None => always.push(at),
             }
         }
         indexes.retain(|index| !index.all.is_empty());
         Self { all, always, indexes }
+    }
+
+    /// Whether some rule is not Disabled.
+    pub(super) fn any_is_on(&self) -> bool {
+        !self.always.is_empty() || !self.indexes.is_empty()
     }
 
     /// The places of the rules that could fire on a request whose gaps have been filled, in order.

@@ -84,25 +84,36 @@ impl Verdict {
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate(self, &Case::new(self, facts), as_if, |_, _| {})
+        evaluate(self, &Case::new(self, facts), as_if, None, |_, _| {})
     }
 }
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
-#[inline]
+///
+/// A `known` verdict on the same request saves testing the stages that it passed, which no mode changes.
+#[inline(always)]
 pub(super) fn evaluate<'a>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
+    known: Option<&Verdict>,
     watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
-    let mut judge = Evaluator { case, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
+    let mut judge = Evaluator {
+        case,
+        suspects: known.map_or(u16::MAX, |known| known.failed),
+        watch,
+        mode: Mode::Enforce,
+        verdict: Verdict::UNCHECKED,
+    };
     pipeline::run(policy, as_if, &mut judge);
     judge.verdict
 }
 
 struct Evaluator<'a, 'c, W> {
     case: &'c Case<'a>,
+    /// A bit for each stage that may fail.
+    suspects: u16,
     watch: W,
     mode: Mode,
     verdict: Verdict,
@@ -124,7 +135,7 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
     fn require(&mut self, check: Check<'a>) {
         let stage = check.code.stage().map_or(0, |stage| 1 << stage.index());
         self.verdict.checked |= stage;
-        if check.need.holds(self.case) {
+        if self.suspects & stage == 0 || check.need.holds(self.case) {
             return (self.watch)(check, Status::Allowed);
         }
         self.verdict.failed |= stage;
@@ -139,7 +150,8 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
 
     #[inline(always)]
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
-        if !rules.is_empty() {
+        if rules.any_is_on() {
+            self.verdict.checked |= 1 << Stage::Rules.index();
             rules.shortlist(&self.case.facts).for_each(|at| then(self, at, &rules[at as usize]));
         }
     }

@@ -106,7 +106,7 @@ impl Group {
     /// The stages that fail, and the facts behind them, each once.
     pub fn causes(&self) -> (Vec<Stage>, Vec<Trait>) {
         let (mut stages, mut traits, mut ranges) = (Vec::new(), Vec::<Trait>::new(), self.ranges.iter());
-        self.policy().causes(self.example.facts(), self.failing.1, |cause| match cause {
+        self.policy().causes(self.example.facts(), self.failing.1, None, |cause| match cause {
             Cause::Check(code, _) => stages.extend(code.stage().filter(|stage| !stages.contains(stage))),
             Cause::Fact(subject, seen) => {
                 let range = matches!(seen, Seen::Number(..)).then(|| ranges.next().copied()).flatten();

@@ -45,7 +45,7 @@ impl Reviewer {
         let mut let_in = Vec::new();
         let attach = |judgement: Judgement| {
             let mut signature = Signature::default();
-            if signature.add(policy, judgement.request.facts(), Some(Mode::Enforce)).status == Status::Allowed
+            if signature.add(policy, judgement.request.facts(), Some(Mode::Enforce), None).status == Status::Allowed
                 && let Some((query, Ok(filter))) =
                     judgement.traffic.as_ref().map(|query| (query, query.parse::<Filter>()))
             {
@@ -135,7 +135,7 @@ impl Tally {
         // Requests that now pass are told apart by what used to stop them.
         let failing = if verdict.status == Status::Allowed { &lens.baseline } else { &lens.policy };
         signature.clear();
-        signature.add(&failing.policy, row.facts(), row.enforced());
+        signature.add(&failing.policy, row.facts(), row.enforced(), None);
         let key =
             [&signature.bytes, status.text().as_bytes(), &[0xFF], code.as_bytes(), &[0xFF], row.code().as_bytes()]
                 .concat();

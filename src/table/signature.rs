@@ -26,8 +26,8 @@ impl Signature {
         self.bytes.push(0xFF);
     }
 
-    pub fn add(&mut self, policy: &Policy, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        policy.causes(facts, as_if, |cause| match cause {
+    pub fn add(&mut self, policy: &Policy, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>) -> Verdict {
+        policy.causes(facts, as_if, known, |cause| match cause {
             Cause::Check(_, code) => self.push(code),
             Cause::Fact(subject, seen) => {
                 self.push(match subject {
@@ -55,7 +55,7 @@ impl Signature {
         self.clear();
         match row.verdict().status {
             Status::Allowed | Status::Invalid => *row.verdict(),
-            _ => self.add(row.policy(), row.facts(), row.enforced()),
+            _ => self.add(row.policy(), row.facts(), row.enforced(), Some(row.verdict())),
         }
     }
 }
