@@ -14,7 +14,7 @@ pub(crate) struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(policy: &'a Policy, mut facts: Facts<'a>) -> Self {
         let assume = &policy.assume;
         let caller = policy.agents.get(facts.name(Fact::Caller));

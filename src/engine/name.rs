@@ -158,7 +158,7 @@ impl NameList {
     }
 
     /// Whether the name is given and in the list.
-    #[inline]
+    #[inline(always)]
     pub fn admits(&self, name: Option<&Name>) -> bool {
         name.is_some_and(|name| self.position(name).is_some())
     }
@@ -222,7 +222,7 @@ impl<P> Profiles<P> {
     }
 
     /// The profile for a name, with its place in the table.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, name: Option<&Name>) -> Option<(u32, &P)> {
         self.keys.position(name?).map(|at| (at, &self.profiles[at as usize]))
     }

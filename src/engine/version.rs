@@ -13,8 +13,11 @@ pub(crate) fn meets(version: &str, minimum: &str) -> bool {
 }
 
 /// The major and minor number of `v1`, `1.10` or `1.10.3-beta`.
+#[inline]
 pub(crate) fn numeric(version: &str) -> Option<(u32, u32)> {
-    let (major, rest) = leading_number(version.strip_prefix(['v', 'V']).unwrap_or(version).as_bytes())?;
+    let (major, rest) = leading_number(match version.as_bytes() {
+        [b'v' | b'V', rest @ ..] | rest => rest,
+    })?;
     if rest.is_empty() {
         return Some((major, 0));
     }
@@ -22,9 +25,13 @@ pub(crate) fn numeric(version: &str) -> Option<(u32, u32)> {
     matches!(rest.first(), None | Some(b'.' | b'-' | b'+')).then_some((major, minor))
 }
 
-fn leading_number(text: &[u8]) -> Option<(u32, &[u8])> {
-    let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    (1..=9).contains(&digits.len()).then(|| (digits.iter().fold(0, |n, digit| n * 10 + u32::from(digit - b'0')), rest))
+#[inline]
+fn leading_number(mut text: &[u8]) -> Option<(u32, &[u8])> {
+    let (mut number, length) = (0u32, text.len());
+    while let [digit @ b'0'..=b'9', rest @ ..] = text {
+        (number, text) = (number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')), rest);
+    }
+    (1..=9).contains(&(length - text.len())).then_some((number, text))
 }
 
 #[cfg(test)]

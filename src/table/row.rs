@@ -170,6 +170,7 @@ impl<'t> Row<'t> {
         (verdict, verdict.code_text(&self.lens.baseline.policy))
     }
 
+    #[inline]
     pub fn change(&self) -> Option<Change> {
         if std::sync::Arc::ptr_eq(&self.block.now, &self.block.before) {
             return None;
