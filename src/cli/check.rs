@@ -74,7 +74,7 @@ fn check(workspace: Workspace, args: &Args, rows: &mut usize) -> Result<Checked,
     let root = workspace.root.clone();
     let (policy, snapshot) = load(workspace, Options { rows_elsewhere: *rows, ..args.policy.options() })?;
     let suites = || snapshot.sheets.iter().flat_map(|sheet| &sheet.suite);
-    *rows += suites().map(|suite| suite.rows).sum::<usize>();
+    *rows += suites().map(|suite| suite.weight).sum::<usize>();
     let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
     let selection = table.select(&args.filter.get(), Sort::File);
     let has_invariants = suites().any(|suite| !suite.invariants.is_empty());

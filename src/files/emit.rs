@@ -39,7 +39,7 @@ pub fn flow(node: &Node, format: Format) -> String {
         Data::Null => "null".into(),
         Data::Bare(bare) if matches!(node.attribute(), Ok(Attribute::Text(_))) && !is_date(bare, format) => text(bare),
         Data::Bare(bare) => bare.to_string(),
-        Data::Quoted(quoted) => text(quoted),
+        Data::Quoted(quoted) | Data::Joined(quoted) => text(quoted),
         Data::List(items) => {
             format!("[{}]", items.iter().map(|item| flow(item, format)).collect::<Vec<_>>().join(", "))
         }

@@ -189,7 +189,7 @@ fn holds_scenarios(path: &Path) -> bool {
     let holds = |source: Source| {
         let has_list = |all: Vec<Node>| all.iter().any(|root| root.field(SuiteKey::Scenarios).is_some());
         let listed = source.documents().map_or_else(|_| source.text().contains("expect"), has_list);
-        listed || super::read::scenario::Suite::parse(&source).is_ok_and(|suite| suite.rows > 0)
+        listed || super::read::scenario::Suite::parse(&source).is_ok_and(|suite| suite.weight > 0)
     };
     Format::of(path).is_some() && Source::read(path).is_ok_and(holds)
 }

@@ -130,7 +130,7 @@ impl Group {
     pub fn label_of(&self, traits: &[Trait]) -> String {
         match &self.query {
             Some(query) => without_attribute_texts(query),
-            None if traits.is_empty() => self.reason(),
+            None if traits.is_empty() => "no stage fails".into(),
             None => {
                 traits.iter().map(|found| format!("{} {}", found.subject, found.value)).collect::<Vec<_>>().join(", ")
             }

@@ -136,9 +136,16 @@ impl Tally {
         let failing = if verdict.status == Status::Allowed { &lens.baseline } else { &lens.policy };
         signature.clear();
         signature.add(&failing.policy, row.facts(), row.enforced(), None);
-        let key =
-            [&signature.bytes, status.text().as_bytes(), &[0xFF], code.as_bytes(), &[0xFF], row.code().as_bytes()]
-                .concat();
+        let key = [
+            &signature.bytes,
+            &[change as u8][..],
+            status.text().as_bytes(),
+            &[0xFF],
+            code.as_bytes(),
+            &[0xFF],
+            row.code().as_bytes(),
+        ]
+        .concat();
         let new = || {
             let before = if code.is_empty() || status == Status::Allowed {
                 status.to_string()

@@ -17,9 +17,8 @@ use crate::files::workspace::{Kind, Listing, REVIEWED, WHAT_IFS, Workspace};
 use crate::files::{Diagnostic, Diagnostics, PolicyFile, Source};
 use crate::text::grouped;
 
-/// How long one refresh may spend on logs before it shows what it has. Each showing lists all the rows so far, so
-/// the slices of a long load grow.
-const LOG_SLICES: [Duration; 2] = [Duration::from_millis(30), Duration::from_millis(250)];
+/// How long one refresh may spend on logs before it shows what it has.
+const LOG_SLICE: Duration = Duration::from_millis(30);
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -177,8 +176,7 @@ impl Loader {
         };
         changed |=
             self.files.iter_mut().collect::<Vec<_>>().into_par_iter().map(refresh).reduce(|| false, |a, b| a | b);
-        let is_loading = self.files.values().any(|file| matches!(file, File::Log(tail) if tail.progress().is_some()));
-        self.slice = (self.slice * if is_loading { 3 } else { 0 }).clamp(LOG_SLICES[0], LOG_SLICES[1]);
+        self.slice = LOG_SLICE;
         if changed && self.file_past_row_limit().is_none() {
             self.expand();
         }
@@ -189,7 +187,7 @@ impl Loader {
         let mut total = self.options.rows_elsewhere;
         let past = self.listing.files.iter().find(|(path, _)| {
             if let Some(File::Scenarios(Cached { good: Some(suite), .. }, _)) = self.files.get(path) {
-                total += suite.rows;
+                total += suite.weight;
             }
             total > MAX_ROWS
         });

@@ -8,6 +8,7 @@ mod counts;
 mod filter;
 mod load;
 mod row;
+mod runs;
 mod selection;
 mod sheet;
 pub mod signature;
@@ -24,6 +25,7 @@ pub use counts::Counts;
 pub use filter::Filter;
 pub use load::{Cached, Loader, Options, Snapshot};
 pub use row::{Change, Row, RowId};
+pub use runs::Runs;
 pub use selection::{Selection, Sort};
 pub use sheet::Sheet;
 

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::block::Summary;
-use super::{Counts, Filter, Row, RowId, Table, map_in_parallel};
+use super::{Counts, Filter, Row, RowId, Runs, Table, map_in_parallel};
 use crate::engine::{Setting, words};
 
 /// Names that agree for longer than this stay in file order.
@@ -20,8 +20,7 @@ words! {
 pub struct Selection {
     /// `None` for all the rows in file order, which need no list.
     listed: Option<Vec<RowId>>,
-    /// For each block, the number of rows up to its end.
-    ends: Vec<usize>,
+    blocks: Runs,
     /// Of the whole table, whatever the filter.
     pub counts: Counts,
     /// How many rows each setting decides.
@@ -30,7 +29,7 @@ pub struct Selection {
 
 impl Selection {
     pub fn len(&self) -> usize {
-        self.listed.as_ref().map_or(self.ends.last().copied().unwrap_or(0), Vec::len)
+        self.listed.as_ref().map_or(self.blocks.len(), Vec::len)
     }
 
     #[inline]
@@ -38,15 +37,12 @@ impl Selection {
         if let Some(listed) = &self.listed {
             return listed.get(at).copied();
         }
-        let block = self.ends.partition_point(|end| *end <= at);
-        let start = block.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        (block < self.ends.len()).then(|| RowId { block: block as u32, at: (at - start) as u32 })
+        self.blocks.find(at).map(|(block, rows)| RowId { block: block as u32, at: (at - rows.start) as u32 })
     }
 
     pub fn iter(&self) -> impl Iterator<Item = RowId> + Clone {
-        let starts = std::iter::once(&0).chain(&self.ends);
-        let blocks = (0..).zip(starts.zip(&self.ends)).filter(|_| self.listed.is_none());
-        let all = blocks.flat_map(|(block, (start, end))| (0..(end - start) as u32).map(move |at| RowId { block, at }));
+        let blocks = (0..).zip(self.blocks.iter()).filter(|_| self.listed.is_none());
+        let all = blocks.flat_map(|(block, rows)| (0..rows.len() as u32).map(move |at| RowId { block, at }));
         all.chain(self.listed.iter().flatten().copied())
     }
 }
@@ -65,9 +61,9 @@ impl Table {
 
     pub fn select(&self, filter: &Filter, sort: Sort) -> Selection {
         let blocks: Vec<_> = (0..self.blocks.len() as u32).collect();
-        let mut all = Selection::default();
+        let mut all =
+            Selection { blocks: self.blocks.iter().map(|block| block.batch.len()).collect(), ..Selection::default() };
         for part in map_in_parallel(&blocks, |block| self.summary(*block)) {
-            all.ends.push(all.len() + part.needs_a_look.len());
             all.counts.merge(&part.counts);
             part.decided.iter().for_each(|(setting, rows)| *all.decided.entry(*setting).or_default() += rows);
         }

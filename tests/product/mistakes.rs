@@ -45,6 +45,9 @@ fn a_mistake_in_a_policy_is_never_a_default() {
         ("trustAdmission:\n  allowedIntents:\n    - deploy\n     - migrate".into(), "the one name `deploy - migrate`"),
         ("trustAdmission:\n  allowedIntents:\n    deploy\n    migrate".into(), "the one name `deploy migrate`"),
         ("trustAdmission:\n  allowedIntents: [a\n  mode: Enforce".into(), "is closed"),
+        ("{trustAdmission: {allowedIntents: [a\nb]}}".into(), "the one name `a b`"),
+        ("name: &n a\n  b\ntrustAdmission: {allowedIntents: *n}".into(), "the one name `a b`"),
+        ("name: &n a, b\ntrustAdmission: {allowedIntents: *n}".into(), "several names"),
         (rule("when: {intent:deploy}"), "space after the colon"),
         (rule("when: {tokens: '>500'}"), "`{above: 500}`"),
         (rule("reason: x"), "`when`, `unless` or both"),
@@ -178,7 +181,7 @@ fn rows_with_many_attributes_and_rows_of_other_workspaces_count_towards_the_limi
             axis("b", 1000)
         )
     };
-    Folder::with(POLICY, suite(&fixed, 1000)).run("check").exits(2).says("counts once for every 5");
+    Folder::with(POLICY, suite(&fixed, 1000)).run("check").exits(2).says("counts once for every 8");
 
     let folder = Folder::with(POLICY, SUITE);
     folder.write("below/policy.yaml", POLICY);

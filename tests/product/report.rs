@@ -121,3 +121,21 @@ fn two_reviewers_lose_none_of_each_others_verdicts() {
     folder.open("").sees(&["Scenario"]).press("3").sees(&["12 of 12 groups judged"]);
     folder.run("check reviewed.yaml").says("6 passed, 6 failed");
 }
+
+#[test]
+fn changes_of_two_kinds_are_two_groups_whatever_the_order_of_the_log() {
+    let folder = Folder::with("rules: [{id: new, when: {intent: x}, then: block, mode: DryRun}]", "[]");
+    let old =
+        "rules: [{id: new, when: {caller: b}, then: block, mode: DryRun}, {id: old, when: {intent: x}, then: block}]";
+    folder.write("policy.old.yaml", old);
+    for callers in [["a", "b"], ["b", "a"]] {
+        folder.write(
+            "log.jsonl",
+            callers.map(|caller| format!("{}\n", json!({"intent": "x", "caller": caller}))).concat(),
+        );
+        folder
+            .run("report --against policy.old.yaml")
+            .says("▲ blocked / new, was blocked / old  1 request")
+            .says("~ blocked / new");
+    }
+}

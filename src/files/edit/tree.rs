@@ -146,6 +146,7 @@ impl<'t> Node<'t> {
             Data::Null => Data::Null,
             Data::Bare(text) => Data::Bare(own(text)),
             Data::Quoted(text) => Data::Quoted(own(text)),
+            Data::Joined(text) => Data::Joined(own(text)),
             Data::List(items) => Data::List(items.iter().map(Self::owned).collect()),
             Data::Map(entries) => Data::Map(
                 entries
@@ -171,7 +172,8 @@ impl<'t> Node<'t> {
             (Data::Null, Data::Null) => true,
             (Data::Bare(a), Data::Bare(b)) | (Data::Quoted(a), Data::Quoted(b)) => a == b,
             (Data::Bare(a), Data::Quoted(b)) => a == b && matches!(self.attribute(), Ok(Attribute::Text(_))),
-            (Data::Quoted(_), Data::Bare(_)) => other.same(self),
+            (Data::Joined(a), _) => other.text().is_ok_and(|b| a == b),
+            (Data::Quoted(_), Data::Bare(_)) | (_, Data::Joined(_)) => other.same(self),
             (Data::List(a), Data::List(b)) => {
                 std::ptr::addr_eq(a.as_ptr(), b.as_ptr())
                     || (a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b)))

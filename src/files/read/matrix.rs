@@ -69,7 +69,7 @@ fn choice(axis: &Entry, place: usize, value: &Node) -> Read<Choice> {
     let label = match (&value.data, value.attribute()) {
         _ if value.is_blank() => format!("no {key}"),
         (_, Ok(Attribute::Text(text))) if !text.as_str().starts_with(|c: char| c.is_ascii_digit()) => text.to_string(),
-        (Data::Bare(text) | Data::Quoted(text), _) => format!("{key} {}", brief(text)),
+        (Data::Bare(text) | Data::Quoted(text) | Data::Joined(text), _) => format!("{key} {}", brief(text)),
         _ => format!("{key} {place}"),
     };
     if same_word(&axis.key, "mode") {

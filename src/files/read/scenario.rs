@@ -17,7 +17,7 @@ use crate::text::{brief, grouped};
 /// The most rows that scenario files may give, in all.
 pub const MAX_ROWS: usize = 5_000_000;
 /// Rows that differ in an attribute each store all of theirs, so they count once for every so many.
-const ATTRIBUTES_PER_ROW: usize = 5;
+const ATTRIBUTES_PER_ROW: usize = 8;
 
 words! {
     pub enum SuiteKey {
@@ -67,7 +67,7 @@ pub struct Suite {
     pub scenarios: Vec<Scenario>,
     pub invariants: Vec<Invariant>,
     /// How many rows the scenarios count as, towards [`MAX_ROWS`].
-    pub rows: usize,
+    pub weight: usize,
 }
 
 #[derive(Debug, Default)]
@@ -139,13 +139,13 @@ impl Suite {
                 Scenario { line: source.line(node.span), mode, defaults: Arc::clone(&defaults), ..Scenario::default() };
             let scenario = blank.read(node, &mut names.scenarios)?;
             let rows = scenario.matrix.rows().saturating_mul(scenario.weight());
-            if self.rows.saturating_add(rows) > MAX_ROWS {
+            if self.weight.saturating_add(rows) > MAX_ROWS {
                 let mistake = node.mistake(format!("this takes the file past the limit of {} rows", grouped(MAX_ROWS)));
                 let help =
                     format!("in a matrix of attributes, a row counts once for every {ATTRIBUTES_PER_ROW} that it has");
                 return Err(if scenario.weight() > 1 { mistake.help(help) } else { mistake }.into());
             }
-            self.rows += rows;
+            self.weight += rows;
             self.scenarios.push(scenario);
             Ok(())
         })

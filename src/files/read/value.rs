@@ -69,7 +69,7 @@ impl<'t> Node<'t> {
     pub fn expected(&self, what: &str) -> Mistake {
         let found = match &self.data {
             Data::Null => "nothing".into(),
-            Data::Bare(text) => format!("`{}`", brief(text)),
+            Data::Bare(text) | Data::Joined(text) => format!("`{}`", brief(text)),
             Data::Quoted(text) if text.is_empty() => "empty text".into(),
             Data::Quoted(_) => "text in quotes".into(),
             Data::List(_) => "a list".into(),
@@ -96,7 +96,7 @@ impl<'t> Node<'t> {
     #[inline]
     pub fn text(&self) -> Read<&str> {
         match &self.data {
-            Data::Bare(text) | Data::Quoted(text) => Ok(text),
+            Data::Bare(text) | Data::Quoted(text) | Data::Joined(text) => Ok(text),
             _ => Err(self.expected("text").into()),
         }
     }
@@ -104,7 +104,7 @@ impl<'t> Node<'t> {
     #[inline]
     pub fn name(&self) -> Read<Name> {
         match &self.data {
-            Data::Bare(text) | Data::Quoted(text) if !text.is_empty() => Ok(Name::new(text)),
+            Data::Bare(text) | Data::Quoted(text) | Data::Joined(text) if !text.is_empty() => Ok(Name::new(text)),
             _ => Err(self.expected("a name").into()),
         }
     }
@@ -124,7 +124,7 @@ impl<'t> Node<'t> {
             Data::Bare(text) if text.eq_ignore_ascii_case("true") => Attribute::Flag(true),
             Data::Bare(text) if text.eq_ignore_ascii_case("false") => Attribute::Flag(false),
             Data::Bare(text) => Number::parse(text).map_or_else(|| Attribute::Text(Name::new(text)), Attribute::Number),
-            Data::Quoted(text) => Attribute::Text(Name::new(text)),
+            Data::Quoted(text) | Data::Joined(text) => Attribute::Text(Name::new(text)),
             _ => return Err(self.expected("text, a number, true or false").into()),
         })
     }
@@ -168,13 +168,15 @@ impl<'t> Node<'t> {
 
     /// A name in a policy, where a slip of typing would silently match nothing.
     pub fn listed_name(&self) -> Read<Name> {
-        if let Data::Bare(text) = &self.data {
-            // YAML joins such lines with a space, which is shorter than the break and the indent that it replaces.
-            if text.contains(' ') && self.span.range().len() > text.len() {
+        match &self.data {
+            Data::Bare(text) => no_slip(text, self.span)?,
+            Data::Joined(text) => {
                 let mistake = self.mistake(format!("these lines would be read as the one name `{}`", brief(text)));
-                return Err(mistake.help("start each name with `- `, all at the same indent").into());
+                return Err(mistake
+                    .help("start each name with `- ` at the same indent, or put one name in quotes")
+                    .into());
             }
-            no_slip(text, self.span)?;
+            _ => {}
         }
         self.name()
     }

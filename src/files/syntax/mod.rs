@@ -46,6 +46,8 @@ pub enum Data<'t> {
     /// Written without quotes: a word, a number, true or false.
     Bare(Cow<'t, str>),
     Quoted(Cow<'t, str>),
+    /// Written without quotes over several lines, which YAML has joined: right for prose, and a slip in a name.
+    Joined(Cow<'t, str>),
     List(Arc<[Node<'t>]>),
     Map(Arc<[Entry<'t>]>),
 }

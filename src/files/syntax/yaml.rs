@@ -67,6 +67,14 @@ impl<'t> Builder<'t> {
         let data = match event {
             Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if !is_text => match &*value {
                 "" | "~" | "null" | "Null" | "NULL" => Data::Null,
+                _ if self
+                    .text
+                    .as_bytes()
+                    .get(span.range())
+                    .is_some_and(|typed| typed.iter().any(|byte| matches!(byte, b'\n' | b'\r'))) =>
+                {
+                    Data::Joined(value)
+                }
                 _ => Data::Bare(value),
             },
             Event::Scalar { value, .. } => Data::Quoted(value),
@@ -117,11 +125,7 @@ impl<'t> Builder<'t> {
         if self.deepest > MAX_DEPTH {
             return Err(too_deep(span));
         }
-        Ok(match &anchored.node.data {
-            // An alias's span says nothing of how its text was typed, and words with a space are text either way.
-            Data::Bare(text) if text.contains(' ') => Data::Quoted(text.clone()),
-            data => data.clone(),
-        })
+        Ok(anchored.node.data.clone())
     }
 
     fn syntax_error(&self, error: &ScanError) -> Mistakes {
@@ -156,7 +160,9 @@ fn map(children: Vec<Node<'_>>) -> Read<Data<'_>> {
                     .into());
             }
             Data::Bare(text) if text == "<<" => merged = Some(value),
-            Data::Bare(text) | Data::Quoted(text) => entries.push(Entry { key: text, key_span: key.span, value }),
+            Data::Bare(text) | Data::Quoted(text) | Data::Joined(text) => {
+                entries.push(Entry { key: text, key_span: key.span, value })
+            }
             _ => return Err(Mistake::at(key.span, "a key must be text").help("put it in quotes").into()),
         }
     }

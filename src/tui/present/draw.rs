@@ -178,8 +178,15 @@ fn scenario(app: &App, present: &Present, scene: &Scene, width: usize, height: u
     let margin = |whole: &Lines| if roomy { height.saturating_sub(whole.len()) / 2 } else { 0 };
     if is_asking {
         let head = join(&[&name, &sentence], gap - 1);
-        let lines = join(&[&head, &present.question_lines(scene, width, height.saturating_sub(head.len() + 1))], gap);
-        return (lines, if roomy { 6 } else { 0 });
+        let mut lines =
+            join(&[&head, &present.question_lines(scene, width, height.saturating_sub(head.len() + 1))], gap);
+        // Space answers, so a question has no second page. Its sentence gives way, and never its choices.
+        if let Some(over) = lines.len().checked_sub(height.max(2)).filter(|over| *over > 0) {
+            let from = head.len().saturating_sub(over + 1);
+            lines.splice(from..=from + over, [Line::styled("…", DIM)]);
+        }
+        let margin = if roomy { height.saturating_sub(lines.len()).min(6) } else { 0 };
+        return (lines, margin);
     }
     if scene.is_table {
         let build = |gap, step, notes: &Lines| {

@@ -27,24 +27,24 @@ fn across(scene: &Scene, area: Rect) -> usize {
 }
 
 /// What is left of the screen beside the name, the sentence and the notes.
-fn lines_per_page(area: Rect) -> usize {
+fn lines_per_part(area: Rect) -> usize {
     usize::from(area.height).saturating_sub(if area.height < 38 { 17 } else { 26 }).max(3)
 }
 
-pub fn pages(scene: &Scene, area: Rect) -> usize {
-    scene.slide.matrix().map_or(0, |rows| rows.len().div_ceil(across(scene, area) * lines_per_page(area)))
+pub fn parts(scene: &Scene, area: Rect) -> usize {
+    scene.slide.matrix().map_or(0, |rows| rows.len().div_ceil(across(scene, area) * lines_per_part(area)))
 }
 
-/// At step 0 the decisions are still hidden. Each later step is a page.
+/// At step 0 the decisions are still hidden. Each later step is a part.
 pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
-    let (across, pages) = (across(scene, area), pages(scene, area));
-    let page = step.clamp(1, pages.max(1));
+    let (across, parts) = (across(scene, area), parts(scene, area));
+    let part = step.clamp(1, parts.max(1));
     let ids = scene
         .slide
         .matrix()
         .unwrap_or_default()
-        .chunks(across * lines_per_page(area))
-        .nth(page - 1)
+        .chunks(across * lines_per_part(area))
+        .nth(part - 1)
         .unwrap_or_default();
     let rows: Vec<Row> = ids.iter().map(|id| scene.table.row(*id)).collect();
     let side = |row: &Row| {
@@ -88,7 +88,7 @@ pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
                 decision(row, status_width),
                 Span::styled(fit(stage(row), stage_width), ACCENT),
             ];
-            let has_room = rows.len() * 2 <= lines_per_page(area);
+            let has_room = rows.len() * 2 <= lines_per_part(area);
             let reason = if step == 0 { String::new() } else { row.reason().into() };
             let reason = if has_room {
                 reason
@@ -98,6 +98,6 @@ pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
             lines.extend(hang(lead, &reason, PLAIN, width));
         }
     }
-    lines.extend((pages > 1).then(|| Line::styled(format!("page {page} of {pages}"), DIM)));
+    lines.extend((parts > 1).then(|| Line::styled(format!("part {part} of {parts}"), DIM)));
     lines
 }

@@ -113,7 +113,7 @@ impl Present {
     /// The step at which the slide shows all that it has.
     fn last_step(&self, area: Rect) -> usize {
         match self.scene() {
-            Some(scene) if scene.is_table => matrix::pages(&scene, area),
+            Some(scene) if scene.is_table => matrix::parts(&scene, area),
             Some(scene) if matches!(scene.slide, Slide::Scenario(_)) => lesson::journey(&scene.explain()) + 1,
             _ => 0,
         }
@@ -203,7 +203,9 @@ impl View for PresentView {
                 app.overlay = Some(Overlay::Dialog(dialog.on(&["y", "Enter"], "end it", end)));
             }
             Action::Quiz => *present = Present::new(if present.show == Show::Quiz { Show::Lesson } else { Show::Quiz }),
-            Action::Leave if present.deck.is_empty() && !app.data.query.is_empty() => app.go_back(),
+            Action::Leave if !app.data.query.is_empty() && app.data.shown().is_some_and(|shown| shown.len() == 0) => {
+                app.go_back()
+            }
             Action::Leave => app.views.present = None,
             Action::Reset => {
                 present.changed = None;

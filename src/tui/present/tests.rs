@@ -128,3 +128,12 @@ fn a_note_that_does_not_fit_goes_on_another_page() {
         .press("  ")
         .shows("The end");
 }
+
+#[test]
+fn a_long_question_keeps_its_choices_in_view() {
+    let attributes: Vec<_> = (0..12).map(|n| format!("a{n}: {}", "word ".repeat(20))).collect();
+    let suite = format!("- {{name: Long, request: {{attributes: {{{}}}}}}}", attributes.join(", "));
+    let mut bench =
+        Bench::new(&[("policy.yaml", include_str!("../../../scenarios/policy.yaml")), ("a.yaml", &suite)], (80, 24));
+    bench.press("pz").shows("What happens to it?").shows("2 blocked").lacks("Space for the rest").survives_every_size();
+}

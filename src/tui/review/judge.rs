@@ -20,8 +20,11 @@ impl App {
         if matches!(say, Some(Say::Is(_))) && groups.iter().any(|group| group.ruling().is_none()) {
             groups.retain(|group| group.ruling().is_none());
         }
-        if matches!(say, Some(Say::Note(_))) && group.is_none() {
+        if matches!(say, Some(Say::Note(_))) && groups.len() > 1 {
             groups.retain(|group| group.note().is_empty());
+            if groups.is_empty() {
+                return Err("each group here has a note already; pick one to change it".into());
+            }
         }
         let (count, at) = (groups.len(), state.cursor.at);
         let step =
@@ -53,7 +56,7 @@ impl App {
     /// Goes from the line just judged to the next that wants a verdict.
     fn move_on(&mut self, ruling: Ruling) {
         let state = &mut self.views.review;
-        let (here, (_, section)) = (state.list.cursor.at, state.list.section_at(state.list.cursor.at));
+        let (here, section) = (state.list.cursor.at, state.list.section_lines());
         // A code's verdict covers the lines of its groups too.
         let last = if here == section.start { section.end.saturating_sub(1) } else { here };
         state.list.cursor.at =
@@ -67,6 +70,7 @@ impl App {
         list.cursor.at = just_judged.map_or(list.cursor.at, |(at, _)| at);
         let Some((section, group)) = list.selected() else { return };
         let (title, note) = group
+            .or(section.only_group())
             .map_or((section.title(), String::new()), |group| (group.label(), crate::text::one_line(&group.note())));
         let listener = move |app: &mut App, typed: Typed| {
             match typed {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 
 use crate::review::{Group, Review, Section};
+use crate::table::Runs;
 use crate::tui::widgets::cursor::Cursor;
 
 /// A code with more groups than this starts out folded.
@@ -16,8 +17,8 @@ pub struct List {
     pub cursor: Cursor,
     /// The titles of the sections that were folded or unfolded by hand.
     toggled: HashSet<String>,
-    /// For each section, the line after its last.
-    ends: Vec<usize>,
+    /// Those of each section.
+    lines: Runs,
 }
 
 impl List {
@@ -26,18 +27,16 @@ impl List {
     }
 
     pub fn len(&self) -> usize {
-        self.ends.last().copied().unwrap_or(0)
+        self.lines.len()
     }
 
-    /// The number of the section that a line is in, and its lines.
-    pub fn section_at(&self, at: usize) -> (usize, std::ops::Range<usize>) {
-        let number = self.ends.partition_point(|end| *end <= at);
-        let start = number.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        (number, start..self.ends.get(number).copied().unwrap_or(start))
+    /// The lines of the section that the cursor is in.
+    pub fn section_lines(&self) -> std::ops::Range<usize> {
+        self.lines.find(self.cursor.at).map_or(0..0, |(_, lines)| lines)
     }
 
     pub fn get(&self, at: usize) -> Option<(&Section, Option<&Group>)> {
-        let ((number, lines), review) = (self.section_at(at), self.review.as_ref()?);
+        let ((number, lines), review) = (self.lines.find(at)?, self.review.as_ref()?);
         let section = review.sections.iter().chain(&review.changes).nth(number)?;
         Some((section, (at - lines.start).checked_sub(1).and_then(|group| section.groups.get(group))))
     }
@@ -51,11 +50,8 @@ impl List {
     }
 
     fn lay_out(&mut self) {
-        let end = |end: &mut usize, section: &Section| {
-            *end += 1 + if self.is_open(section) { section.groups.len() } else { 0 };
-            Some(*end)
-        };
-        self.ends = self.sections().scan(0, end).collect();
+        let lines = |section: &Section| 1 + if self.is_open(section) { section.groups.len() } else { 0 };
+        self.lines = self.sections().map(lines).collect();
     }
 
     /// Shows a new review, and keeps the cursor on what it was on. A review that is resumed opens where work is left.
@@ -74,16 +70,15 @@ impl List {
     }
 
     fn find(&self, title: &str, signature: Option<&[u8]>) -> Option<usize> {
-        let starts = std::iter::once(&0).chain(&self.ends);
-        let (section, start) = self.sections().zip(starts).find(|(section, _)| section.title() == title)?;
+        let (section, lines) = self.sections().zip(self.lines.iter()).find(|(section, _)| section.title() == title)?;
         let place = |signature: &[u8]| section.groups.iter().position(|group| *group.signature == *signature);
-        Some(start + signature.filter(|_| self.is_open(section)).and_then(place).map_or(0, |at| at + 1))
+        Some(lines.start + signature.filter(|_| self.is_open(section)).and_then(place).map_or(0, |at| at + 1))
     }
 
     pub fn fold(&mut self, open: bool) {
         let Some((section, _)) = self.selected().filter(|(section, _)| self.is_open(section) != open) else { return };
         let title = section.title();
-        self.cursor.at = self.section_at(self.cursor.at).1.start;
+        self.cursor.at = self.section_lines().start;
         if !self.toggled.remove(&title) {
             self.toggled.insert(title);
         }

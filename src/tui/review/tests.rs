@@ -137,3 +137,9 @@ fn a_resumed_review_opens_where_work_is_left() {
 fn a_heading_of_changes_opens_only_the_changed_rows() {
     week((120, 40)).press("jf\r3Gk\r").shows("42 of 677");
 }
+
+#[test]
+fn a_second_note_on_a_code_of_one_group_is_not_lost() {
+    let mut bench = week((120, 40));
+    assert!(bench.press("xmfirst\rgm, second\r").read("reviewed.yaml").contains("first, second"));
+}
