@@ -1,6 +1,6 @@
-//! Copies the examples for the binary to embed.
+//! Copies the examples for the binary to embed, and picks how the unwinder is linked.
 //!
-//! Embedding them in place would make `cargo run` build again after each edit to an example, and editing them is
+//! Embedding the examples in place would make `cargo run` build again after each edit to an example, and editing them is
 //! the first thing that people do. The copy is made again whenever the code changes.
 
 use std::path::{Path, PathBuf};
@@ -19,8 +19,18 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Loading libgcc_s takes a tenth of the time of one `eval`. A program that uses the library keeps its own choice.
+fn link_unwinder_statically() {
+    let target_is = |key, value| env::var(key).is_ok_and(|found| found == value);
+    let is_gnu_linux = target_is("CARGO_CFG_TARGET_OS", "linux") && target_is("CARGO_CFG_TARGET_ENV", "gnu");
+    if is_gnu_linux && option_env!("CARGO_PRIMARY_PACKAGE").is_some() {
+        println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
+    }
+}
+
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=src");
+    link_unwinder_statically();
     let examples = PathBuf::from(env::var_os("OUT_DIR").unwrap_or_default()).join("scenarios");
     if examples.exists() {
         fs::remove_dir_all(&examples)?;
