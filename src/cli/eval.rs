@@ -91,6 +91,8 @@ pub fn run(args: &Args) -> Result<Exit> {
         done => done?,
     }
     let Some(exit) = printer.exit else { bail!("{} holds no request", decider.path.display()) };
+    // Freeing the policy would only delay the exit.
+    std::mem::forget(decider);
     Ok(exit.max(printer.invalid.finish()))
 }
 

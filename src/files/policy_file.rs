@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::read::lint::LintId;
-use super::read::policy::{Notes, Reader};
+use super::read::notes::{Notes, Place};
+use super::read::policy::Reader;
 use super::source::Disclose;
 use super::syntax::{Entry, Node, Read, Span};
 use super::workspace::is_app_settings;
@@ -72,12 +73,12 @@ impl PolicyFile {
 
     /// The line of a setting or, if it is not written, of the section that it belongs in.
     pub fn line(&self, setting: Setting) -> Option<u64> {
-        self.notes.places.get(&setting).map(|span| self.source.line(*span))
+        self.notes.place(setting).map(|(Place::Written(span) | Place::LeftOut(span))| self.source.line(span))
     }
 
     /// Whether a key of a gate or profile stands in the file.
     pub(crate) fn is_written(&self, setting: Setting) -> bool {
-        self.notes.written.contains(&setting)
+        matches!(self.notes.place(setting), Some(Place::Written(_)))
     }
 
     /// Whether the file, or the rule or profile that holds the setting, says that a finding is intended.

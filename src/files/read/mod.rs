@@ -5,6 +5,7 @@ pub mod expectation;
 pub mod invariant;
 pub mod lint;
 pub mod matrix;
+pub mod notes;
 pub mod policy;
 mod profile;
 pub mod record;

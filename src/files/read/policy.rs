@@ -1,16 +1,16 @@
 //! Reading a policy.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
 
 use super::condition::Conditions;
-use super::lint::LintId;
+use super::notes::{Notes, Place};
 use super::{profile, value};
 use crate::engine::{
     Agent, AgentKey, Agents, Assumptions, Boundary, Code, Environment, EnvironmentGate, EnvironmentGateKey,
     EnvironmentKey, Mode, Name, Pattern, Policy, PolicyKey, Profiles, Rule, RuleKey, Rules, Setting, Side, Status,
     TargetLimits, TrustGate, TrustKey, Word, words,
 };
-use crate::files::syntax::{Entry, Mistake, Mistakes, Node, Read, Span};
+use crate::files::syntax::{Entry, Mistake, Mistakes, Node, Read};
 
 words! {
     pub enum AssumeKey {
@@ -32,15 +32,6 @@ words! {
         /// The ids of the findings not to report.
         Allow = "allow",
     }
-}
-
-/// What a file says beside the policy itself.
-#[derive(Clone, Debug, Default)]
-pub struct Notes {
-    pub places: HashMap<Setting, Span>,
-    pub written: HashSet<Setting>,
-    /// Findings that are intended, in a rule, in a profile or, with `None`, anywhere.
-    pub allowed: HashSet<(Option<Setting>, LintId)>,
 }
 
 /// The policy that an environment model's document brings along.
@@ -100,10 +91,9 @@ impl Reader {
         mut read: impl FnMut(&mut Self, K, &Entry) -> Read<()>,
     ) -> Read<()> {
         section.has_value()?;
-        self.notes.places.extend(K::ALL.iter().map(|key| (setting(*key), section.key_span)));
+        K::ALL.iter().for_each(|key| self.notes.add(setting(*key), Place::LeftOut(section.key_span)));
         section.value.settings(|key, entry| {
-            self.notes.places.insert(setting(key), entry.key_span);
-            self.notes.written.insert(setting(key));
+            self.notes.add(setting(key), Place::Written(entry.key_span));
             read(self, key, entry)
         })
     }
@@ -166,7 +156,7 @@ impl Reader {
 
     fn environment_gate(&mut self, entry: &Entry) -> Read<EnvironmentGate> {
         let mut gate = EnvironmentGate::default();
-        self.notes.places.entry(Setting::Environments).or_insert(entry.key_span);
+        self.notes.add(Setting::Environments, Place::LeftOut(entry.key_span));
         self.section(entry, Setting::EnvironmentGate, |this, key, Entry { value: node, .. }| {
             match key {
                 EnvironmentGateKey::Mode => gate.mode = Some(node.word("mode")?),
@@ -194,7 +184,7 @@ impl Reader {
     }
 
     fn environments(&mut self, entry: &Entry) -> Read<Profiles<Environment>> {
-        self.notes.places.insert(Setting::Environments, entry.key_span);
+        self.notes.add(Setting::Environments, Place::Written(entry.key_span));
         table(&entry.value, |at, entry| {
             let mut environment = Environment::default();
             self.section(
@@ -212,7 +202,7 @@ impl Reader {
     fn rules(&mut self, node: &Node) -> Read<Vec<Rule>> {
         let mut ids = HashSet::new();
         Mistakes::map((0..).zip(node.list("rules")?), |(at, node)| {
-            self.notes.places.insert(Setting::Rule(at), node.span);
+            self.notes.add(Setting::Rule(at), Place::Written(node.span));
             self.rule(at, node, &mut ids)
         })
     }

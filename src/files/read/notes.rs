@@ -1,0 +1,40 @@
+//! What a policy's file says beside the policy itself.
+
+use std::sync::OnceLock;
+
+use hashbrown::{HashMap, HashSet};
+
+use super::lint::LintId;
+use crate::engine::Setting;
+use crate::files::syntax::Span;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Place {
+    Written(Span),
+    /// The key of the section that the setting would stand in.
+    LeftOut(Span),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Notes {
+    places: Vec<(Setting, Place)>,
+    /// Built when first needed, which for one decision is never.
+    index: OnceLock<HashMap<Setting, Place>>,
+    /// Findings that are intended, in a rule, in a profile or, with `None`, anywhere.
+    pub allowed: HashSet<(Option<Setting>, LintId)>,
+}
+
+impl Notes {
+    pub fn add(&mut self, setting: Setting, place: Place) {
+        self.places.push((setting, place));
+    }
+
+    pub fn place(&self, setting: Setting) -> Option<Place> {
+        let index = || {
+            let (written, left_out): (Vec<_>, Vec<_>) =
+                self.places.iter().copied().partition(|(_, place)| matches!(place, Place::Written(_)));
+            left_out.into_iter().chain(written).collect::<HashMap<Setting, Place>>()
+        };
+        self.index.get_or_init(index).get(&setting).copied()
+    }
+}
