@@ -24,7 +24,7 @@ pub struct Group {
     pub change: Option<(Change, String)>,
     pub count: usize,
     /// Its first request, and the number of the file and the line that it stands on.
-    pub(super) example: Box<Request>,
+    pub(super) example: Request,
     pub place: (usize, u64),
     /// The least and the most of each number that had a part.
     pub ranges: Vec<(Number, Number)>,
@@ -46,7 +46,7 @@ impl Group {
             code: verdict.code_text(row.policy()).into(),
             change: None,
             count: 0,
-            example: Box::new(row.request()),
+            example: row.request(),
             place: (file, row.line()),
             ranges: signature.numbers.iter().map(|number| (*number, *number)).collect(),
             callers: Callers::default(),
@@ -61,7 +61,7 @@ impl Group {
     pub(super) fn add(&mut self, row: &Row, file: usize, caller: Option<u32>, numbers: &[Number]) {
         self.count += 1;
         if (file, row.line()) < self.place {
-            (*self.example, self.place) = (row.request(), (file, row.line()));
+            (self.example, self.place) = (row.request(), (file, row.line()));
         }
         self.ranges
             .iter_mut()
@@ -157,7 +157,7 @@ impl Group {
 
     /// The example with only the attributes that the policy tests.
     pub fn written_example(&self) -> Request {
-        let mut request = Request::clone(&self.example);
+        let mut request = self.example.clone();
         let tests = || self.policy().conditions().flat_map(|condition| condition.tests());
         request.extras.attributes.retain(|(name, _)| {
             tests().any(|test| matches!(&test.subject, Subject::Attribute(tested) if tested == name))

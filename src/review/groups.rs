@@ -13,7 +13,7 @@ use crate::engine::{Name, Status};
 
 #[derive(Default)]
 pub struct Groups {
-    all: Vec<Group>,
+    all: Vec<Box<Group>>,
     keys: Vec<Box<[u8]>>,
     /// The hash of each key, and its place.
     places: HashTable<(u64, usize)>,
@@ -28,7 +28,7 @@ impl Groups {
         self.places.find(self.hasher.hash_one(key), |(_, at)| is_key(&self.keys[*at])).map(|(_, at)| *at)
     }
 
-    fn add(&mut self, key: Box<[u8]>, group: Group) -> &mut Group {
+    fn add(&mut self, key: Box<[u8]>, group: Box<Group>) -> &mut Group {
         let hash = self.hasher.hash_one(&key);
         self.places.insert_unique(hash, (hash, self.all.len()), |(hash, _)| *hash);
         self.keys.push(key);
@@ -36,14 +36,14 @@ impl Groups {
     }
 
     pub fn get_mut(&mut self, key: &[u8]) -> Option<&mut Group> {
-        self.find(key).map(|at| &mut self.all[at])
+        self.find(key).map(|at| &mut *self.all[at])
     }
 
     #[inline]
     pub fn get_or_add(&mut self, key: &[u8], new: impl FnOnce() -> Group) -> &mut Group {
         match self.find(key) {
             Some(at) => &mut self.all[at],
-            None => self.add(key.into(), new()),
+            None => self.add(key.into(), Box::new(new())),
         }
     }
 
@@ -52,7 +52,7 @@ impl Groups {
         let (known, mut twins) = (self.all.len(), Vec::from_iter(self.all.iter().map(|_| None)));
         for (key, group) in other.keys.into_iter().zip(other.all) {
             match self.find(&key) {
-                Some(at) => twins[at] = Some(Box::new(group)),
+                Some(at) => twins[at] = Some(group),
                 None => _ = self.add(key, group),
             }
         }

@@ -1,5 +1,8 @@
 //! What would enforcing do? Every request, folded into groups that a person can judge.
 
+// Groups are boxed in their lists, since a million of them are gathered, merged and sorted.
+#![allow(clippy::vec_box)]
+
 mod callers;
 mod group;
 mod groups;

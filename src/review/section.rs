@@ -23,12 +23,12 @@ pub struct Section {
     pub judged: usize,
     pub ruling: Option<Ruling>,
     /// Never empty.
-    pub groups: Vec<Group>,
+    pub groups: Vec<Box<Group>>,
 }
 
 impl Section {
-    pub(super) fn of(mut groups: Vec<Group>) -> Option<Self> {
-        groups.par_sort_by_cached_key(Group::rank);
+    pub(super) fn of(mut groups: Vec<Box<Group>>) -> Option<Self> {
+        groups.par_sort_by_cached_key(|group| group.rank());
         let (first, mut timeline) = (groups.first()?, Timeline::default());
         groups.iter().for_each(|group| timeline.merge(&group.timeline));
         Some(Self {
@@ -47,7 +47,7 @@ impl Section {
 
     /// Its group, if it has no other.
     pub fn only_group(&self) -> Option<&Group> {
-        self.groups.first().filter(|_| self.groups.len() == 1)
+        if let [only] = &self.groups[..] { Some(only) } else { None }
     }
 
     /// `blocked / TrustLevelTooLow`, or `▲ allowed, was blocked / TrustLevelTooLow`.

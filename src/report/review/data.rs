@@ -9,7 +9,7 @@ use super::Report;
 use crate::engine::{Name, Request, Stage, Status, Word};
 use crate::report::write_each;
 use crate::review::verdicts::Ruling;
-use crate::review::{Breakdown, Group, Section};
+use crate::review::{Breakdown, Section};
 use crate::text::escape;
 
 #[derive(Serialize)]
@@ -38,7 +38,7 @@ fn as_map<S: Serializer>(pairs: &[(&Name, usize)], serializer: S) -> Result<S::O
 }
 
 fn json_groups(report: &Report, sections: &[Section], out: &mut dyn Write) -> io::Result<()> {
-    let mut groups: Vec<&Group> = sections.iter().flat_map(|section| &section.groups).collect();
+    let mut groups: Vec<_> = sections.iter().flat_map(|section| &section.groups).collect();
     groups.sort_by_key(|group| (group.status.admitted(), std::cmp::Reverse(group.count)));
     write_each(&groups, ",", out, |group, out| {
         let (failing_stages, traits) = group.causes();

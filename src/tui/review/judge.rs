@@ -1,12 +1,17 @@
 //! Giving verdicts and taking them back.
 
 use crate::files::workspace::REVIEWED;
-use crate::review::Group;
 use crate::review::verdicts::{self, Ruling, Say};
+use crate::review::{Group, Section};
 use crate::text::counted;
 use crate::tui::app::App;
 use crate::tui::overlay::{Overlay, Prompt, Typed};
 use crate::tui::widgets::field::Field;
+
+/// The group on a line or, on a code's line, all of the code's.
+fn groups_of<'a>((section, group): (&'a Section, Option<&'a Group>)) -> Vec<&'a Group> {
+    group.map_or_else(|| section.groups.iter().map(Box::as_ref).collect(), |group| vec![group])
+}
 
 impl App {
     /// Says something of the selected group, or of those groups of the selected code that have no verdict, or no note, yet.
@@ -16,7 +21,7 @@ impl App {
         if section.change.is_some() {
             return Err("these requests are judged in the groups above".into());
         }
-        let mut groups: Vec<&Group> = group.map_or_else(|| section.groups.iter().collect(), |group| vec![group]);
+        let mut groups = groups_of((section, group));
         if matches!(say, Some(Say::Is(_))) && groups.iter().any(|group| group.ruling().is_none()) {
             groups.retain(|group| group.ruling().is_none());
         }
@@ -89,9 +94,7 @@ impl App {
 
     /// Undoes this session's last verdict or, with none left, removes the selected line's.
     pub(super) fn take_back(&mut self) {
-        let has_verdict = |(section, group): (&crate::review::Section, Option<&Group>)| {
-            group.map_or(&section.groups[..], std::slice::from_ref).iter().any(|group| !group.judgements.is_empty())
-        };
+        let has_verdict = |selected| groups_of(selected).iter().any(|group| !group.judgements.is_empty());
         let result = match self.views.review.history.pop() {
             Some((step, at)) => {
                 self.views.review.list.cursor.at = at;

@@ -38,7 +38,7 @@ impl List {
     pub fn get(&self, at: usize) -> Option<(&Section, Option<&Group>)> {
         let ((number, lines), review) = (self.lines.find(at)?, self.review.as_ref()?);
         let section = review.sections.iter().chain(&review.changes).nth(number)?;
-        Some((section, (at - lines.start).checked_sub(1).and_then(|group| section.groups.get(group))))
+        Some((section, (at - lines.start).checked_sub(1).and_then(|group| section.groups.get(group)).map(Box::as_ref)))
     }
 
     pub fn selected(&self) -> Option<(&Section, Option<&Group>)> {
