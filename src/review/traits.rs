@@ -8,6 +8,7 @@ pub struct Trait {
     pub subject: Subject,
     /// In words.
     pub value: String,
+    is_missing: bool,
     pub range: Option<(Number, Number)>,
     /// The end of the range that is farthest past the limit.
     pub(super) farthest: Option<Number>,
@@ -31,6 +32,11 @@ pub fn without_attribute_texts(query: &str) -> String {
 }
 
 impl Trait {
+    /// The value alone, where room is short.
+    pub fn short(&self) -> String {
+        if self.is_missing { format!("no {}", self.subject) } else { self.value.clone() }
+    }
+
     pub(super) fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
         let is_low = matches!(seen, Seen::Number(_, Some((Bound::Below | Bound::AtMost, _))));
         let farthest = range.map(|(least, most)| if is_low { least } else { most });
@@ -56,6 +62,6 @@ impl Trait {
                 (span + &limit, format!("{subject}>={least} {subject}<={most}"))
             }
         };
-        Self { subject: subject.clone(), value, range, farthest, term }
+        Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, farthest, term }
     }
 }

@@ -4,7 +4,6 @@ use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};
 use ratatui::widgets::Paragraph;
 
-use crate::text::counted;
 use crate::tui::app::App;
 use crate::tui::widgets::lines::wrap;
 use crate::tui::widgets::style::{BOLD, DIM};
@@ -13,10 +12,9 @@ use crate::tui::widgets::style::{BOLD, DIM};
 pub fn draw_empty(app: &App, screen: &mut Frame, area: Rect, headline: &str, advice: &str) {
     let is_broken = app.data.snapshot.as_ref().is_some_and(|snapshot| !snapshot.problems.is_empty());
     let (headline, advice): (String, String) = match app.data.shown().filter(|shown| shown.table.len() > 0) {
-        Some(shown) if shown.len() == 0 => (
-            format!("No row matches /{}", shown.query),
-            format!("Esc shows all {} again.", counted(shown.table.len(), "row")),
-        ),
+        Some(shown) if shown.len() == 0 => {
+            (format!("No row matches /{}", shown.query), "Esc clears the filter.".into())
+        }
         None if is_broken => ("Waiting for a fix".into(), "The rows appear as soon as you save it.".into()),
         None if app.data.is_working() => ("Loading…".into(), String::new()),
         _ => (headline.into(), advice.into()),

@@ -152,7 +152,7 @@ impl Columns {
                 let note = if group.note().is_empty() { "" } else { "✎ " };
                 let callers = (group.callers.len(), group.callers.some(2));
                 // Where room is short, the values say more than the names of their facts.
-                let values = || group.causes().1.into_iter().map(|found| found.value).collect::<Vec<_>>().join(", ");
+                let values = || group.causes().1.iter().map(|found| found.short()).collect::<Vec<_>>().join(", ");
                 let label = Some(group.label())
                     .filter(|label| label.len() + 5 <= self.label || group.query.is_some())
                     .unwrap_or_else(values);
@@ -240,7 +240,7 @@ pub fn draw(app: &App, screen: &mut Frame, body: Rect) {
                 "No traffic to review",
                 "Put a log (.jsonl) in the workspace, or record one with `gatelab serve --log`.",
             ),
-            (_, false) => ("No traffic matches the filter", "Esc shows it all again."),
+            (_, false) => ("No traffic matches the filter", "Esc clears the filter."),
         };
         return frame::draw_empty(app, screen, body, headline, advice);
     };
