@@ -34,8 +34,6 @@ pub struct Review {
     pub invalid_lines: Vec<Diagnostic>,
     pub written: Breakdown,
     pub enforced: Breakdown,
-    /// Admitted as the policy is written, and refused if it is enforced.
-    pub newly_refused: usize,
     pub refused_callers: usize,
     /// By code as if enforced: refusals first, and the largest first.
     pub sections: Vec<Section>,
@@ -92,6 +90,11 @@ impl Review {
 
     pub fn refused(&self) -> usize {
         self.requests() - self.enforced.statuses.get(&Status::Allowed).unwrap_or(&0)
+    }
+
+    /// Admitted as the policy is written, and refused if it is enforced.
+    pub fn newly_refused(&self) -> usize {
+        self.written.statuses.iter().filter(|(status, _)| status.is_dry_run()).map(|(_, count)| count).sum()
     }
 
     pub fn headline(&self) -> String {

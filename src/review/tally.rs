@@ -9,9 +9,10 @@ use super::groups::Groups;
 use super::verdicts::Judgement;
 use super::{Group, Review};
 use crate::engine::{Fact, Mode, Policy, Status, Verdict, Word};
-use crate::files::Diagnostic;
+use crate::files::{Diagnostic, emit};
 use crate::table::signature::Signature;
 use crate::table::{Change, Filter, Row};
+use crate::text::brief;
 
 /// Invalid lines past these are only counted.
 const MOST_INVALID: usize = 1000;
@@ -23,7 +24,6 @@ struct Tally {
     invalid_lines: BTreeMap<(usize, u64), Diagnostic>,
     /// For each of the policy's codes, how many have each status as it is written.
     written: Vec<[usize; Status::ALL.len()]>,
-    newly_refused: usize,
     groups: Groups,
     changes: Groups,
     roster: Roster,
@@ -71,8 +71,7 @@ impl Reviewer {
     pub fn finish(self, policy: &Policy) -> Review {
         let tallies = self.tallies.into_iter().map(|tally| tally.into_inner().unwrap_or_else(PoisonError::into_inner));
         let mut all = tallies.filter(|tally| tally.total > 0).reduce(Tally::merge).unwrap_or_default();
-        let mut review =
-            Review { total: all.total, invalid: all.invalid, newly_refused: all.newly_refused, ..Review::default() };
+        let mut review = Review { total: all.total, invalid: all.invalid, ..Review::default() };
         for (judgement, signature) in self.judgements {
             match all.groups.get_mut(&signature) {
                 Some(group) => group.judgements.push(judgement),
@@ -108,7 +107,6 @@ impl Tally {
         }
         self.written[row.verdict().code_index()][row.verdict().status.index()] += 1;
         let verdict = self.signature.take(row);
-        self.newly_refused += usize::from(row.verdict().status.is_dry_run());
         let query = let_in
             .iter()
             .find(|(filter, _)| verdict.status == Status::Allowed && filter.matches(row))
@@ -147,11 +145,7 @@ impl Tally {
         ]
         .concat();
         let new = || {
-            let before = if code.is_empty() || status == Status::Allowed {
-                status.to_string()
-            } else {
-                format!("{status} / {}", crate::text::brief(code))
-            };
+            let before = if code.is_empty() { status.to_string() } else { emit::expectation(status, &brief(code)) };
             Group {
                 change: Some((change, before)),
                 failing: (failing.clone(), row.enforced()),
@@ -164,7 +158,6 @@ impl Tally {
     fn merge(mut self, mut other: Self) -> Self {
         self.total += other.total;
         self.invalid += other.invalid;
-        self.newly_refused += other.newly_refused;
         self.invalid_lines.append(&mut other.invalid_lines);
         let written = self.written.as_flattened_mut().iter_mut().zip(other.written.as_flattened());
         written.for_each(|(count, more)| *count += more);

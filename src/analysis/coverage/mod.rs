@@ -46,7 +46,7 @@ pub struct Missed {
 
 /// Tries each change on the rows that match `filter` and pass. A row that fails already can notice nothing.
 pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
-    let (file, as_if) = (&table.lens.policy, table.lens.enforce.then_some(Mode::Enforce));
+    let (file, as_if) = (&table.lens.policy, table.lens.as_if());
     let policy = &file.policy;
     let selection = table.select(filter, Sort::File);
     let rows = selection.iter().map(|id| table.row(id));

@@ -73,7 +73,7 @@ pub fn json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         "invalidLines": report.invalid_lines().collect::<Vec<_>>(),
         "byStatus": statuses,
         "byCode": codes,
-        "ifEnforced": {"byStatus": enforced.statuses, "byCode": enforced.codes, "newlyRefused": review.newly_refused},
+        "ifEnforced": {"byStatus": enforced.statuses, "byCode": enforced.codes, "newlyRefused": review.newly_refused()},
         "ignoredKeys": report.ignored_keys,
         "verdicts": {"groupsJudged": progress.groups.0, "groups": progress.groups.1, "requestsJudged": progress.requests.0, "requests": progress.requests.1},
     });

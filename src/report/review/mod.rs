@@ -52,7 +52,7 @@ impl Report<'_> {
                 Some(format!(
                     "{} if enforced, of which DryRun admits {} today",
                     grouped(review.refused()),
-                    grouped(review.newly_refused)
+                    grouped(review.newly_refused())
                 )),
             ),
             ("Verdicts", Some(format!("{}{}", review.progress, stray.unwrap_or_default()))),

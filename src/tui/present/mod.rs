@@ -178,11 +178,12 @@ impl View for PresentView {
     }
 
     fn act(&self, app: &mut App, action: Action) {
-        let pages = app.views.present.as_ref().map_or(0, |present| draw::pages(app, present));
+        let has_more = |present: &Present| present.page + 1 < draw::pages(app, present);
+        let turns_page = action == Action::Onward && app.views.present.as_ref().is_some_and(has_more);
         let Some(present) = &mut app.views.present else { return };
         let (at, last, page) = (present.at, present.last_step(app.area), std::mem::take(&mut present.page));
         match action {
-            Action::Onward if page + 1 < pages => present.page = page + 1,
+            Action::Onward if turns_page => present.page = page + 1,
             Action::StepBack if page > 0 => present.page = page - 1,
             Action::NextChoice | Action::PreviousChoice | Action::Answer | Action::Pick => {
                 present.answer(action, app.last_key)

@@ -37,8 +37,12 @@ fn condition(text: &str) -> Result<Tree, String> {
 }
 
 impl App {
+    fn try_edit(&mut self, edit: impl Fn(&Tree, &Tree) -> Tree) -> Result<(), String> {
+        self.data.with_draft(|draft| draft.edit(edit(draft.tree(), draft.saved_tree()))).unwrap_or(Ok(()))
+    }
+
     pub fn edit_draft(&mut self, edit: impl Fn(&Tree, &Tree) -> Tree) {
-        if let Some(Err(error)) = self.data.with_draft(|draft| draft.edit(edit(draft.tree(), draft.saved_tree()))) {
+        if let Err(error) = self.try_edit(edit) {
             self.warn(format!("Not changed: {error}"));
         }
     }
@@ -74,15 +78,10 @@ impl App {
             }
             (Kind::Add(..), Action::Delete) => {}
             (_, Action::Delete) if !line.is_written => self.warn(format!("{} is not set", line.label)),
-            (_, Action::Delete) => {
-                let edit = set(&path, None);
-                match self.data.with_draft(|draft| draft.edit(edit(draft.tree(), draft.saved_tree()))) {
-                    Some(Err(error)) => {
-                        self.warn(format!("Not deleted, since without it the policy has a mistake: {error}"))
-                    }
-                    _ => self.tell(format!("Deleted {} from the draft; u brings it back", line.label)),
-                }
-            }
+            (_, Action::Delete) => match self.try_edit(set(&path, None)) {
+                Ok(()) => self.tell(format!("Deleted {} from the draft; u brings it back", line.label)),
+                Err(error) => self.warn(format!("Not deleted, since without it the policy has a mistake: {error}")),
+            },
             (Kind::Choice { words, at }, _) if step(*at, words.len()) != *at => {
                 self.edit_draft(set(&path, words[step(*at, words.len())].map(Tree::bare)))
             }
