@@ -64,12 +64,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         .filter(|path| path.exists())
         .map(|path| Suite::parse(&Source::read(&path)?))
         .transpose()?;
-    let reviewer = Reviewer::new(&policy.policy, reviewed.as_ref().map(verdicts::read).unwrap_or_default());
     let filter = args.filter.get();
+    let reviewer = Reviewer::new(&policy.policy, &filter, reviewed.as_ref().map(verdicts::read).unwrap_or_default());
     let count = |file: usize, sheet: Sheet| {
-        let (ignored_keys, table) = (sheet.ignored_keys.clone(), Table::alone(lens.clone(), sheet));
-        // No filter hides a line that could not be read: it might have matched.
-        reviewer.add(file, table.rows().filter(|row| filter.matches(row) || row.problem().is_some()));
+        let ignored_keys = sheet.ignored_keys.clone();
+        reviewer.add(&Arc::new(Table::alone(lens.clone(), sheet)), |_| Some(file));
         ignored_keys
     };
 
@@ -82,7 +81,7 @@ pub fn run(args: &Args) -> Result<Exit> {
             count(number, Sheet::of_suite(path, Arc::new(Suite::parse(&Source::read(path)?)?)));
         }
     }
-    let review = reviewer.finish(&policy.policy);
+    let review = reviewer.finish();
     if review.total == 0 {
         ensure!(failures.is_empty(), Diagnostics(failures));
         bail!(

@@ -29,7 +29,7 @@ impl Roster {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Callers {
     counts: HashMap<u32, usize>,
     /// By their numbers, once counting is finished.
@@ -57,11 +57,11 @@ impl Callers {
         }
     }
 
-    /// How many different callers they have together.
-    pub(super) fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> usize {
+    /// The numbers of the callers that they have together.
+    pub(super) fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> HashSet<u32> {
         let mut callers = HashSet::new();
         all.flat_map(|callers| callers.counts.keys()).for_each(|caller| _ = callers.insert(*caller));
-        callers.len()
+        callers
     }
 
     pub fn len(&self) -> usize {

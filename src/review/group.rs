@@ -6,15 +6,22 @@ use std::sync::Arc;
 use smol_str::SmolStr;
 
 use super::Timeline;
-use super::callers::Callers;
+use super::callers::{Callers, Roster};
+use super::member::{Key, Member};
 use super::traits::{Trait, without_attribute_texts};
 use super::verdicts::{Judgement, Ruling};
-use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Verdict};
-use crate::files::PolicyFile;
-use crate::table::signature::{self, Signature};
-use crate::table::{Change, Row};
+use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject};
+use crate::files::{PolicyFile, emit};
+use crate::table::{Change, signature};
+use crate::text::brief;
 
+/// The largest first, and ties in the order of the log.
+pub type Rank = (Reverse<usize>, (usize, u64));
+
+#[derive(Clone)]
 pub struct Group {
+    pub key: Key,
+    pub(super) section: Key,
     pub signature: Box<[u8]>,
     /// As if enforced.
     pub status: Status,
@@ -38,36 +45,42 @@ pub struct Group {
 }
 
 impl Group {
-    pub(super) fn new(row: &Row, file: usize, signature: &Signature, verdict: &Verdict) -> Self {
+    pub(super) fn new(member: &Member, file: usize) -> Self {
+        let Member { row, signature, verdict, .. } = member;
+        let in_words = |(change, status, code): (Change, Status, &str)| {
+            (change, if code.is_empty() { status.to_string() } else { emit::expectation(status, &brief(code)) })
+        };
         Self {
+            key: member.key,
+            section: member.section(),
             signature: signature.bytes.as_slice().into(),
             status: verdict.status,
             stage: verdict.stage(),
             code: verdict.code_text(row.policy()).into(),
-            change: None,
+            change: member.change.map(in_words),
             count: 0,
             example: row.request(),
             place: (file, row.line()),
             ranges: signature.numbers.iter().map(|number| (*number, *number)).collect(),
             callers: Callers::default(),
             timeline: Timeline::default(),
-            query: None,
+            query: member.query.cloned(),
             judgements: Vec::new(),
-            failing: (row.lens().policy.clone(), row.enforced()),
+            failing: (member.failing.clone(), row.enforced()),
         }
     }
 
     #[inline]
-    pub(super) fn add(&mut self, row: &Row, file: usize, caller: Option<u32>, numbers: &[Number]) {
+    pub(super) fn add(&mut self, Member { row, signature, .. }: &Member, file: usize, roster: &mut Roster) {
         self.count += 1;
         if (file, row.line()) < self.place {
             (self.example, self.place) = (row.request(), (file, row.line()));
         }
         self.ranges
             .iter_mut()
-            .zip(numbers)
+            .zip(&signature.numbers)
             .for_each(|(range, number)| *range = (range.0.min(*number), range.1.max(*number)));
-        caller.into_iter().for_each(|caller| self.callers.add(caller, 1));
+        row.name_of(Fact::Caller).into_iter().for_each(|caller| self.callers.add(roster.number(caller), 1));
         row.second().into_iter().for_each(|second| self.timeline.add(second));
     }
 
@@ -85,8 +98,7 @@ impl Group {
         }
     }
 
-    /// The largest first, and ties in the order of the log.
-    pub(super) fn rank(&self) -> impl Ord + Send + use<> {
+    pub(super) fn rank(&self) -> Rank {
         (Reverse(self.count), self.place)
     }
 

@@ -1,84 +1,89 @@
-//! The groups found so far, by their signatures.
+//! The groups of one section, in order: the largest first, and ties in the order of the log.
 
-use std::cmp::Reverse;
-use std::hash::BuildHasher;
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-use hashbrown::{HashMap, HashTable};
+use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use super::{Group, Section};
-use crate::engine::{Name, Status};
+use super::aside::Aside;
+use super::callers::Callers;
+use super::{Group, Key, Timeline};
+use crate::engine::Name;
 
-#[derive(Default)]
 pub struct Groups {
-    all: Vec<Box<Group>>,
-    keys: Vec<Box<[u8]>>,
-    /// The hash of each key, and its place.
-    places: HashTable<(u64, usize)>,
-    hasher: RandomState,
+    /// Each with its place among all. Every group that has a verdict is here.
+    whole: Vec<(usize, Box<Group>)>,
+    /// These fill the places between.
+    aside: Aside,
 }
 
 impl Groups {
-    #[inline]
-    fn find(&self, key: &[u8]) -> Option<usize> {
-        // `memcmp` is slowest on the empty key that most requests have.
-        let is_key = |known: &[u8]| known.len() == key.len() && (key.is_empty() || known == key);
-        self.places.find(self.hasher.hash_one(key), |(_, at)| is_key(&self.keys[*at])).map(|(_, at)| *at)
+    pub(super) fn new(mut whole: Vec<Box<Group>>, aside: Aside, callers: &Arc<Vec<Name>>) -> Self {
+        whole.par_sort_by_cached_key(|group| group.rank());
+        let place = |(at, mut group): (usize, Box<Group>)| {
+            group.callers.finish(callers);
+            (at + aside.ahead_of(group.rank()), group)
+        };
+        Self { whole: whole.into_par_iter().enumerate().map(place).collect(), aside }
     }
 
-    fn add(&mut self, key: Box<[u8]>, group: Box<Group>) -> &mut Group {
-        let hash = self.hasher.hash_one(&key);
-        self.places.insert_unique(hash, (hash, self.all.len()), |(hash, _)| *hash);
-        self.keys.push(key);
-        self.all.push_mut(group)
+    pub fn len(&self) -> usize {
+        self.whole.len() + self.aside.len()
     }
 
-    pub fn get_mut(&mut self, key: &[u8]) -> Option<&mut Group> {
-        self.find(key).map(|at| &mut *self.all[at])
-    }
-
-    #[inline]
-    pub fn get_or_add(&mut self, key: &[u8], new: impl FnOnce() -> Group) -> &mut Group {
-        match self.find(key) {
-            Some(at) => &mut self.all[at],
-            None => self.add(key.into(), Box::new(new())),
+    pub fn get(&self, at: usize) -> Option<Cow<'_, Group>> {
+        match self.whole.binary_search_by_key(&at, |(place, _)| *place) {
+            Ok(found) => Some(Cow::Borrowed(&self.whole[found].1)),
+            Err(ahead) => self.aside.build(at - ahead).map(Cow::Owned),
         }
     }
 
-    /// `callers` are the numbers that those of `other` have here.
-    pub fn merge(&mut self, other: Self, callers: &[u32]) {
-        let (known, mut twins) = (self.all.len(), Vec::from_iter(self.all.iter().map(|_| None)));
-        for (key, group) in other.keys.into_iter().zip(other.all) {
-            match self.find(&key) {
-                Some(at) => twins[at] = Some(group),
-                None => _ = self.add(key, group),
-            }
-        }
-        let (own, new) = self.all.split_at_mut(known);
-        own.par_iter_mut()
-            .zip(twins)
-            .for_each(|(group, twin)| twin.into_iter().for_each(|twin| group.merge(*twin, callers)));
-        new.par_iter_mut().for_each(|group| {
-            let theirs = std::mem::take(&mut group.callers);
-            group.callers.merge(theirs, callers);
-        });
+    pub fn iter(&self) -> impl Iterator<Item = Cow<'_, Group>> {
+        (0..self.len()).filter_map(|at| self.get(at))
     }
 
-    /// Gathers the groups under their codes: refusals first, the largest first, and ties in the order of the log.
-    pub fn into_sections(mut self, callers: &Arc<Vec<Name>>) -> Vec<Section> {
-        self.all.par_iter_mut().for_each(|group| group.callers.finish(callers));
-        let mut by_code = HashMap::<_, Vec<_>>::new();
-        for group in self.all {
-            let code = (group.status != Status::Allowed).then(|| group.code.clone());
-            by_code.entry((code, group.change.clone())).or_default().push(group);
-        }
-        let mut sections: Vec<_> =
-            Vec::from_iter(by_code.into_values()).into_par_iter().filter_map(Section::of).collect();
-        sections.sort_by_key(|Section { change, status, count, groups, .. }| {
-            (change.as_ref().map(|(change, _)| *change), status.admitted(), Reverse(*count), groups[0].rank())
-        });
-        sections
+    /// The place of the group with this key.
+    pub fn position(&self, key: Key) -> Option<usize> {
+        let among_whole = self.whole.iter().find(|(_, group)| group.key == key).map(|(place, _)| *place);
+        among_whole.or_else(|| {
+            let at = self.aside.position(key)?;
+            Some(self.whole.iter().fold(at, |at, (place, _)| at + usize::from(*place <= at)))
+        })
+    }
+
+    fn whole(&self) -> impl Iterator<Item = &Group> {
+        self.whole.iter().map(|(_, group)| &**group)
+    }
+
+    /// Those that have a verdict or a note.
+    pub fn annotated(&self) -> impl Iterator<Item = &Group> {
+        self.whole().filter(|group| !group.judgements.is_empty())
+    }
+
+    /// The number of requests in each, in order.
+    pub fn counts(&self) -> Vec<usize> {
+        let mut counts: Vec<_> = self.whole().map(|group| group.count).chain(self.aside.counts()).collect();
+        counts.sort_by_key(|count| std::cmp::Reverse(*count));
+        counts
+    }
+
+    pub(super) fn requests(&self) -> usize {
+        self.whole().map(|group| group.count).chain(self.aside.counts()).sum()
+    }
+
+    pub(super) fn timeline(&self) -> Timeline {
+        let mut timeline = self.aside.timeline.clone();
+        self.whole().for_each(|group| timeline.merge(&group.timeline));
+        timeline
+    }
+
+    /// `names` are those of the whole groups' callers, by their numbers.
+    pub(super) fn callers<'a>(&'a self, names: &'a [Name]) -> HashSet<&'a Name> {
+        let mut callers = HashSet::with_capacity(self.aside.len());
+        let numbers = Callers::distinct(self.whole().map(|group| &group.callers));
+        callers.extend(numbers.into_iter().map(|number| &names[number as usize]));
+        callers.extend(self.aside.callers());
+        callers
     }
 }

@@ -1,27 +1,36 @@
 //! What would enforcing do? Every request, folded into groups that a person can judge.
 
-// Groups are boxed in their lists, since a million of them are gathered, merged and sorted.
+// Groups are large, and their lists are gathered, merged and sorted.
 #![allow(clippy::vec_box)]
 
+mod aside;
 mod callers;
 mod group;
 mod groups;
+mod member;
+mod reviewer;
 mod section;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod traits;
 pub mod verdicts;
 
 use std::collections::BTreeMap;
 
+use hashbrown::HashSet;
+use rayon::prelude::*;
+
 pub use callers::BUSIEST;
-use callers::Callers;
 pub use group::Group;
+pub use groups::Groups;
+pub use member::Key;
+pub use reviewer::Reviewer;
 pub use section::Section;
-pub use tally::Reviewer;
 pub use timeline::{Period, Timeline};
 
-use crate::engine::{Stage, Status, Word};
+use crate::engine::{Name, Stage, Status, Word};
 use crate::files::Diagnostic;
 use crate::text::{counted, grouped, percent};
 
@@ -69,19 +78,25 @@ pub struct Progress {
 
 impl Review {
     /// Takes the sections in, and works out all that follows from them.
-    fn with_sections(mut self, sections: Vec<Section>, changes: Vec<Section>) -> Self {
-        let refusals = || sections.iter().filter(|section| !section.status.admitted());
-        refusals().for_each(|section| self.enforced.add(section.status, &section.code, section.count));
-        self.refused_callers =
-            Callers::distinct(refusals().flat_map(|section| &section.groups).map(|group| &group.callers));
-        self.period = sections.iter().map(|section| section.timeline.period).fold(None, Period::join);
-        let groups = sections.iter().flat_map(|section| &section.groups);
-        for group in groups.filter(|group| !group.status.admitted() || group.ruling().is_some()) {
-            let (judged, Progress { groups, requests }) = (usize::from(group.ruling().is_some()), &mut self.progress);
-            *groups = (groups.0 + judged, groups.1 + 1);
-            *requests = (requests.0 + judged * group.count, requests.1 + group.count);
+    fn with_sections(mut self, sections: Vec<Groups>, names: &[Name]) -> Self {
+        let callers: Vec<_> = sections.par_iter().map(|groups| groups.callers(names)).collect();
+        let counts: Vec<_> = callers.iter().map(HashSet::len).collect();
+        let is_refused = |groups: &Groups| groups.get(0).is_some_and(|it| it.change.is_none() && !it.status.admitted());
+        let refused = callers.into_iter().zip(&sections).filter(|(_, groups)| is_refused(groups));
+        self.refused_callers = refused.map(|(callers, _)| callers).reduce(union).map_or(0, |all| all.len());
+
+        let mut sections: Vec<_> =
+            sections.into_par_iter().zip(counts).filter_map(|(groups, callers)| Section::of(groups, callers)).collect();
+        sections.sort_by_cached_key(Section::rank);
+        (self.sections, self.changes) = sections.into_iter().partition(|section| section.change.is_none());
+        for section in &self.sections {
+            self.period = Period::join(self.period, section.timeline.period);
+            self.progress.add(section);
+            if !section.status.admitted() {
+                self.enforced.add(section.status, &section.code, section.count);
+            }
         }
-        Self { sections, changes, ..self }
+        self
     }
 
     pub fn requests(&self) -> usize {
@@ -122,6 +137,23 @@ impl Review {
             (stage, left + stopped, stopped)
         };
         stages.map(step).collect()
+    }
+}
+
+/// Adds the smaller set to the larger.
+fn union<'a>(a: HashSet<&'a Name>, b: HashSet<&'a Name>) -> HashSet<&'a Name> {
+    let (mut larger, smaller) = if a.len() < b.len() { (b, a) } else { (a, b) };
+    larger.extend(smaller);
+    larger
+}
+
+impl Progress {
+    fn add(&mut self, section: &Section) {
+        let judged = section.groups.annotated().filter(|group| group.ruling().is_some());
+        let judged = (section.judged, judged.map(|group| group.count).sum::<usize>());
+        let all = if section.status.admitted() { judged } else { (section.groups.len(), section.count) };
+        self.groups = (self.groups.0 + judged.0, self.groups.1 + all.0);
+        self.requests = (self.requests.0 + judged.1, self.requests.1 + all.1);
     }
 }
 

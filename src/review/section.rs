@@ -1,11 +1,12 @@
 //! The groups of one code, or of one kind of change.
 
-use rayon::prelude::*;
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
 use smol_str::SmolStr;
 
-use super::callers::Callers;
 use super::verdicts::Ruling;
-use super::{Group, Timeline};
+use super::{Group, Groups, Timeline};
 use crate::engine::{Stage, Status};
 use crate::files::emit;
 use crate::table::Change;
@@ -23,31 +24,39 @@ pub struct Section {
     pub judged: usize,
     pub ruling: Option<Ruling>,
     /// Never empty.
-    pub groups: Vec<Box<Group>>,
+    pub groups: Groups,
 }
 
 impl Section {
-    pub(super) fn of(mut groups: Vec<Box<Group>>) -> Option<Self> {
-        groups.par_sort_by_cached_key(|group| group.rank());
-        let (first, mut timeline) = (groups.first()?, Timeline::default());
-        groups.iter().for_each(|group| timeline.merge(&group.timeline));
+    /// `callers` is how many different ones the groups have.
+    pub(super) fn of(groups: Groups, callers: usize) -> Option<Self> {
+        let (status, stage, code, change) =
+            groups.get(0).map(|first| (first.status, first.stage, first.code.clone(), first.change.clone()))?;
+        let rulings: Vec<_> = groups.annotated().filter_map(Group::ruling).collect();
+        let is_shared = |ruling: &Ruling| rulings.len() == groups.len() && rulings.iter().all(|other| other == ruling);
         Some(Self {
-            status: first.status,
-            stage: first.stage,
-            code: first.code.clone(),
-            change: first.change.clone(),
-            count: groups.iter().map(|group| group.count).sum(),
-            callers: Callers::distinct(groups.iter().map(|group| &group.callers)),
-            timeline,
-            judged: groups.iter().filter(|group| group.ruling().is_some()).count(),
-            ruling: first.ruling().filter(|ruling| groups.iter().all(|group| group.ruling() == Some(*ruling))),
+            status,
+            stage,
+            code,
+            change,
+            count: groups.requests(),
+            callers,
+            timeline: groups.timeline(),
+            judged: rulings.len(),
+            ruling: rulings.first().copied().filter(is_shared),
             groups,
         })
     }
 
+    /// Refusals first, the largest first, and ties in the order of the log.
+    pub(super) fn rank(&self) -> impl Ord + use<> {
+        let change = self.change.as_ref().map(|(change, _)| *change);
+        (change, self.status.admitted(), Reverse(self.count), self.groups.get(0).map(|group| group.rank()))
+    }
+
     /// Its group, if it has no other.
-    pub fn only_group(&self) -> Option<&Group> {
-        if let [only] = &self.groups[..] { Some(only) } else { None }
+    pub fn only_group(&self) -> Option<Cow<'_, Group>> {
+        (self.groups.len() == 1).then(|| self.groups.get(0))?
     }
 
     /// `blocked / TrustLevelTooLow`, or `▲ allowed, was blocked / TrustLevelTooLow`.

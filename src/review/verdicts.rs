@@ -1,5 +1,6 @@
 //! Reviewers' verdicts, kept as ordinary scenarios so that a wrong decision is a failing test.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -132,8 +133,10 @@ pub struct Step {
 }
 
 /// Replaces the verdicts that the groups are known to have, and no others: one that another reviewer has just
-/// given stays beside the new one. With nothing to `say`, they are only removed.
-pub fn give(path: &Path, groups: &[&Group], say: Option<Say>) -> Result<Step> {
+/// given stays beside the new one. With nothing to `say`, they are only removed. Gives the step, and the
+/// number of groups.
+pub fn give<'a>(path: &Path, groups: impl Iterator<Item = Cow<'a, Group>>, say: Option<Say>) -> Result<(Step, usize)> {
+    let groups: Vec<_> = groups.take(MOST_AT_ONCE + 1).collect();
     ensure!(
         groups.len() <= MOST_AT_ONCE,
         "that is more than {} groups; narrow them with a filter first",
@@ -146,7 +149,8 @@ pub fn give(path: &Path, groups: &[&Group], say: Option<Say>) -> Result<Step> {
         .flat_map(|group| &group.judgements)
         .map(|it| Written { name: it.name.clone(), said: it.said, note: it.note.clone() })
         .collect();
-    Step { added, removed: groups.iter().filter_map(|group| scenario(group, say?)).collect() }.apply(path, false)
+    let removed = groups.iter().filter_map(|group| scenario(group, say?)).collect();
+    Ok((Step { added, removed }.apply(path, false)?, groups.len()))
 }
 
 impl Step {

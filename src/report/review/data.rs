@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::Report;
+use super::{Report, write_groups};
 use crate::engine::{Name, Request, Stage, Status, Word};
 use crate::report::write_each;
 use crate::review::verdicts::Ruling;
-use crate::review::{Breakdown, Section};
+use crate::review::{Breakdown, Group, Section};
 use crate::text::escape;
 
 #[derive(Serialize)]
@@ -38,9 +38,12 @@ fn as_map<S: Serializer>(pairs: &[(&Name, usize)], serializer: S) -> Result<S::O
 }
 
 fn json_groups(report: &Report, sections: &[Section], out: &mut dyn Write) -> io::Result<()> {
-    let mut groups: Vec<_> = sections.iter().flat_map(|section| &section.groups).collect();
-    groups.sort_by_key(|group| (group.status.admitted(), std::cmp::Reverse(group.count)));
-    write_each(&groups, ",", out, |group, out| {
+    let counts = sections.iter().map(|section| (section, section.groups.counts().into_iter().enumerate()));
+    let mut groups: Vec<_> =
+        counts.flat_map(|(section, all)| all.map(move |(at, count)| (section, at, count))).collect();
+    groups.sort_by_key(|(section, _, count)| (section.status.admitted(), std::cmp::Reverse(*count)));
+    write_each(&groups, ",", out, |(section, at, _), out| {
+        let Some(group) = &section.groups.get(*at) else { return Ok(()) };
         let (failing_stages, traits) = group.causes();
         let described = JsonGroup {
             id: group.id(),
@@ -106,9 +109,7 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         out,
         "group,status,stage,code,count,cause,failing_stages,callers,first,last,verdict,note,was,first_at,fingerprint"
     )?;
-    let groups: Vec<_> =
-        report.parts().flat_map(|(_, sections)| sections).flat_map(|section| &section.groups).collect();
-    write_each(&groups, "", out, |group, out| {
+    let line = |group: &Group, out: &mut Vec<u8>| {
         let (stages, traits) = group.causes();
         let [first, last] = group.timeline.period.map(|period| period.ends()).unwrap_or_default();
         let cells = [
@@ -129,7 +130,8 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             fingerprint.clone(),
         ];
         csv_line(&cells, out)
-    })?;
+    };
+    report.parts().flat_map(|(_, sections)| sections).try_for_each(|section| write_groups(section, out, line))?;
     let Some(first) = report.invalid_lines().next() else { return Ok(()) };
     let mut cells: [String; 15] = Default::default();
     (cells[0], cells[1]) = (Status::Invalid.to_string(), Status::Invalid.to_string());

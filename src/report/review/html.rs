@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::Report;
+use super::{Report, write_groups};
 use crate::report::markup::entities;
-use crate::report::write_each;
 use crate::review::{Period, Review, Section, Timeline};
 use crate::text::{counted, grouped, percent};
 
@@ -88,7 +87,7 @@ fn section(report: &Report, section: &Section, out: &mut dyn Write) -> io::Resul
         "<details{open}><summary><b class='{class}'>{}</b> <span>{sizes}</span></summary><table class='groups'>",
         entities(&section.title())
     )?;
-    write_each(&section.groups, "", out, |group, out| {
+    write_groups(section, out, |group, out| {
         let shape =
             review.period.map(|period| chart("spark", period, 42, &[(&group.timeline, fill)]).0).unwrap_or_default();
         let ruling =

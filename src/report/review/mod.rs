@@ -5,12 +5,14 @@ mod html;
 mod prose;
 
 use std::collections::BTreeSet;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 pub use data::{csv, json};
 pub use html::html;
 pub use prose::{markdown, text};
 
+use super::write_each;
 use crate::files::PolicyFile;
 use crate::review::{Group, Review, Section};
 use crate::text::{brief, counted, escape, grouped};
@@ -92,4 +94,14 @@ impl Report<'_> {
         ];
         parts.into_iter().filter(|(_, sections)| !sections.is_empty())
     }
+}
+
+/// Writes each group of a section.
+fn write_groups(
+    section: &Section,
+    out: &mut dyn Write,
+    write: impl Fn(&Group, &mut Vec<u8>) -> io::Result<()> + Sync,
+) -> io::Result<()> {
+    let places = Vec::from_iter(0..section.groups.len());
+    write_each(&places, "", out, |at, out| section.groups.get(*at).map_or(Ok(()), |group| write(&group, out)))
 }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::Report;
+use super::{Report, write_groups};
+use crate::report::Palette;
 use crate::report::markup::code;
-use crate::report::{Palette, write_each};
 use crate::review::{Group, Section};
 use crate::text::{counted, grouped, one_line, percent};
 
@@ -48,7 +48,7 @@ pub fn text(report: &Report, Palette { good, bad, bold, dim }: Palette, out: &mu
         for section in sections {
             let style = if section.status.admitted() { good } else { bad };
             writeln!(out, "\n{style}{}{style:#}  {dim}{}{dim:#}", section.title(), sizes(section, review.requests()))?;
-            write_each(&section.groups, "", out, |group, out| {
+            write_groups(section, out, |group, out| {
                 let share = percent(group.count, review.requests());
                 writeln!(out, "  {:>digits$} {share:>6}  {}", grouped(group.count), group.label())?;
                 let from = Some(group.callers.some(4))
@@ -111,7 +111,7 @@ pub fn markdown(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 writeln!(out, "<details><summary>All {}</summary>\n", counted(section.groups.len(), "group"))?;
             }
             writeln!(out, "| requests | share | cause | callers | verdict |\n|--:|--:|---|---|---|")?;
-            write_each(&section.groups, "", out, |group, out| {
+            write_groups(section, out, |group, out| {
                 let cells = [group.label(), group.callers.some(4), verdict(group)]
                     .map(|cell| code(&cell).replace('|', "\\|"))
                     .join(" | ");

@@ -1,10 +1,13 @@
 //! The answer, the funnel, the groups and the selected group's detail.
 
+use std::borrow::Cow;
+
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
+use super::list::Entry;
 use crate::engine::Word;
 use crate::review::verdicts::Ruling;
 use crate::review::{BUSIEST, Group, Review, Section, Timeline};
@@ -140,13 +143,7 @@ impl Columns {
         ]
     }
 
-    fn line(
-        &self,
-        review: &Review,
-        (section, group): (&Section, Option<&Group>),
-        is_open: bool,
-        selected: bool,
-    ) -> Line<'static> {
+    fn line(&self, review: &Review, (section, group): Entry, is_open: bool, selected: bool) -> Line<'static> {
         let (ruling, label, style, figures) = match group {
             Some(group) => {
                 let note = if group.note().is_empty() { "" } else { "✎ " };
@@ -175,11 +172,11 @@ impl Columns {
     }
 }
 
-fn detail(app: &App, section: &Section, group: Option<&Group>, width: usize) -> Lines {
+fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize) -> Lines {
     let said = |label: &'static str, text: String, style| {
         if text.is_empty() { Lines::new() } else { labelled(Span::styled(label, DIM), &text, style, width) }
     };
-    let Some(group) = group.or(section.only_group()) else {
+    let Some(group) = group.or_else(|| section.only_group()) else {
         let summary = format!(
             "{}, {} judged. A verdict here goes to each group that has none.",
             counted(section.groups.len(), "group"),
@@ -250,7 +247,8 @@ pub fn draw(app: &App, screen: &mut Frame, body: Rect) {
     screen.render_widget(Span::styled(columns.titles(), DIM.bold()), areas.titles);
     for (at, area) in (state.cursor.top..).zip(areas.list.rows()) {
         if let Some(line) = state.get(at) {
-            screen.render_widget(columns.line(review, line, state.is_open(line.0), at == state.cursor.at), area);
+            let is_open = state.is_open(line.0);
+            screen.render_widget(columns.line(review, line, is_open, at == state.cursor.at), area);
         }
     }
     if let Some((section, group)) = state.selected() {

@@ -10,8 +10,8 @@ use crate::analysis::{self, Budget};
 use crate::engine::{Mode, Outcome, Stage, Word};
 use crate::files::edit::Tree;
 use crate::files::edit::settings::path_of;
-use crate::review::Review;
 use crate::review::verdicts::Ruling;
+use crate::review::{Group, Review};
 use crate::table::{Lens, Row, Sheet, Table};
 use crate::text::{all_of, brief, counted, grouped};
 use crate::tui::action::Action;
@@ -39,7 +39,7 @@ impl App {
 
     fn start_fix(&mut self) -> Result<(), String> {
         let (section, group) = self.views.review.list.selected().ok_or("there is no group here")?;
-        let group = group.or(section.only_group()).ok_or("unfold this code and pick one group")?;
+        let group = group.or_else(|| section.only_group()).ok_or("unfold this code and pick one group")?;
         let (draft, shown) = self.data.draft().zip(self.data.shown()).ok_or("the policy is not loaded")?;
         let specimen = group.specimen();
         let verdict = draft.file().policy.judge(specimen.facts(), Some(Mode::Enforce));
@@ -63,7 +63,7 @@ impl App {
         self.tell("Working out what that edit admits…");
         self.in_background(Lane::Fix, move || {
             let broken = broken_checks(&lens, &sheets);
-            let review = super::review(&Table::new(lens, &sheets, None), &sheets, &Default::default());
+            let review = super::review(&Arc::new(Table::new(lens, &sheets, None)), &sheets, &Default::default());
             let effects = effects(&review, &own, size);
             move |app: &mut App| {
                 let content = move |width| {
@@ -117,10 +117,23 @@ fn broken_checks(lens: &Lens, sheets: &[Arc<Sheet>]) -> Option<String> {
 
 /// What an edit newly admits, of the group with this signature and of the others.
 fn effects(review: &Review, own: &[u8], size: usize) -> impl Fn(usize) -> Lines + Send + use<> {
-    let admitted =
-        review.changes.iter().filter(|section| section.status.admitted()).flat_map(|section| &section.groups);
-    let (mine, others): (Vec<_>, Vec<_>) = admitted.partition(|group| *group.signature == *own);
-    let [mine, more] = [&mine, &others].map(|groups| groups.iter().map(|group| group.count).sum::<usize>());
+    let admitted = review.changes.iter().filter(|section| section.status.admitted());
+    let from = |group: &Group| {
+        Some(group.callers.some(3)).filter(|callers| !callers.is_empty()).map(|callers| format!(", from {callers}"))
+    };
+    let (mut mine, mut more, mut others, mut listed) = (0, 0, 0, Vec::new());
+    for group in admitted.flat_map(|section| section.groups.iter()) {
+        if *group.signature == *own {
+            mine += group.count;
+            continue;
+        }
+        (more, others) = (more + group.count, others + 1);
+        if others <= LISTED {
+            listed.push((grouped(group.count), group.label() + &from(&group).unwrap_or_default()));
+        }
+    }
+    listed
+        .extend((others > LISTED).then(|| (String::new(), format!("and {}", counted(others - LISTED, "more group")))));
     let all = if mine >= size {
         format!("all {}", counted(mine, "request"))
     } else {
@@ -129,26 +142,10 @@ fn effects(review: &Review, own: &[u8], size: usize) -> impl Fn(usize) -> Lines 
     let lead = match more {
         0 => (format!("It admits {all} of this group, and nothing else in the log."), GOOD),
         _ => (
-            format!(
-                "It admits {all} of this group, and {} more in {}:",
-                grouped(more),
-                counted(others.len(), "other group")
-            ),
+            format!("It admits {all} of this group, and {} more in {}:", grouped(more), counted(others, "other group")),
             WARN.bold(),
         ),
     };
-    let from = |group: &crate::review::Group| {
-        Some(group.callers.some(3)).filter(|callers| !callers.is_empty()).map(|callers| format!(", from {callers}"))
-    };
-    let mut listed: Vec<_> = others
-        .iter()
-        .take(LISTED)
-        .map(|group| (grouped(group.count), group.label() + &from(group).unwrap_or_default()))
-        .collect();
-    listed.extend(
-        (others.len() > LISTED)
-            .then(|| (String::new(), format!("and {}", counted(others.len() - LISTED, "more group")))),
-    );
     move |width| {
         let lines = listed
             .iter()

@@ -1,16 +1,26 @@
 //! Giving verdicts and taking them back.
 
+use std::borrow::Cow;
+
+use super::list::Entry;
 use crate::files::workspace::REVIEWED;
+use crate::review::Group;
 use crate::review::verdicts::{self, Ruling, Say};
-use crate::review::{Group, Section};
 use crate::text::counted;
 use crate::tui::app::App;
 use crate::tui::overlay::{Overlay, Prompt, Typed};
 use crate::tui::widgets::field::Field;
 
-/// The group on a line or, on a code's line, all of the code's.
-fn groups_of<'a>((section, group): (&'a Section, Option<&'a Group>)) -> Vec<&'a Group> {
-    group.map_or_else(|| section.groups.iter().map(Box::as_ref).collect(), |group| vec![group])
+/// The groups on a line that something is said of. On a code's line, those that have it said already are spared.
+fn groups_of<'a>((section, group): Entry<'a>, say: Option<Say>) -> Box<dyn Iterator<Item = Cow<'a, Group>> + 'a> {
+    let all = section.groups.iter();
+    match (group.or_else(|| section.only_group()), say) {
+        (Some(group), _) => Box::new(std::iter::once(group)),
+        (None, Some(Say::Is(_))) if section.judged == section.groups.len() => Box::new(all),
+        (None, Some(Say::Is(_))) => Box::new(all.filter(|group| group.ruling().is_none())),
+        (None, Some(Say::Note(_))) => Box::new(all.filter(|group| group.note().is_empty())),
+        (None, None) => Box::new(section.groups.annotated().map(Cow::Borrowed)),
+    }
 }
 
 impl App {
@@ -21,27 +31,24 @@ impl App {
         if section.change.is_some() {
             return Err("these requests are judged in the groups above".into());
         }
-        let mut groups = groups_of((section, group));
-        if matches!(say, Some(Say::Is(_))) && groups.iter().any(|group| group.ruling().is_none()) {
-            groups.retain(|group| group.ruling().is_none());
+        let mut groups = groups_of((section, group), say).peekable();
+        if groups.peek().is_none() {
+            return Err("each group here has a note already; pick one to change it".into());
         }
-        if matches!(say, Some(Say::Note(_))) && groups.len() > 1 {
-            groups.retain(|group| group.note().is_empty());
-            if groups.is_empty() {
-                return Err("each group here has a note already; pick one to change it".into());
-            }
-        }
-        let (count, at) = (groups.len(), state.cursor.at);
-        let step =
-            verdicts::give(&self.workspace.file(REVIEWED), &groups, say).map_err(|error| format!("{error:#}"))?;
-        self.views.review.history.push((step, at));
+        let (step, count) =
+            verdicts::give(&self.workspace.file(REVIEWED), groups, say).map_err(|error| format!("{error:#}"))?;
+        self.views.review.history.push((step, state.cursor.at));
         self.catch_up();
         Ok(count)
     }
 
     pub(super) fn judge(&mut self, ruling: Ruling) {
-        let earlier =
-            self.views.review.list.selected().and_then(|(section, group)| group.map_or(section.ruling, Group::ruling));
+        let earlier = self
+            .views
+            .review
+            .list
+            .selected()
+            .and_then(|(section, group)| group.map_or(section.ruling, |it| it.ruling()));
         match self.may_write().then(|| self.say(Some(Say::Is(ruling)))) {
             Some(Ok(groups)) => {
                 let was =
@@ -75,7 +82,7 @@ impl App {
         list.cursor.at = just_judged.map_or(list.cursor.at, |(at, _)| at);
         let Some((section, group)) = list.selected() else { return };
         let (title, note) = group
-            .or(section.only_group())
+            .or_else(|| section.only_group())
             .map_or((section.title(), String::new()), |group| (group.label(), crate::text::one_line(&group.note())));
         let listener = move |app: &mut App, typed: Typed| {
             match typed {
@@ -94,7 +101,7 @@ impl App {
 
     /// Undoes this session's last verdict or, with none left, removes the selected line's.
     pub(super) fn take_back(&mut self) {
-        let has_verdict = |selected| groups_of(selected).iter().any(|group| !group.judgements.is_empty());
+        let has_verdict = |selected| groups_of(selected, None).any(|group| !group.judgements.is_empty());
         let result = match self.views.review.history.pop() {
             Some((step, at)) => {
                 self.views.review.list.cursor.at = at;

@@ -1,15 +1,19 @@
 //! A review as lines: each section, and under it its groups unless it is folded.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
 
-use crate::review::{Group, Review, Section};
+use crate::review::{Group, Key, Review, Section};
 use crate::table::Runs;
 use crate::tui::widgets::cursor::Cursor;
 
 /// A code with more groups than this starts out folded.
 const FEW: usize = 4;
+
+/// A line: its section, and its group unless it is the section's own.
+pub type Entry<'a> = (&'a Section, Option<Cow<'a, Group>>);
 
 #[derive(Default)]
 pub struct List {
@@ -35,13 +39,17 @@ impl List {
         self.lines.find(self.cursor.at).map_or(0..0, |(_, lines)| lines)
     }
 
-    pub fn get(&self, at: usize) -> Option<(&Section, Option<&Group>)> {
-        let ((number, lines), review) = (self.lines.find(at)?, self.review.as_ref()?);
-        let section = review.sections.iter().chain(&review.changes).nth(number)?;
-        Some((section, (at - lines.start).checked_sub(1).and_then(|group| section.groups.get(group)).map(Box::as_ref)))
+    /// The section that a line is in, and the place there of the line's group.
+    fn locate(&self, at: usize) -> Option<(&Section, Option<usize>)> {
+        let (number, lines) = self.lines.find(at)?;
+        Some((self.sections().nth(number)?, (at - lines.start).checked_sub(1)))
     }
 
-    pub fn selected(&self) -> Option<(&Section, Option<&Group>)> {
+    pub fn get(&self, at: usize) -> Option<Entry<'_>> {
+        self.locate(at).map(|(section, group)| (section, group.and_then(|at| section.groups.get(at))))
+    }
+
+    pub fn selected(&self) -> Option<Entry<'_>> {
         self.get(self.cursor.at)
     }
 
@@ -56,23 +64,23 @@ impl List {
 
     /// Shows a new review, and keeps the cursor on what it was on. A review that is resumed opens where work is left.
     pub fn show(&mut self, review: Arc<Review>) {
-        let was = self.selected().map(|(section, group)| (section.title(), group.map(|group| group.signature.clone())));
+        let was = self.selected().map(|(section, group)| (section.title(), group.map(|group| group.key)));
         let is_resumed = review.progress.groups.0 > 0;
-        // Freeing a million groups is not for the thread that draws.
+        // Freeing thousands of groups is not for the thread that draws.
         let earlier = self.review.replace(review);
         rayon::spawn(move || drop(earlier));
         self.lay_out();
         let found = match was {
-            Some((title, signature)) => self.find(&title, signature.as_deref()),
+            Some((title, key)) => self.find(&title, key),
             None => self.next_open(0, true).filter(|_| is_resumed),
         };
         self.cursor.at = found.unwrap_or(self.cursor.at);
     }
 
-    fn find(&self, title: &str, signature: Option<&[u8]>) -> Option<usize> {
+    fn find(&self, title: &str, key: Option<Key>) -> Option<usize> {
         let (section, lines) = self.sections().zip(self.lines.iter()).find(|(section, _)| section.title() == title)?;
-        let place = |signature: &[u8]| section.groups.iter().position(|group| *group.signature == *signature);
-        Some(lines.start + signature.filter(|_| self.is_open(section)).and_then(place).map_or(0, |at| at + 1))
+        let place = key.filter(|_| self.is_open(section)).and_then(|key| section.groups.position(key));
+        Some(lines.start + place.map_or(0, |at| at + 1))
     }
 
     pub fn fold(&mut self, open: bool) {
@@ -87,14 +95,15 @@ impl List {
 
     /// The next line after `at` that still wants a verdict, going round.
     pub fn next_open(&self, at: usize, forward: bool) -> Option<usize> {
-        let wants = |at: &usize| match self.get(*at) {
-            Some((section, _)) if section.status.admitted() || section.change.is_some() => false,
-            Some((_, Some(group))) => group.ruling().is_none(),
-            Some((section, None)) => !self.is_open(section) && section.judged < section.groups.len(),
-            None => false,
-        };
-        let split = (at + usize::from(forward)).min(self.len());
-        let mut round = (split..self.len()).chain(0..split);
+        let split = at + usize::from(forward);
+        let open = self.sections().zip(self.lines.iter()).filter(|(section, _)| {
+            !section.status.admitted() && section.change.is_none() && section.judged < section.groups.len()
+        });
+        // An unfolded section is judged group by group.
+        let open: Vec<_> = open.map(|(_, lines)| lines.start + usize::from(lines.len() > 1)..lines.end).collect();
+        let ahead = open.iter().flat_map(|lines| lines.start.max(split)..lines.end);
+        let mut round = ahead.chain(open.iter().flat_map(|lines| lines.start..lines.end.min(split)));
+        let wants = |at: &usize| self.get(*at).is_some_and(|(_, group)| group.is_none_or(|it| it.ruling().is_none()));
         if forward { round.find(wants) } else { round.rfind(wants) }
     }
 }

@@ -26,7 +26,7 @@ use super::app::{App, Lane, View};
 use crate::files::workspace::REVIEWED;
 use crate::review::verdicts::{self, Ruling, Step};
 use crate::review::{Review, Reviewer};
-use crate::table::{Filter, Row, Sheet, Table};
+use crate::table::{Filter, Sheet, Table};
 
 #[derive(Default)]
 pub struct ReviewState {
@@ -43,7 +43,7 @@ pub struct ReviewState {
 }
 
 /// The logs' rows or, where there is no log, the scenarios'.
-fn review(table: &Table, sheets: &[Arc<Sheet>], filter: &Filter) -> Review {
+fn review(table: &Arc<Table>, sheets: &[Arc<Sheet>], filter: &Filter) -> Review {
     let is_verdicts = |sheet: &Sheet| sheet.path.ends_with(REVIEWED);
     let has_logs = sheets.iter().any(|sheet| sheet.suite.is_none());
     let judgements = sheets
@@ -51,20 +51,11 @@ fn review(table: &Table, sheets: &[Arc<Sheet>], filter: &Filter) -> Review {
         .filter(|sheet| is_verdicts(sheet))
         .filter_map(|sheet| sheet.suite.as_deref())
         .flat_map(verdicts::read);
-    let (policy, judgements) = (&table.lens.policy.policy, judgements.collect());
-    let reviewer = Reviewer::new(policy, judgements);
+    let reviewer = Reviewer::new(&table.lens.policy.policy, filter, judgements.collect());
+    let is_traffic = |sheet: &Sheet| if has_logs { sheet.suite.is_none() } else { !is_verdicts(sheet) };
     let numbers: HashMap<_, _> = sheets.iter().map(|sheet| &sheet.path).zip(0..).collect();
-    table.map_blocks(|rows| {
-        let mut rows = rows.peekable();
-        let sheet = rows
-            .peek()
-            .map(Row::sheet)
-            .filter(|sheet| if has_logs { sheet.suite.is_none() } else { !is_verdicts(sheet) });
-        if let Some(&file) = sheet.and_then(|sheet| numbers.get(&sheet.path)) {
-            reviewer.add(file, rows.filter(|row| filter.matches(row) || row.problem().is_some()));
-        }
-    });
-    reviewer.finish(policy)
+    reviewer.add(table, |sheet| numbers.get(&sheet.path).copied().filter(|_| is_traffic(sheet)));
+    reviewer.finish()
 }
 
 pub struct ReviewView;
@@ -162,7 +153,7 @@ impl App {
     /// Opens the grid on just the selected group's or code's rows. Esc comes back.
     fn show_group_rows(&mut self) {
         let Some((section, group)) = self.views.review.list.selected() else { return };
-        let rows = match (group.or(section.only_group().filter(|_| section.change.is_some())), section.stage) {
+        let rows = match (group.or_else(|| section.only_group().filter(|_| section.change.is_some())), section.stage) {
             (None, _) if section.change.is_some() => {
                 self.views.review.list.fold(true);
                 return self.tell("Pick one of its groups to see the rows");

@@ -1,0 +1,107 @@
+//! Folding rows into a review, on all cores and in any order.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use hashbrown::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::aside::{Aside, Pile};
+use super::member::{Key, Sorter};
+use super::tally::{MOST_INVALID, Tally};
+use super::verdicts::Judgement;
+use super::{Groups, Review};
+use crate::engine::{Policy, Status, Word};
+use crate::table::{Filter, Sheet, Table};
+
+/// The groups that each thread has room for at first.
+const ROOM: usize = 4096;
+/// The room that each table adds. A table with rows set aside stays in memory, where it takes about as much as this
+/// many groups do. So a log that is streamed in small tables takes memory in proportion to its groups.
+const ROOM_PER_TABLE: usize = 256;
+
+/// Takes rows from any thread.
+pub struct Reviewer<'a> {
+    policy: &'a Policy,
+    filter: &'a Filter,
+    sorter: Arc<Sorter>,
+    /// Each verdict, and the group that it is about now.
+    judgements: Vec<(Key, Arc<Judgement>)>,
+    /// One for each thread.
+    tallies: Vec<Mutex<Tally>>,
+}
+
+impl<'a> Reviewer<'a> {
+    pub fn new(policy: &'a Policy, filter: &'a Filter, judgements: Vec<Judgement>) -> Self {
+        Self::with_room(policy, filter, judgements, ROOM)
+    }
+
+    pub(super) fn with_room(policy: &'a Policy, filter: &'a Filter, judgements: Vec<Judgement>, room: usize) -> Self {
+        let mut sorter = Sorter::default();
+        let judgements = judgements.into_iter().map(|it| (sorter.make_room_for(&it, policy), Arc::new(it))).collect();
+        let tallies = (0..=rayon::current_num_threads()).map(|_| Mutex::new(Tally::new(policy, room))).collect();
+        Self { policy, filter, sorter: Arc::new(sorter), judgements, tallies }
+    }
+
+    fn own_tally(&self) -> MutexGuard<'_, Tally> {
+        let own = rayon::current_thread_index().map_or(0, |thread| thread + 1);
+        self.tallies[own % self.tallies.len()].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Takes the rows that pass the filter, from the sheets that `number` gives a file's number for.
+    pub fn add(&self, table: &Arc<Table>, number: impl Fn(&Sheet) -> Option<usize> + Sync) {
+        table.map_blocks(|rows| {
+            let mut rows = rows.peekable();
+            if let Some(file) = rows.peek().and_then(|row| number(row.sheet())) {
+                // No filter hides a line that could not be read: it might have matched.
+                let rows = rows.filter(|row| self.filter.matches(row) || row.problem().is_some());
+                self.own_tally().add(&self.sorter, table, file, rows);
+            }
+        });
+        self.own_tally().room += ROOM_PER_TABLE;
+    }
+
+    /// Groups the rows that were set aside, section by section, and tallies those of the groups that must be whole.
+    fn settle_piles(&mut self) -> HashMap<Key, Aside> {
+        let mut piles = HashMap::<Key, Vec<Pile>>::new();
+        let mut whole: HashSet<_> = self.judgements.iter().map(|(key, _)| *key).collect();
+        for tally in self.tallies.iter_mut().map(|tally| tally.get_mut().unwrap_or_else(PoisonError::into_inner)) {
+            tally.piles.drain(..).for_each(|(section, pile)| piles.entry(section).or_default().push(pile));
+            whole.extend(tally.groups.keys());
+        }
+        let settle = |(section, piles)| {
+            (section, Aside::new(piles, &self.sorter, &whole, |member, file| self.own_tally().join(member, file)))
+        };
+        Vec::from_iter(piles).into_par_iter().map(settle).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    pub fn finish(mut self) -> Review {
+        let mut asides = self.settle_piles();
+        let tallies = self.tallies.into_iter().map(|tally| tally.into_inner().unwrap_or_else(PoisonError::into_inner));
+        let is_used = |tally: &Tally| tally.total > 0 || !tally.groups.is_empty();
+        let mut all = tallies.filter(is_used).reduce(Tally::merge).unwrap_or_default();
+        let mut review = Review { total: all.total, invalid: all.invalid, ..Review::default() };
+        for (key, judgement) in self.judgements {
+            match all.groups.get_mut(&key) {
+                Some(group) => group.judgements.push(judgement),
+                None => review.stray_verdicts += 1,
+            }
+        }
+        review.invalid_lines = all.invalid_lines.into_values().take(MOST_INVALID).collect();
+        for (code, counts) in self.policy.codes().zip(all.written) {
+            for (&status, count) in Status::ALL.iter().zip(counts).filter(|(_, count)| *count > 0) {
+                review.written.add(status, code, count);
+                // Admitted requests are one group, but have two codes. Those are the same as written.
+                if status == Status::Allowed {
+                    review.enforced.add(status, code, count);
+                }
+            }
+        }
+
+        let callers = Arc::new(all.roster.into_names());
+        let mut sections: HashMap<_, _> = asides.keys().map(|section| (*section, Vec::new())).collect();
+        all.groups.into_values().for_each(|group| sections.entry(group.section).or_default().push(group));
+        let sections: Vec<_> = sections.into_iter().map(|(key, whole)| (whole, asides.remove(&key))).collect();
+        let ranked = |(whole, aside): (_, Option<_>)| Groups::new(whole, aside.unwrap_or_default(), &callers);
+        review.with_sections(sections.into_par_iter().map(ranked).collect(), &callers)
+    }
+}

@@ -1,0 +1,66 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use super::*;
+use crate::files::read::scenario::Suite;
+use crate::files::{PolicyFile, Source, emit};
+use crate::table::{Filter, Lens, Sheet, Table};
+
+const POLICY: &str = "
+trustAdmission: {mode: Enforce, allowedPeers: ['c1*'], allowedIntents: [i0, i1]}
+rules: [{id: big, when: {tokens: {above: 90}}, then: block}]";
+const VERDICTS: &str = "
+- {name: refused, request: {caller: c1, intent: i7, tokens: 1}, expect: {admitted: false}}
+- {name: let in, request: {caller: c1, intent: i1, tokens: 1}, expect: {admitted: true}, tags: ['traffic intent=i1']}
+- {name: stray, request: {caller: nobody}, expect: {admitted: true}}";
+
+fn suite(text: &str) -> Arc<Suite> {
+    Arc::new(Suite::parse(&Source::new("s.yaml", text)).unwrap())
+}
+
+/// Two files of groups of every size, half of which have changed from the baseline.
+fn table() -> Arc<Table> {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut sheet = |name, rows| {
+        let mut row = |n| {
+            let [caller, intent] = [300, 40].map(|most| random.u32(..most) * random.u32(..most) / most);
+            let (tokens, minute) = (random.u8(..100), random.u8(10..60));
+            let facts = format!("caller: c{caller}, intent: i{intent}, tokens: {tokens}");
+            format!("- {{name: s{n}, request: {{{facts}, time: '2026-12-01T00:{minute}:00Z'}}}}\n")
+        };
+        Arc::new(Sheet::of_suite(Path::new(name), suite(&(0..rows).map(&mut row).collect::<String>())))
+    };
+    let [policy, baseline] = [POLICY.into(), POLICY.replace("c1*", "c2*").replace("i1", "i2")]
+        .map(|text: String| Arc::new(PolicyFile::parse(Source::new("policy.yaml", text)).unwrap()));
+    Arc::new(Table::new(Lens { policy, baseline, enforce: false }, &[sheet("a", 4500), sheet("bb", 500)], None))
+}
+
+fn all_that_is_said(review: &Review) -> Vec<String> {
+    let shape = |timeline: &Timeline| (timeline.period, timeline.sparkline(review.period, 20));
+    let mut said = vec![format!("{}; {}; {}", review.headline(), review.progress, review.stray_verdicts)];
+    for section @ Section { count, callers, judged, groups, .. } in review.sections.iter().chain(&review.changes) {
+        said.push(format!("{} {count} {callers} {judged} {:?}", section.title(), shape(&section.timeline)));
+        assert!(groups.iter().map(|group| group.count).eq(groups.counts()));
+        for (at, group) in groups.iter().enumerate() {
+            assert_eq!(groups.position(group.key), Some(at));
+            let figures = (group.count, group.place, group.callers.busiest(99), group.ruling(), shape(&group.timeline));
+            said.push(format!("{} {} {figures:?} {}", group.id(), group.label(), emit::one_line(&group.specimen())));
+        }
+    }
+    said
+}
+
+#[test]
+fn a_review_is_the_same_however_many_groups_were_set_aside() {
+    let (table, filter) = (table(), Filter::default());
+    let [whole, some, none] = [usize::MAX / 2, 100, 0].map(|room| {
+        let reviewer = Reviewer::with_room(&table.lens.policy.policy, &filter, verdicts::read(&suite(VERDICTS)), room);
+        reviewer.add(&table, |sheet| Some(sheet.path.as_os_str().len()));
+        all_that_is_said(&reviewer.finish())
+    });
+    assert!(whole.len() > 2000 && whole[0].contains("2 of ") && whole[0].ends_with("; 1"), "{}", whole[0]);
+    for other in [some, none] {
+        assert_eq!(whole.len(), other.len());
+        whole.iter().zip(other).for_each(|(whole, other)| assert_eq!(*whole, other));
+    }
+}
