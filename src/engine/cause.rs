@@ -41,12 +41,13 @@ impl Policy {
         let case = Case::new(self, facts);
         evaluate(self, &case, as_if, known, |check, status| {
             if status != Status::Allowed {
-                causes(&check, &case, facts, &mut found);
+                causes(&check, &case, &facts, &mut found);
             }
         })
     }
 }
 
+#[inline]
 fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>) -> Seen<'a> {
     match (subject, subject.value(facts)) {
         (_, None) => Seen::Missing,
@@ -63,8 +64,8 @@ fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>
     }
 }
 
-#[cold]
-fn causes(check: &Check, case: &Case, stated: Facts, found: &mut dyn FnMut(Cause)) {
+#[inline(never)]
+fn causes(check: &Check, case: &Case, stated: &Facts, found: &mut impl FnMut(Cause)) {
     let facts = &case.facts;
     found(Cause::Check(
         check.code,

@@ -3,11 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::aside::Aside;
-use super::callers::Callers;
 use super::{Group, Key, Timeline};
 use crate::engine::Name;
 
@@ -76,14 +74,5 @@ impl Groups {
         let mut timeline = self.aside.timeline.clone();
         self.whole().for_each(|group| timeline.merge(&group.timeline));
         timeline
-    }
-
-    /// `names` are those of the whole groups' callers, by their numbers.
-    pub(super) fn callers<'a>(&'a self, names: &'a [Name]) -> HashSet<&'a Name> {
-        let mut callers = HashSet::with_capacity(self.aside.len());
-        let numbers = Callers::distinct(self.whole().map(|group| &group.callers));
-        callers.extend(numbers.into_iter().map(|number| &names[number as usize]));
-        callers.extend(self.aside.callers());
-        callers
     }
 }

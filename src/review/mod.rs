@@ -8,6 +8,7 @@ mod callers;
 mod group;
 mod groups;
 mod member;
+mod pile;
 mod reviewer;
 mod section;
 mod tally;
@@ -20,7 +21,6 @@ pub mod verdicts;
 use std::collections::BTreeMap;
 
 use hashbrown::HashSet;
-use rayon::prelude::*;
 
 pub use callers::BUSIEST;
 pub use group::Group;
@@ -77,16 +77,11 @@ pub struct Progress {
 }
 
 impl Review {
-    /// Takes the sections in, and works out all that follows from them.
-    fn with_sections(mut self, sections: Vec<Groups>, names: &[Name]) -> Self {
-        let callers: Vec<_> = sections.par_iter().map(|groups| groups.callers(names)).collect();
-        let counts: Vec<_> = callers.iter().map(HashSet::len).collect();
-        let is_refused = |groups: &Groups| groups.get(0).is_some_and(|it| it.change.is_none() && !it.status.admitted());
-        let refused = callers.into_iter().zip(&sections).filter(|(_, groups)| is_refused(groups));
+    /// Takes the sections in, each with its callers, and works out all that follows from them.
+    fn with_sections(mut self, sections: Vec<(Section, HashSet<&Name>)>) -> Self {
+        let (mut sections, callers): (Vec<_>, Vec<_>) = sections.into_iter().unzip();
+        let refused = callers.into_iter().zip(&sections).filter(|(_, it)| it.change.is_none() && !it.status.admitted());
         self.refused_callers = refused.map(|(callers, _)| callers).reduce(union).map_or(0, |all| all.len());
-
-        let mut sections: Vec<_> =
-            sections.into_par_iter().zip(counts).filter_map(|(groups, callers)| Section::of(groups, callers)).collect();
         sections.sort_by_cached_key(Section::rank);
         (self.sections, self.changes) = sections.into_iter().partition(|section| section.change.is_none());
         for section in &self.sections {

@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::aside::{Aside, Pile};
-use super::member::{Key, Sorter};
+use super::aside::Aside;
+use super::callers::Callers;
+use super::member::{Key, Member, Sorter};
+use super::pile::Piles;
 use super::tally::{MOST_INVALID, Tally};
 use super::verdicts::Judgement;
-use super::{Groups, Review};
-use crate::engine::{Policy, Status, Word};
+use super::{Group, Groups, Review, Section};
+use crate::engine::{Name, Policy, Status, Word};
 use crate::table::{Filter, Sheet, Table};
 
 /// The groups that each thread has room for at first.
@@ -60,22 +62,29 @@ impl<'a> Reviewer<'a> {
         self.own_tally().room += ROOM_PER_TABLE;
     }
 
-    /// Groups the rows that were set aside, section by section, and tallies those of the groups that must be whole.
-    fn settle_piles(&mut self) -> HashMap<Key, Aside> {
-        let mut piles = HashMap::<Key, Vec<Pile>>::new();
+    /// Takes out the rows that were set aside, by section. Gives them, and the groups that must be whole.
+    fn take_piles(&mut self) -> (HashMap<Key, Arc<Piles>>, HashSet<Key>) {
+        let mut piles = HashMap::<_, Vec<_>>::new();
         let mut whole: HashSet<_> = self.judgements.iter().map(|(key, _)| *key).collect();
         for tally in self.tallies.iter_mut().map(|tally| tally.get_mut().unwrap_or_else(PoisonError::into_inner)) {
             tally.piles.drain(..).for_each(|(section, pile)| piles.entry(section).or_default().push(pile));
             whole.extend(tally.groups.keys());
         }
-        let settle = |(section, piles)| {
-            (section, Aside::new(piles, &self.sorter, &whole, |member, file| self.own_tally().join(member, file)))
-        };
-        Vec::from_iter(piles).into_par_iter().map(settle).collect::<Vec<_>>().into_iter().collect()
+        (piles.into_iter().map(|(section, piles)| (section, Arc::new(Piles::new(piles)))).collect(), whole)
     }
 
     pub fn finish(mut self) -> Review {
-        let mut asides = self.settle_piles();
+        let (piles, whole) = self.take_piles();
+        let take = |member: &Member, file| self.own_tally().join(member, file);
+        let start = |(section, piles)| {
+            let (aside, callers) =
+                rayon::join(|| Aside::new(piles, &self.sorter, &whole, take), || Piles::callers(piles));
+            (section, Gathered { aside, callers, whole: Vec::new() })
+        };
+        let started: Vec<_> =
+            Vec::from_iter(piles.iter().map(|(key, piles)| (*key, piles))).into_par_iter().map(start).collect();
+        let mut sections: HashMap<_, _> = started.into_iter().collect();
+
         let tallies = self.tallies.into_iter().map(|tally| tally.into_inner().unwrap_or_else(PoisonError::into_inner));
         let is_used = |tally: &Tally| tally.total > 0 || !tally.groups.is_empty();
         let mut all = tallies.filter(is_used).reduce(Tally::merge).unwrap_or_default();
@@ -97,11 +106,26 @@ impl<'a> Reviewer<'a> {
             }
         }
 
-        let callers = Arc::new(all.roster.into_names());
-        let mut sections: HashMap<_, _> = asides.keys().map(|section| (*section, Vec::new())).collect();
-        all.groups.into_values().for_each(|group| sections.entry(group.section).or_default().push(group));
-        let sections: Vec<_> = sections.into_iter().map(|(key, whole)| (whole, asides.remove(&key))).collect();
-        let ranked = |(whole, aside): (_, Option<_>)| Groups::new(whole, aside.unwrap_or_default(), &callers);
-        review.with_sections(sections.into_par_iter().map(ranked).collect(), &callers)
+        all.groups.into_values().for_each(|group| sections.entry(group.section).or_default().whole.push(group));
+        let names = Arc::new(all.roster.into_names());
+        let sections = Vec::from_iter(sections.into_values()).into_par_iter().filter_map(|it| it.finish(&names));
+        review.with_sections(sections.collect())
+    }
+}
+
+/// The parts of a section.
+#[derive(Default)]
+struct Gathered<'a> {
+    whole: Vec<Box<Group>>,
+    aside: Aside,
+    callers: HashSet<&'a Name>,
+}
+
+impl<'a> Gathered<'a> {
+    /// `names` are those of the whole groups' callers, by their numbers.
+    fn finish(mut self, names: &'a Arc<Vec<Name>>) -> Option<(Section, HashSet<&'a Name>)> {
+        let numbers = Callers::distinct(self.whole.iter().map(|group| &group.callers));
+        self.callers.extend(numbers.into_iter().map(|number| &names[number as usize]));
+        Some((Section::of(Groups::new(self.whole, self.aside, names), self.callers.len())?, self.callers))
     }
 }

@@ -7,9 +7,9 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::Group;
-use super::aside::Pile;
 use super::callers::Roster;
 use super::member::{Key, Member, Sorter};
+use super::pile::Pile;
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
@@ -40,7 +40,7 @@ impl Tally {
 
     /// Takes rows of one block of a table, which are from the file with this number.
     pub fn add<'t>(&mut self, sorter: &Sorter, table: &Arc<Table>, file: usize, rows: impl Iterator<Item = Row<'t>>) {
-        let (mut signature, mut piles) = (Signature::default(), HashMap::new());
+        let (mut signature, mut piles) = (Signature::default(), HashMap::<_, Vec<_>>::new());
         for row in rows {
             self.total += 1;
             if let Some(problem) = row.problem() {
@@ -54,11 +54,11 @@ impl Tally {
                 } else if self.groups.len() < self.room {
                     self.join(member, file);
                 } else {
-                    piles.entry(member.section()).or_insert_with(|| Pile::new(table, file)).push(member);
+                    piles.entry(member.section()).or_default().push((row.id, member.key));
                 }
             });
         }
-        self.piles.extend(piles);
+        self.piles.extend(piles.iter().map(|(section, rows)| (*section, Pile::new(table, file, rows))));
     }
 
     /// Adds a row to its group, whether there is room or not.

@@ -3,7 +3,13 @@
 use sha2::{Digest, Sha256};
 
 use super::Row;
-use crate::engine::{Cause, Facts, Mode, Number, Policy, Seen, Status, Subject, Verdict, Word};
+use crate::engine::{Cause, Code, Facts, Mode, Number, Policy, Seen, Status, Subject, Verdict, Word};
+
+// These bytes are never part of UTF-8, so no two lists of causes give the same signature.
+const CODE: u8 = 0xFC;
+const FACT: u8 = 0xFD;
+const NUMBER: u8 = 0xFE;
+const END: u8 = 0xFF;
 
 /// Reused from row to row.
 #[derive(Default)]
@@ -20,20 +26,21 @@ impl Signature {
         self.numbers.clear();
     }
 
-    /// Adds text so that no two lists of texts give the same bytes: 0xFF is never part of UTF-8.
+    #[inline]
     pub fn push(&mut self, text: &str) {
         self.bytes.extend_from_slice(text.as_bytes());
-        self.bytes.push(0xFF);
+        self.bytes.push(END);
     }
 
     pub fn add(&mut self, policy: &Policy, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>) -> Verdict {
         policy.causes(facts, as_if, known, |cause| match cause {
-            Cause::Check(_, code) => self.push(code),
+            Cause::Check(Code::Rule, id) => self.push(id),
+            Cause::Check(code, _) => self.bytes.extend([CODE, code as u8]),
             Cause::Fact(subject, seen) => {
-                self.push(match subject {
-                    Subject::Fact(fact) => fact.text(),
-                    Subject::Attribute(name) => name.as_str(),
-                });
+                match subject {
+                    Subject::Fact(fact) => self.bytes.extend([FACT, *fact as u8]),
+                    Subject::Attribute(name) => self.push(name.as_str()),
+                }
                 match seen {
                     Seen::Missing => self.push(""),
                     Seen::Word(word) => self.push(word),
@@ -42,7 +49,7 @@ impl Signature {
                         self.numbers.push(number);
                         let (bound, limit) =
                             limit.map_or((u8::MAX, 0.0), |(bound, limit)| (bound as u8, limit.as_f64()));
-                        self.bytes.extend([0xFE, bound].into_iter().chain(limit.to_le_bytes()));
+                        self.bytes.extend([NUMBER, bound].into_iter().chain(limit.to_le_bytes()));
                     }
                 }
             }
