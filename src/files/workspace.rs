@@ -13,6 +13,9 @@ use super::{Diagnostic, Format, Source};
 /// Where workspaces are looked for if the current folder is not one.
 pub const DEFAULT_FOLDER: &str = "scenarios";
 
+/// Each workspace looks for ignore files in all the folders above it, so deep ones cost much.
+const MAX_DEPTH: usize = 64;
+
 /// The scenario files that the workbench writes, in a workspace's own folder.
 pub const WHAT_IFS: &str = "what-if.yaml";
 pub const REVIEWED: &str = "reviewed.yaml";
@@ -84,6 +87,10 @@ fn tidy(path: &Path) -> PathBuf {
     if path.as_os_str().is_empty() { ".".into() } else { path.into() }
 }
 
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
 /// The folder that a path is, or is in.
 pub fn folder_of(path: &Path) -> PathBuf {
     if path.is_dir() { tidy(path) } else { tidy(path.parent().unwrap_or(path)) }
@@ -129,7 +136,7 @@ pub fn discover(paths: &[PathBuf], policy: Option<&Path>) -> Result<Vec<Workspac
     let mut found: Vec<Workspace> = Vec::new();
     for path in if paths.is_empty() { &default } else { paths } {
         fs::metadata(path).map_err(|error| Diagnostic::about(path, format!("cannot be read: {error}")))?;
-        for workspace in around(&tidy(path), policy)? {
+        for workspace in around(&tidy(path), policy, 0, &mut HashSet::new())? {
             match found.iter_mut().find(|known| known.has_policy_of(&workspace)) {
                 Some(known) => known.targets.extend(workspace.targets),
                 None => found.push(workspace),
@@ -153,7 +160,16 @@ pub fn the_one(paths: &[PathBuf], policy: Option<&Path>) -> Result<Workspace, Di
     }
 }
 
-fn around(path: &Path, policy: Option<&Path>) -> Result<Vec<Workspace>, Diagnostic> {
+/// `path` is in `depth` other workspaces. One that has been `seen` is not entered again, since links can lead in a circle.
+fn around(
+    path: &Path,
+    policy: Option<&Path>,
+    depth: usize,
+    seen: &mut HashSet<PathBuf>,
+) -> Result<Vec<Workspace>, Diagnostic> {
+    if depth > MAX_DEPTH {
+        return Err(Diagnostic::about(path, format!("workspaces are nested more than {MAX_DEPTH} deep")));
+    }
     let folder = folder_of(path);
     if !path.is_dir() && is_any_policy(path) {
         let chosen_policy = policy.or((!is_main_policy(path)).then_some(path)).map(PathBuf::from);
@@ -174,8 +190,13 @@ fn around(path: &Path, policy: Option<&Path>) -> Result<Vec<Workspace>, Diagnost
         // Other files out here are not ours, but scenarios that lost their policy must not drop out of a run.
         return Err(no_policy(orphan));
     }
-    for nested in &listing.nested {
-        all.extend(around(nested, None)?);
+    seen.insert(real(path));
+    // A link gives way to the folder that it leads to.
+    let mut nested = listing.nested;
+    nested.sort_by_key(|folder| folder.is_symlink());
+    nested.retain(|folder| seen.insert(real(folder)));
+    for nested in &nested {
+        all.extend(around(nested, None, depth + 1, seen)?);
     }
     if all.is_empty() { Err(no_policy(path)) } else { Ok(all) }
 }
@@ -236,8 +257,7 @@ impl Workspace {
         }
         // One file can be reached by several targets, and a chosen policy can have any name.
         if self.targets.len() > 1 || self.chosen_policy.is_some() {
-            let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-            let mut seen: HashSet<_> = self.chosen_policy.iter().map(real).collect();
+            let mut seen: HashSet<_> = self.chosen_policy.as_deref().map(real).into_iter().collect();
             listing.files.retain(|(path, _)| seen.insert(real(path)));
         }
         listing

@@ -64,3 +64,25 @@ fn links_are_followed_and_a_dangling_one_is_an_error() {
     link("nowhere", "gone.yaml");
     folder.run("check").exits(2).says("gone.yaml");
 }
+
+#[cfg(unix)]
+#[test]
+fn workspaces_that_link_to_each_other_are_checked_once() {
+    let folder = Folder::with(POLICY, SUITE);
+    for (own, other) in [("a", "b"), ("b", "a")] {
+        folder.write(&format!("{own}/policy.yaml"), POLICY);
+        folder.write(&format!("{own}/suite.yaml"), SUITE);
+        for link in ["x", "y"] {
+            std::os::unix::fs::symlink(format!("../{other}"), folder.path(&format!("{own}/{link}"))).unwrap();
+        }
+    }
+    folder.run("check").exits(0).says("a: 2 passed").says("b: 2 passed").says("6 passed");
+    folder.run("check a").exits(0).says("a/x: 2 passed").says("4 passed");
+}
+
+#[test]
+fn workspaces_nest_only_so_deep() {
+    let folder = Folder::with(POLICY, SUITE);
+    (1..=65).for_each(|depth| folder.write(&format!("{}policy.yaml", "w/".repeat(depth)), POLICY));
+    folder.run("lint").exits(2).says("nested more than 64 deep");
+}
