@@ -15,6 +15,7 @@
 //! assert_eq!(policy.decide(&request).reason, "trust is Unverified; needs Trusted");
 //! ```
 
+mod attributes;
 mod case;
 mod cause;
 mod condition;
@@ -36,6 +37,7 @@ mod verdict;
 pub(crate) mod version;
 mod word;
 
+pub use attributes::{Attribute, Attributes};
 pub(crate) use case::Case;
 pub(crate) use cause::{Cause, Seen};
 pub use condition::{Bound, Condition, Subject, Test, TestKind, Truth, Values};
@@ -49,7 +51,7 @@ pub use pattern::Pattern;
 pub use policy::{
     Agent, Agents, Assumptions, Boundary, Environment, EnvironmentGate, Mode, Policy, TargetLimits, TrustGate,
 };
-pub use request::{Approval, Attribute, Extras, Facts, Request};
+pub use request::{Approval, Extras, Facts, Request};
 pub use rules::{Action, Rule, Rules};
 pub use setting::{AgentKey, EnvironmentGateKey, EnvironmentKey, PolicyKey, RuleKey, Setting, Side, TrustKey};
 pub use stage::{Code, Gate, Outcome, Stage};

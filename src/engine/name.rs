@@ -38,6 +38,11 @@ impl Name {
         &self.text
     }
 
+    #[inline]
+    pub(super) fn hashed(&self) -> u64 {
+        self.hash
+    }
+
     /// The name as it stands in a reason: in quotes if it has spaces, which would pass for the sentence's own.
     pub(crate) fn set_off(&self) -> String {
         if self.text.contains(char::is_whitespace) { format!("“{self}”") } else { self.to_string() }
@@ -219,6 +224,11 @@ impl<P> Profiles<P> {
     /// The key at a place in the table.
     pub fn key(&self, at: u32) -> Option<&Name> {
         self.keys.entries.get(at as usize)
+    }
+
+    /// The key and the profile at a place in the table.
+    pub fn at(&self, at: u32) -> Option<(&Name, &P)> {
+        self.key(at).zip(self.profiles.get(at as usize))
     }
 
     /// The profile for a name, with its place in the table.

@@ -132,10 +132,7 @@ pub struct Agents {
 impl Agents {
     /// Keys may be patterns.
     pub fn new(entries: Vec<(Name, Agent)>) -> Self {
-        Self::of(Profiles::with_patterns(entries))
-    }
-
-    fn of(profiles: Profiles<Agent>) -> Self {
+        let profiles = Profiles::with_patterns(entries);
         let first = |has: fn(&Agent) -> bool| profiles.iter().find(|(.., agent)| has(agent)).map(|(at, ..)| at);
         Self {
             first_with_may_request: first(|agent| agent.may_request.is_some()),
@@ -146,10 +143,9 @@ impl Agents {
         }
     }
 
-    /// Exchanges the profile at a place for another.
+    /// Exchanges the profile at a place for another that has the same kinds of limit.
     pub(crate) fn swap(&mut self, at: u32, agent: &mut Agent) {
         self.profiles.swap(at, agent);
-        *self = Self::of(std::mem::take(&mut self.profiles));
     }
 }
 

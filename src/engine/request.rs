@@ -4,7 +4,10 @@ use jiff::Timestamp;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use smol_str::SmolStr;
 
-use super::{ApprovalStatus, Classification, Environment, Fact, Name, Number, TargetLimits, Trust, Value, Word};
+use super::{
+    ApprovalStatus, Attribute, Attributes, Classification, Environment, Fact, Name, Number, TargetLimits, Trust, Value,
+    Word,
+};
 
 /// A set of facts, all optional. It serializes to the flat form, and has no place for a payload.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -35,7 +38,7 @@ pub struct Extras {
     /// See [`Fact::Approval`].
     pub approval: Option<Box<Approval>>,
     /// See [`Fact::Attributes`].
-    pub attributes: Vec<(Name, Attribute)>,
+    pub attributes: Attributes,
     /// Limits that apply as well as those of the policy's profile for the target.
     pub target: Option<Box<TargetLimits>>,
     /// A profile that applies as well as the policy's profile for the environment.
@@ -44,7 +47,7 @@ pub struct Extras {
 
 impl Extras {
     /// What a request without extras has.
-    pub const NONE: &Self = &Self { approval: None, attributes: Vec::new(), target: None, environment: None };
+    pub const NONE: &Self = &Self { approval: None, attributes: Attributes::NONE, target: None, environment: None };
 }
 
 /// A sign-off for an effect in an environment, or for some rules.
@@ -65,39 +68,6 @@ pub struct Approval {
     /// Its own name, for audit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<SmolStr>,
-}
-
-/// An attribute's value, typed as it was written.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(untagged)]
-pub enum Attribute {
-    /// Text, which a reason never repeats.
-    Text(Name),
-    /// A number.
-    Number(Number),
-    /// True or false.
-    Flag(bool),
-}
-
-impl Attribute {
-    /// The attribute as a condition sees it.
-    pub fn value(&self) -> Value<'_> {
-        match self {
-            Self::Text(text) => Value::Text(text),
-            Self::Number(number) => Value::Number(*number),
-            Self::Flag(flag) => Value::Flag(*flag),
-        }
-    }
-}
-
-impl From<Value<'_>> for Attribute {
-    fn from(value: Value) -> Self {
-        match value {
-            Value::Text(text) => Self::Text(text.clone()),
-            Value::Number(number) => Self::Number(number),
-            Value::Flag(flag) => Self::Flag(flag),
-        }
-    }
 }
 
 /// All that a decision depends on. It borrows, so rows can be stored more tightly than a [`Request`] is.
@@ -126,7 +96,7 @@ impl<'a> Facts<'a> {
 
     /// The value of an attribute.
     pub fn attribute(&self, name: &Name) -> Option<&'a Attribute> {
-        self.extras.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+        self.extras.attributes.get(name)
     }
 
     /// A fact as a condition sees it. `approval` is whether the approval stage would accept the request's.
@@ -201,11 +171,9 @@ impl Request {
 
     /// Sets or removes an attribute.
     pub fn set_attribute(&mut self, name: &Name, value: Option<Attribute>) {
-        let attributes = &mut self.extras.attributes;
-        match (attributes.iter().position(|(key, _)| key == name), value) {
-            (Some(at), Some(value)) => attributes[at].1 = value,
-            (Some(at), None) => drop(attributes.remove(at)),
-            (None, value) => attributes.extend(value.map(|value| (name.clone(), value))),
+        match value {
+            Some(value) => self.extras.attributes.insert(name.clone(), value),
+            None => self.extras.attributes.retain(|other| other != name),
         }
     }
 
@@ -253,16 +221,6 @@ impl std::fmt::Display for Approval {
     }
 }
 
-impl std::fmt::Display for Attribute {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Text(text) => f.write_str(text.as_str()),
-            Self::Number(number) => number.fmt(f),
-            Self::Flag(flag) => flag.fmt(f),
-        }
-    }
-}
-
 impl Serialize for Request {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(serde::Serialize)]
@@ -270,12 +228,6 @@ impl Serialize for Request {
             id: &'a Name,
             #[serde(flatten)]
             profile: &'a P,
-        }
-        struct Attributes<'a>(&'a [(Name, Attribute)]);
-        impl Serialize for Attributes<'_> {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
-            }
         }
         fn put<M: SerializeMap>(map: &mut M, key: &str, value: Option<impl Serialize>) -> Result<(), M::Error> {
             value.map_or(Ok(()), |value| map.serialize_entry(key, &value))
@@ -294,7 +246,7 @@ impl Serialize for Request {
                 (Fact::Tokens, ..) => put(map, key, self.tokens),
                 (Fact::Seconds, ..) => put(map, key, self.seconds.and_then(Number::from_f64)),
                 (Fact::Approval, ..) => put(map, key, approval.as_ref()),
-                (Fact::Attributes, ..) => put(map, key, (!attributes.is_empty()).then_some(Attributes(attributes))),
+                (Fact::Attributes, ..) => put(map, key, (!attributes.is_empty()).then_some(attributes)),
                 // A profile under `target` needs an id, so one without a target goes in the keys beside it.
                 (Fact::Target, Some(profile), _) if id.is_none() => {
                     let budget = TargetLimits { capabilities: None, min_schema_version: None, ..**profile };

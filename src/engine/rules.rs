@@ -130,10 +130,20 @@ impl Rules {
         })
     }
 
-    /// Exchanges the rule at a place for another.
+    /// Exchanges the rule at a place for another. The indexes stay as they are, so one that they miss is always asked.
     pub(crate) fn swap(&mut self, at: u32, rule: &mut Rule) {
-        self.all.get_mut(at as usize).into_iter().for_each(|own| std::mem::swap(own, rule));
-        *self = Self::new(std::mem::take(&mut self.all));
+        let Some(own) = self.all.get_mut(at as usize) else { return };
+        std::mem::swap(own, rule);
+        let finds = |Index { subject, by_name, .. }: &Index| {
+            let leads_here = |name| by_name.get(key(subject, name)).is_some_and(|it| it.binary_search(&at).is_ok());
+            listed(own, subject).is_some_and(|lists| lists.into_iter().flatten().all(leads_here))
+        };
+        let mut indexes = self.indexes.iter().filter(|index| index.all.binary_search(&at).is_ok());
+        match (indexes.any(finds), self.always.binary_search(&at)) {
+            (true, Ok(place)) => _ = self.always.remove(place),
+            (false, Err(place)) => self.always.insert(place, at),
+            _ => {}
+        }
     }
 }
 

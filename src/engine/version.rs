@@ -2,7 +2,6 @@
 
 /// Whether `version` is `minimum` or newer. Versions of different kinds meet no minimum.
 pub(crate) fn meets(version: &str, minimum: &str) -> bool {
-    let starts_with_digit = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
     match (numeric(version), numeric(minimum)) {
         (Some(version), Some(minimum)) => version >= minimum,
         (None, None) => {
@@ -10,6 +9,15 @@ pub(crate) fn meets(version: &str, minimum: &str) -> bool {
         }
         _ => false,
     }
+}
+
+/// Sorts versions so that those which meet a minimum follow it, up to the first of another kind.
+pub(crate) fn order(version: &str) -> impl Ord + use<> {
+    numeric(version).ok_or_else(|| (starts_with_digit(version), version.to_lowercase()))
+}
+
+fn starts_with_digit(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit())
 }
 
 /// The major and minor number of `v1`, `1.10` or `1.10.3-beta`.

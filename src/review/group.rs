@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use smol_str::SmolStr;
 
 use super::Timeline;
@@ -117,17 +118,13 @@ impl Group {
 
     /// The stages that fail, and the facts behind them, each once.
     pub fn causes(&self) -> (Vec<Stage>, Vec<Trait>) {
-        let (mut stages, mut traits, mut ranges) = (Vec::new(), Vec::<Trait>::new(), self.ranges.iter());
+        let (mut stages, mut traits, mut ranges) = (Vec::new(), Vec::new(), self.ranges.iter());
+        let mut known = HashSet::new();
         self.policy().causes(self.example.facts(), self.failing.1, None, |cause| match cause {
             Cause::Check(code, _) => stages.extend(code.stage().filter(|stage| !stages.contains(stage))),
             Cause::Fact(subject, seen) => {
                 let range = matches!(seen, Seen::Number(..)).then(|| ranges.next().copied()).flatten();
-                traits.extend(
-                    traits
-                        .iter()
-                        .all(|known| known.subject != *subject)
-                        .then(|| Trait::new(subject, seen, range, &self.example)),
-                );
+                traits.extend(known.insert(subject.clone()).then(|| Trait::new(subject, seen, range, &self.example)));
             }
         });
         (stages, traits)
@@ -170,10 +167,11 @@ impl Group {
     /// The example with only the attributes that the policy tests.
     pub fn written_example(&self) -> Request {
         let mut request = self.example.clone();
-        let tests = || self.policy().conditions().flat_map(|condition| condition.tests());
-        request.extras.attributes.retain(|(name, _)| {
-            tests().any(|test| matches!(&test.subject, Subject::Attribute(tested) if tested == name))
-        });
+        if !request.extras.attributes.is_empty() {
+            let tests = self.policy().conditions().flat_map(|condition| condition.tests());
+            let tested: HashSet<_> = tests.map(|test| &test.subject).collect();
+            request.extras.attributes.retain(|name| tested.contains(&Subject::Attribute(name.clone())));
+        }
         request
     }
 

@@ -1,5 +1,6 @@
 //! Which small changes to a policy no expectation would notice.
 
+mod excerpt;
 mod mutation;
 mod search;
 

@@ -1,20 +1,19 @@
 //! Finding a request whose decision a change alters, or proving that there is none.
 //!
-//! A large policy has thousands of changes, too many for a proof over the whole of it each. So the part that
-//! changed is tried alone first. If that finds nothing new, the change is equivalent. If it does, the request
+//! A large policy has thousands of changes, too many for a proof over the whole of it each. So an excerpt
+//! around the change is tried first. If that finds nothing new, the change is equivalent. If it does, the request
 //! that shows it is laid over ones that are known to get in, and the evaluator says whether that is a witness.
 //! Failing that, the solver that already holds the policy is asked, and only then is a new proof built.
 
 use hashbrown::HashMap;
 
-use super::Pair;
 use super::mutation::Mutation;
-use crate::analysis::proof::{Formula, Reading, Space, shrink};
-use crate::analysis::{Budget, Undecided, mentions};
-use crate::engine::{
-    Agent, AgentKey, Agents, Condition, Fact, Mode, Name, Outcome, Policy, Request, Rules, Setting, Stage, Status,
-    TrustGate, Verdict, Word,
-};
+use super::{Pair, excerpt};
+use crate::analysis::proof::{Bit, Formula, Reading, Space, shrink};
+use crate::analysis::{Budget, Undecided};
+use crate::engine::{Fact, Mode, Name, Outcome, Policy, Request, Stage, Status, Verdict, Word};
+
+type Differing = fn(&Formula, &Formula) -> Bit;
 
 /// How far the search has come.
 pub(super) enum Lead {
@@ -88,14 +87,24 @@ fn faultless(before: &Formula, after: &Formula, pair: Pair) -> Result<Option<Req
 
 impl Quick {
     pub fn lead(&self, mutation: &Mutation, pair: Pair) -> Result<Lead, Undecided> {
-        let hint = match [pair.policy, pair.mutant].map(|policy| alone(policy, mutation.setting)) {
-            [Some(policy), Some(mutant)] => match self.local(Pair { policy: &policy, mutant: &mutant, ..pair })? {
-                None => return Ok(Lead::Equivalent),
-                hint => hint,
-            },
-            _ => mutation.entry.as_ref().map(|(fact, entry)| naming(pair.policy, *fact, entry)),
-        };
-        Ok(self.follow(hint, pair))
+        let mut lead =
+            self.follow(mutation.entry.as_ref().map(|(fact, entry)| naming(pair.policy, *fact, entry)), pair);
+        // Each kind of excerpt, and what counts as a difference in it.
+        let tries: [(fn(&_, _) -> _, Differing); 2] = [
+            (excerpt::alone, |before, after| before.finds_otherwise(after)),
+            (excerpt::in_gate, |before, after| before.decides_otherwise(after)),
+        ];
+        for (excerpt, differing) in tries {
+            if let Lead::Hint(_) = lead
+                && let [Some(policy), Some(mutant)] = [pair.policy, pair.mutant].map(|it| excerpt(it, mutation.setting))
+            {
+                lead = match self.local(Pair { policy: &policy, mutant: &mutant, ..pair }, differing)? {
+                    None => Lead::Equivalent,
+                    hint => self.follow(hint, pair),
+                };
+            }
+        }
+        Ok(lead)
     }
 
     fn follow(&self, hint: Option<Request>, pair: Pair) -> Lead {
@@ -115,11 +124,11 @@ impl Quick {
         self.last.clone_from(witness);
     }
 
-    /// A request for which the changed part finds otherwise, and if possible nothing else.
-    fn local(&self, pair: Pair) -> Result<Option<Request>, Undecided> {
+    /// A request that differs between two excerpts, and if possible has nothing else wrong with it.
+    fn local(&self, pair: Pair, differing: Differing) -> Result<Option<Request>, Undecided> {
         let space = Space::new(&[pair.policy, pair.mutant], &[], self.budget);
         let [before, after] = pair.formulas(&space);
-        let unlike = before.finds_otherwise(&after);
+        let unlike = differing(&before, &after);
         let one_passes = space.any([before.allowed(), after.allowed()]);
         match space.find(&[unlike, one_passes], |request| shows_plainly(pair, request))? {
             None => space.example(&[unlike], |_| true),
@@ -137,10 +146,7 @@ impl Quick {
                 for &fact in Fact::ALL.iter().filter(|fact| Some(**fact) != kept && hint.shown(**fact).is_some()) {
                     request.copy_fact(fact, hint);
                 }
-                hint.extras
-                    .attributes
-                    .iter()
-                    .for_each(|(name, value)| request.set_attribute(name, Some(value.clone())));
+                request.extras.attributes.extend(hint.extras.attributes.iter().cloned());
                 request
             })
         });
@@ -176,42 +182,4 @@ fn naming(policy: &Policy, fact: Fact, entry: &Name) -> Request {
         request = request.with(Fact::Intent, &intent.as_str().replace('*', "x"));
     }
     request
-}
-
-/// A policy of just one rule or profile, with every check that reads the setting.
-///
-/// It applies to all the requests that the part does in the whole policy, and perhaps to more.
-fn alone(policy: &Policy, setting: Setting) -> Option<Policy> {
-    let mut part = Policy { assume: policy.assume.clone(), ..Policy::default() };
-    let (at, key) = match setting {
-        Setting::Rule(at) => {
-            return Some(Policy { rules: Rules::new(vec![policy.rules.get(at as usize)?.clone()]), ..part });
-        }
-        Setting::Agent(at, key) => (at, key),
-        _ => return None,
-    };
-    let (_, name, agent) = policy.agents.iter().nth(at as usize)?;
-    let is_caller = matches!(key, AgentKey::TrustLevel | AgentKey::MayRequest);
-    let side = match is_caller {
-        true => Agent { limits: Default::default(), ..agent.clone() },
-        false => Agent { limits: agent.limits.clone(), ..Agent::default() },
-    };
-    part.agents = Agents::new(vec![(name.clone(), side)]);
-    part.trust = policy.trust.as_ref().map(|gate| TrustGate {
-        mode: Some(gate.effective_mode()),
-        trust_levels: if is_caller { gate.trust_levels.clone() } else { Vec::new() },
-        allow_schema_mismatch: gate.allow_schema_mismatch,
-        allow_budget_exceeded: gate.allow_budget_exceeded,
-        ..TrustGate::default()
-    });
-    if key == AgentKey::TrustLevel {
-        let reads_trust = |(condition, _): &(&Condition, Setting)| mentions::tests(condition, Fact::Trust);
-        let rule = |(_, reader)| match reader {
-            Setting::Rule(at) => policy.rules.get(at as usize).cloned(),
-            // If a gate's `when` reads it, so does all of that gate.
-            _ => None,
-        };
-        part.rules = Rules::new(mentions::conditions(policy).filter(reads_trust).map(rule).collect::<Option<_>>()?);
-    }
-    Some(part)
 }

@@ -29,10 +29,11 @@ pub fn numbers(mut limits: Vec<Number>, exists: impl Fn(Number) -> bool) -> Vec<
     numbers
 }
 
-/// A version meets the same minimums as the newest one that it meets, or else it meets none.
+/// A version meets the same minimums as the newest one that it meets, or else it meets none. They are in order.
 pub fn versions(mut minimums: Vec<Name>) -> Vec<Name> {
     let meets_none = |text: &&str| !minimums.iter().any(|minimum| version::meets(text, minimum.as_str()));
     // The last two are the oldest of their kinds.
     minimums.extend(["0", "alpha", "\0", "0\0"].into_iter().find(meets_none).map(Name::new));
+    minimums.sort_by_cached_key(|minimum| version::order(minimum.as_str()));
     minimums
 }

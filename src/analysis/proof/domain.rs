@@ -8,7 +8,7 @@ use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use hashbrown::{HashMap, HashSet};
 
 use super::circuit::{Bit, Choice, Circuit};
-use crate::engine::{Attribute, Name, NameList, Number, Pattern, Value};
+use crate::engine::{Attribute, Name, NameList, Number, Pattern, Value, version};
 
 /// Up to so many patterns or texts are quicker tried in pairs than searched for all at once.
 const FEW: usize = 16;
@@ -121,7 +121,17 @@ impl Domain {
         limits.chain([1, flags, flags + 1, flags + 2]).collect()
     }
 
-    /// The values that pass such a test.
+    /// The same for the versions that meet a minimum.
+    pub fn version_cuts(&self, minimum: &Name) -> Vec<usize> {
+        let after = |start: usize, is_before: &dyn Fn(&str) -> bool| {
+            let is_before = |value: &_| matches!(value, Some(Attribute::Text(name)) if is_before(name.as_str()));
+            start + self.values[start..].partition_point(is_before)
+        };
+        let first = after(1, &|other| version::order(other) < version::order(minimum.as_str()));
+        vec![1, first, after(first, &|other| version::meets(other, minimum.as_str()))]
+    }
+
+    /// The values that pass a test that reads no text and compares only with `limits`.
     pub fn passing(&self, circuit: &Circuit, limits: &[Number], test: impl Fn(Option<Value>) -> bool) -> Bit {
         self.class.among(circuit, self.cuts(limits), |class| test(self.values[class].as_ref().map(Attribute::value)))
     }

@@ -129,8 +129,8 @@ impl<'a> Reading<'a> {
             let domain = self.space.fact(fact);
             let cuts = match limit {
                 Attribute::Number(limit) => domain.cuts(&[*limit]),
-                // Versions have no one order.
-                _ => (0..domain.values().len()).collect(),
+                Attribute::Text(minimum) => domain.version_cuts(minimum),
+                Attribute::Flag(_) => domain.cuts(&[]),
             };
             let samples = &self.samples[LIMITED.iter().take_while(|limited| **limited != fact).count()];
             domain.class().among(self.space, cuts, |class| need.holds(&samples[class]))

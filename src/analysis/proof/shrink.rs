@@ -1,14 +1,19 @@
 //! Making a witness small.
 
+use hashbrown::HashSet;
+
 use crate::analysis::Budget;
-use crate::engine::{Fact, Request, TargetLimits, Word};
+use crate::engine::{Fact, Name, Request, TargetLimits, Word};
 
 /// The request less every part that `shows` can do without, or as many of them as there is time for.
 pub fn shrink(request: Request, budget: Budget, shows: impl Fn(&Request) -> bool) -> Request {
     let (nothing, mut witness) = (Request::default(), Witness { request, budget, shows });
     loop {
         let before = witness.request.clone();
-        witness.thin(|request| Some(&mut request.extras.attributes));
+        witness.thin(
+            |request| request.extras.attributes.iter().map(|(name, _)| name.clone()).collect(),
+            |request, keep| request.extras.attributes.retain(keep),
+        );
         for &fact in Fact::ALL.iter().filter(|fact| before.shown(**fact).is_some()) {
             witness.attempt(|request| request.copy_fact(fact, &nothing));
         }
@@ -28,7 +33,10 @@ pub fn shrink(request: Request, budget: Budget, shows: impl Fn(&Request) -> bool
         if before.extras.approval.is_some() {
             witness.attempt(|request| request.extras.approval.iter_mut().for_each(|given| given.environment_id = None));
             witness.attempt(|request| request.extras.approval.iter_mut().for_each(|given| given.effect = None));
-            witness.thin(|request| Some(&mut request.extras.approval.as_mut()?.rules));
+            witness.thin(
+                |request| request.extras.approval.iter().flat_map(|given| given.rules.clone()).collect(),
+                |request, keep| request.extras.approval.iter_mut().for_each(|given| given.rules.retain(keep)),
+            );
         }
         // Dropping one fact can free another.
         if witness.request == before {
@@ -58,14 +66,12 @@ impl<S: Fn(&Request) -> bool> Witness<S> {
     }
 
     /// Drops all of a list, then halves, and so on down to single items, since few of thousands may be needed.
-    fn thin<T>(&mut self, list: fn(&mut Request) -> Option<&mut Vec<T>>) {
-        let length = |request: &mut Request| list(request).map_or(0, |items| items.len());
-        let mut size = length(&mut self.request);
+    fn thin(&mut self, names: fn(&Request) -> Vec<Name>, keep: impl Fn(&mut Request, &dyn Fn(&Name) -> bool)) {
+        let mut size = names(&self.request).len();
         while size > 0 {
-            let end = length(&mut self.request);
-            for start in (0..end).step_by(size).rev() {
-                let run = start..end.min(start + size);
-                self.attempt(|request| drop(list(request).map(|items| items.drain(run))));
+            for run in names(&self.request).chunks(size).rev() {
+                let run: HashSet<_> = run.iter().collect();
+                self.attempt(|request| keep(request, &|name| !run.contains(name)));
             }
             size /= 2;
         }

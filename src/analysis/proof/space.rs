@@ -211,7 +211,7 @@ fn distinct(names: impl Iterator<Item = Name>) -> Vec<Name> {
 /// The request with one more fact, given as a condition sees it.
 fn with(mut request: Request, subject: &Subject, value: Option<Attribute>) -> Request {
     match (subject, value) {
-        (Subject::Attribute(name), Some(value)) => request.extras.attributes.push((name.clone(), value)),
+        (Subject::Attribute(name), Some(value)) => request.extras.attributes.insert(name.clone(), value),
         (Subject::Fact(fact), Some(Attribute::Text(name))) => request.set_name(*fact, Some(name)),
         (Subject::Fact(fact), Some(Attribute::Number(number))) => match fact {
             Fact::Trust => request.trust = Trust::ALL.get(number.as_f64() as usize).copied(),

@@ -270,7 +270,7 @@ fn many_patterns_are_matched_with_many_names() {
 #[test]
 fn shrinking_asks_few_questions_and_none_once_the_budget_is_spent() {
     let (mut request, asked) = (Request::default(), std::cell::Cell::new(0));
-    request.extras.attributes = (0..1000).map(|n| (Name::new(&format!("k{n}")), Attribute::Flag(true))).collect();
+    request.extras.attributes.extend((0..1000).map(|n| (Name::new(&format!("k{n}")), Attribute::Flag(true))));
     let shows = |request: &Request| {
         asked.set(asked.get() + 1);
         ["k7", "k700"].iter().all(|name| request.facts().attribute(&Name::new(name)).is_some())
@@ -289,6 +289,21 @@ fn a_rule_is_dead_whichever_batch_holds_the_rule_before_it() {
         format!("the rule r{dead} never decides: something else, such as r{first}, always comes first")
     });
     assert_eq!(findings.into_iter().map(|finding| finding.message).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn a_change_is_equivalent_if_the_gate_always_decides_first() {
+    let equivalent = |gate: &str| {
+        let file = parse(&format!("trustAdmission: {{mode: Enforce, {gate}}}\nagents: {{a: {{mayRequest: [i]}}}}"));
+        let table = Table::new(Lens::new(Arc::new(file), false), &sheets("scenarios: []"), None);
+        let missed = coverage(&table, &Filter::default(), ample()).missed;
+        ["a mayRequest: drop i", "a mayRequest: add every other name"]
+            .map(|it| missed.iter().all(|one| one.change != it))
+    };
+    assert_eq!(equivalent("allowedIntents: [i, j], allowedPeers: ['a*']"), [false, false]);
+    assert_eq!(equivalent("allowedIntents: [i]"), [false, true]);
+    assert_eq!(equivalent("allowedIntents: [j]"), [true, false]);
+    assert_eq!(equivalent("allowedPeers: [b]"), [true, true]);
 }
 
 #[test]

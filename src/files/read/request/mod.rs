@@ -89,9 +89,9 @@ impl Stated {
         let (own, given) = (&mut self.request.extras.attributes, &top.request.extras.attributes);
         if !own.is_empty() {
             let replaced: HashSet<_> = given.iter().map(|(name, _)| name).chain(&top.removed_attributes).collect();
-            own.retain(|(name, _)| !replaced.contains(name));
+            own.retain(|name| !replaced.contains(name));
         }
-        own.extend_from_slice(given);
+        own.extend(given.iter().cloned());
     }
 
     /// How many attributes it gives.

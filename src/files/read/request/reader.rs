@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
         if node.is_blank() {
             self.stated.removed_attributes.push(Name::new(name));
         } else {
-            self.stated.request.extras.attributes.push((Name::new(name), node.attribute()?));
+            self.stated.request.extras.attributes.insert(Name::new(name), node.attribute()?);
         }
         Ok(())
     }
