@@ -21,7 +21,7 @@ Examples:
   gatelab check
   gatelab check scenarios/peers.yaml --filter 'stage:trust'
   gatelab check --policy policy.strict.yaml --enforce
-  gatelab check --format junit --output results.xml")]
+  gatelab check --output results.xml")]
 pub struct Args {
     /// Workspaces, folders or scenario files [default: here, else ./scenarios]
     #[arg(value_name = "PATH")]

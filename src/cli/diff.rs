@@ -21,7 +21,7 @@ use crate::table::{Filter, Lens, Sheet, Sort, Table};
 Examples:
   gatelab diff HEAD
   gatelab diff old-policy.yaml scenarios traffic.jsonl
-  gatelab diff origin/main --format markdown --output comment.md")]
+  gatelab diff origin/main --output comment.md")]
 pub struct Args {
     /// A git revision, for every workspace below, or a policy file, for the first
     old: String,

@@ -13,9 +13,9 @@ use crate::text::escape;
 
 #[derive(clap::Args)]
 pub struct Output<Format: clap::ValueEnum + Send + Sync + 'static> {
-    /// How to write the result
-    #[arg(long, value_enum, default_value = "text")]
-    format: Format,
+    /// How to write the result [default: as the extension of --output says, else text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
     /// Write the result to a file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -29,7 +29,21 @@ pub enum TextOrJson {
 
 impl<Format: clap::ValueEnum + Send + Sync> Output<Format> {
     pub fn deliver(&self, write: impl FnOnce(&Format, Palette, &mut dyn Write) -> io::Result<()>) -> Result<()> {
-        deliver(self.output.as_deref(), |out| write(&self.format, palette(self.output.as_deref()), out))
+        let format =
+            self.format.clone().or_else(|| self.by_extension()).or_else(|| Format::from_str("text", false).ok());
+        let format = format.context("name a --format")?;
+        deliver(self.output.as_deref(), |out| write(&format, palette(self.output.as_deref()), out))
+    }
+
+    fn by_extension(&self) -> Option<Format> {
+        let extension = self.output.as_ref()?.extension()?.to_str()?.to_lowercase();
+        let name = match extension.as_str() {
+            "md" => "markdown",
+            "htm" => "html",
+            "xml" => "junit",
+            name => name,
+        };
+        Format::from_str(name, false).ok()
     }
 }
 

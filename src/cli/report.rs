@@ -25,7 +25,7 @@ Examples:
   gatelab report scenarios/dry-run
   gatelab report monday.jsonl.gz tuesday.jsonl.gz --policy policy.yaml
   gatelab report --against main --format markdown
-  gatelab report --filter 'time>2026-12-01' --format html --output report.html")]
+  gatelab report --filter 'time>2026-12-01' --output report.html")]
 pub struct Args {
     /// Logs, or a workspace that holds them [default: here, else ./scenarios]
     #[arg(value_name = "PATH")]

@@ -25,12 +25,12 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 pub use app::Launch;
-use app::{App, Effect, Event, Lane};
+use app::{App, Effect, Event, Job, Lane};
 pub use present::Show;
 use system::{Input, Live, Screen, Worker};
 
 /// How long a key waits for the rows it asked for. A quick job then lands in the same frame.
-const PATIENCE: Duration = Duration::from_millis(5);
+const PATIENCE: Duration = Duration::from_millis(4);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub fn run(launch: Launch) -> Result<()> {
@@ -39,7 +39,7 @@ pub fn run(launch: Launch) -> Result<()> {
     let screen = Screen::enter()?;
     let app = App::new(launch, screen.area()?);
     let (input, workers) = (Input::start(sender.clone()), std::array::from_fn(|_| Worker::start(sender.clone())));
-    Session { app, screen, input, workers, live: None, sender, events }.run()
+    Session { app, screen, input, workers, proofs: Vec::new(), live: None, sender, events }.run()
 }
 
 struct Session {
@@ -47,6 +47,8 @@ struct Session {
     screen: Screen,
     input: Input,
     workers: [Worker; Lane::COUNT],
+    /// They take every core, so they start once the frame is drawn.
+    proofs: Vec<(Lane, Job)>,
     live: Option<Live>,
     sender: Sender<Event>,
     events: Receiver<Event>,
@@ -55,24 +57,26 @@ struct Session {
 impl Session {
     fn run(mut self) -> Result<()> {
         let mut shown_at = Instant::now();
-        let mut key_is_held = false;
+        let (mut key_is_held, mut has_asked) = (false, false);
         loop {
             for effect in self.app.take_effects() {
+                has_asked = true;
                 if !self.perform(effect)? {
                     return Ok(());
                 }
             }
-            let patience =
-                if self.app.is_waiting() { PATIENCE.saturating_sub(shown_at.elapsed()) } else { Duration::ZERO };
+            let is_patient = has_asked && self.app.is_waiting();
+            let patience = if is_patient { PATIENCE.saturating_sub(shown_at.elapsed()) } else { Duration::ZERO };
             let event = match self.events.recv_timeout(patience) {
                 Ok(event) => event,
                 Err(_) => {
                     self.screen.draw(&self.app)?;
+                    self.proofs.drain(..).for_each(|(lane, job)| self.workers[lane as usize].submit(job));
                     if std::mem::take(&mut key_is_held) {
                         self.input.go_on();
                     }
                     let event = self.wait();
-                    shown_at = Instant::now();
+                    (shown_at, has_asked) = (Instant::now(), false);
                     event
                 }
             };
@@ -98,6 +102,7 @@ impl Session {
             Effect::Quit => return Ok(false),
             Effect::Open(loader, epoch) => self.live = Some(Live::start(*loader, epoch, self.sender.clone())),
             Effect::Load(wake) => self.live.iter().for_each(|live| live.wake(wake)),
+            Effect::Work(lane @ (Lane::Findings | Lane::Coverage), job) => self.proofs.push((lane, job)),
             Effect::Work(lane, job) => self.workers[lane as usize].submit(job),
             Effect::Copy(text) => self.screen.copy(&text)?,
             Effect::Suspend => self.screen.step_aside(system::suspend)?,

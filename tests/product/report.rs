@@ -139,3 +139,18 @@ fn changes_of_two_kinds_are_two_groups_whatever_the_order_of_the_log() {
             .says("~ blocked / new");
     }
 }
+
+#[test]
+fn the_extension_of_the_output_picks_the_format_unless_one_is_named() {
+    let folder = Folder::with(POLICY, SUITE);
+    for (arguments, start) in [
+        ("report -o out.HTML", "<!doctype"),
+        ("report -o out.md", "## "),
+        ("report --format csv -o out.html", "group,"),
+        ("report -o out.xml", "Enforcing"),
+        ("check -o out.xml", "<?xml"),
+    ] {
+        folder.run(arguments).exits(0);
+        assert!(folder.read(arguments.rsplit(' ').next().unwrap()).starts_with(start), "{arguments}");
+    }
+}

@@ -73,10 +73,10 @@ pub fn row_at(shown: &Shown, top: usize, area: Rect, at: Position) -> Option<usi
 /// Widths, each with its gap. As the screen narrows, the strip gives way, then the alignment, then the name.
 struct Columns {
     name: usize,
-    /// A longer decision or stage pushes the rest of its own row to the right.
+    /// A longer decision pushes the rest of its own row to the right.
     decision: usize,
-    stage: usize,
-    aligned: bool,
+    /// Without a column of its own, the stage opens the reason.
+    stage: Option<usize>,
     strip: bool,
 }
 
@@ -91,23 +91,25 @@ impl Columns {
         let wanted = shown.name_width.clamp("Scenario".len(), 48) + 2;
         if width < NARROW {
             let name = wanted.min(width.saturating_sub(MARKS + decision.min(12)));
-            return Self { name, decision: "Decision ".len(), stage: 0, aligned: false, strip: false };
+            return Self { name, decision: "Decision ".len(), stage: None, strip: false };
         }
         let leaves = |columns: usize| width >= MARKS + wanted.min(30) + decision + stage + 4 + columns;
         let (strip, aligned) = (leaves(STRIP_HEADING.len() + EASY_REASON), leaves(LEAST_REASON));
         let (decision, stage) =
-            if aligned { (decision + 2, stage + 2) } else { ("Decision ".len(), stage.min(10) + 2) };
+            if aligned { (decision + 2, stage + 2) } else { ("Decision  ".len(), stage.min(7) + 2) };
         let room = width.saturating_sub(MARKS + decision + stage + if strip { STRIP_HEADING.len() } else { 0 });
         let name = wanted
             .min((room * 2 / 5).max(room.saturating_sub(EASY_REASON)).max(room.saturating_sub(LEAST_REASON).min(30)));
-        Self { name, decision, stage, aligned, strip }
+        Self { name, decision, stage: aligned.then_some(stage), strip }
     }
 
     fn titles(&self, shown: &Shown, width: usize) -> Line<'static> {
         let strip = if self.strip { STRIP_HEADING } else { "" };
-        let titles =
-            [fit("", MARKS), fit("Scenario", self.name), fit("Decision", self.decision), fit("Stage", self.stage)]
-                .concat();
+        let titles = [fit("", MARKS), fit("Scenario", self.name), fit("Decision", self.decision)].concat();
+        let rest = match self.stage {
+            Some(stage) => format!("{}{strip}Reason", fit("Stage", stage)),
+            None => if width < NARROW { "" } else { "Stage: Reason" }.into(),
+        };
         let mut state = Vec::new();
         if !shown.query.is_empty() {
             state.push(format!("{} of {}", grouped(shown.len()), grouped(shown.table.len())));
@@ -115,8 +117,7 @@ impl Columns {
         if shown.sort != Sort::File {
             state.push(format!("by {}", shown.sort));
         }
-        let (left, state) =
-            (format!("{titles}{strip}{}", if width < NARROW { "" } else { "Reason" }), state.join(", "));
+        let (left, state) = (titles + &rest, state.join(", "));
         let query = (!shown.query.is_empty()).then(|| format!("/{}", shown.query));
         let query = query
             .map(|query| clip(&query, width.saturating_sub(left.len() + state.len() + 4)) + " ")
@@ -128,7 +129,11 @@ impl Columns {
         let (verdict, status) = (row.verdict(), style::status(row.verdict().status));
         let stage = verdict.stage().map_or("", Stage::text);
         let decision = self.decision.max(status.width() + 1);
-        let label = if self.aligned || stage.is_empty() { stage.into() } else { format!("{stage}:") };
+        let label = match self.stage {
+            Some(column) => fit(stage, column),
+            None if stage.is_empty() => String::new(),
+            None => format!("{stage}: "),
+        };
         let mut spans = vec![
             " ".into(),
             style::passed(row.passed()),
@@ -140,10 +145,7 @@ impl Columns {
             ),
             " ".into(),
             Span::styled(fit(&status.content, decision), status.style),
-            Span::styled(
-                fit(&label, (self.decision + self.stage).saturating_sub(decision).max(label.len() + 1)),
-                ACCENT,
-            ),
+            Span::styled(label, ACCENT),
         ];
         if self.strip {
             for gate in Stage::ALL.chunk_by(|a, b| a.gate() == b.gate()) {
@@ -166,7 +168,7 @@ impl Columns {
     fn reason(&self, row: &Row, stage: &str, selected: bool, width: usize) -> [Span<'static>; 2] {
         let reason = row.reason();
         // Where room is short, the value comes first: the stage column already names the fact.
-        let reason = if reason.width() > width || !self.aligned { after_stage(&reason, stage) } else { &reason };
+        let reason = if reason.width() > width || self.stage.is_none() { after_stage(&reason, stage) } else { &reason };
         let is_allowed = row.verdict().status == Status::Allowed;
         let unmet =
             row.expectation().filter(|_| row.passed() == Some(false)).map(|expect| format!("expected {expect}"));

@@ -10,7 +10,7 @@ use ratatui::widgets::Paragraph;
 use super::big::large;
 use super::gates::gates;
 use super::{Present, Scene, Show, matrix};
-use crate::engine::{Explanation, Mode, Outcome, Status, Subject, Word};
+use crate::engine::{Explanation, Mode, Status, Subject, Word};
 use crate::lesson::{self, Slide};
 use crate::text::counted;
 use crate::tui::app::App;
@@ -248,14 +248,11 @@ fn at_gate(explanation: &Explanation, step: usize, width: usize, large_lines: us
         return wrap("Will it get in?", BOLD, width);
     };
     let found = explanation.step(stage);
-    let (mark, style) = if found.outcome == Outcome::Fail { ("✗ ", BAD.bold()) } else { ("✓ ", GOOD.bold()) };
+    let mark = style::outcome(found.outcome);
+    let style = mark.style.bold();
     let title = large(stage.text(), style, width, large_lines).unwrap_or_default();
-    [
-        title,
-        wrap(stage.about(), BOLD, width),
-        hang(vec![Span::styled(mark, style)], &found.reason, style.not_bold(), width),
-    ]
-    .concat()
+    [title, wrap(stage.about(), BOLD, width), hang(vec![mark, " ".into()], &found.reason, style.not_bold(), width)]
+        .concat()
 }
 
 fn decision(scene: &Scene, explanation: &Explanation, width: usize) -> Lines {

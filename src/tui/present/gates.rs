@@ -3,7 +3,7 @@
 //! ```text
 //!   ╭──────────╮   ┏━━━━━━━┓   ╭────────╮
 //! ━━┥ identity ┝━▶━┫ trust ┠───┤ intent ├──
-//!   ╰─── ✓ ────╯   ┗━━ ✗ ━━┛   ╰────────╯
+//!   ╰─── ● ────╯   ┗━━ ✗ ━━┛   ╰────────╯
 //! ```
 
 use ratatui::text::{Line, Span};
@@ -11,18 +11,16 @@ use ratatui::text::{Line, Span};
 use crate::engine::{Explanation, Outcome, Word};
 use crate::lesson;
 use crate::tui::widgets::lines::Lines;
-use crate::tui::widgets::style::{ACCENT, BAD, DIM, GOOD};
+use crate::tui::widgets::style::{ACCENT, DIM, outcome};
 
 /// The request is at gate number `step`, from 1. `None` shows every gate's outcome. `boxed` takes three lines a row, not two.
 pub fn gates(explanation: &Explanation, step: Option<usize>, width: usize, boxed: bool) -> Lines {
     let (mut lines, height) = (Lines::new(), if boxed { 3 } else { 2 });
     for (number, stage) in (1..).zip(lesson::gates(explanation)) {
         let is_here = step.map_or(explanation.verdict.stage() == Some(stage), |step| step == number);
-        let (mark, style) = match explanation.verdict.outcome(stage) {
-            _ if step.is_some_and(|step| step < number) => ("○", DIM),
-            Outcome::Fail => ("✗", BAD.bold()),
-            _ => ("✓", GOOD),
-        };
+        let is_ahead = step.is_some_and(|step| step < number);
+        let Span { content: mark, style } =
+            outcome(if is_ahead { Outcome::Off } else { explanation.verdict.outcome(stage) });
         let was_reached = number <= step.unwrap_or(lesson::journey(explanation));
         let (rail, rail_style) = if was_reached { ("━", ACCENT) } else { ("─", DIM) };
         let has_request = step.is_some_and(|step| step.max(1) == number);
@@ -35,7 +33,7 @@ pub fn gates(explanation: &Explanation, step: Option<usize>, width: usize, boxed
                 vec![Span::styled(rail, rail_style), lead, edge("┤".into()), name, edge("├".into())],
                 vec![
                     "  ".into(),
-                    edge(format!("╰{:─^inner$}╯", if mark == "○" { String::new() } else { format!(" {mark} ") })),
+                    edge(format!("╰{:─^inner$}╯", if is_ahead { String::new() } else { format!(" {mark} ") })),
                 ],
             ],
             false => {

@@ -7,7 +7,7 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
-use super::list::Entry;
+use super::list::List;
 use crate::engine::Word;
 use crate::review::verdicts::Ruling;
 use crate::review::{BUSIEST, Group, Review, Section, Timeline};
@@ -143,8 +143,10 @@ impl Columns {
         ]
     }
 
-    fn line(&self, review: &Review, (section, group): Entry, is_open: bool, selected: bool) -> Line<'static> {
-        let (ruling, label, style, figures) = match group {
+    fn line(&self, review: &Review, list: &List, at: usize) -> Option<Line<'static>> {
+        let entry @ (section, group) = &list.get(at)?;
+        let (is_open, selected) = (list.is_open(section), at == list.cursor.at);
+        let (label, style, figures) = match group {
             Some(group) => {
                 let note = if group.note().is_empty() { "" } else { "✎ " };
                 let callers = (group.callers.len(), group.callers.some(2));
@@ -153,22 +155,17 @@ impl Columns {
                 let label = Some(group.label())
                     .filter(|label| label.len() + 5 <= self.label || group.query.is_some())
                     .unwrap_or_else(values);
-                (
-                    group.ruling(),
-                    format!("   {note}{label}"),
-                    PLAIN,
-                    self.figures(review, group.count, callers, &group.timeline),
-                )
+                (format!("   {note}{label}"), PLAIN, self.figures(review, group.count, callers, &group.timeline))
             }
             None => {
                 let groups = if is_open { String::new() } else { format!(" ({})", grouped(section.groups.len())) };
                 let label = format!("{} {}{groups}", if is_open { "▾" } else { "▸" }, section.title());
                 let figures = self.figures(review, section.count, (section.callers, String::new()), &section.timeline);
-                (section.ruling, label, style::of_status(section.status).bold(), figures)
+                (label, style::of_status(section.status).bold(), figures)
             }
         };
         let label = Span::styled(fit(&label, self.label), if selected { SELECTED.bold() } else { style });
-        [" ".into(), mark(ruling), " ".into(), label].into_iter().chain(figures).collect()
+        Some([" ".into(), mark(list.ruling(at, entry)), " ".into(), label].into_iter().chain(figures).collect())
     }
 }
 
@@ -246,10 +243,7 @@ pub fn draw(app: &App, screen: &mut Frame, body: Rect) {
     screen.render_widget(Paragraph::new(top(app, review, body)), areas.top);
     screen.render_widget(Span::styled(columns.titles(), DIM.bold()), areas.titles);
     for (at, area) in (state.cursor.top..).zip(areas.list.rows()) {
-        if let Some(line) = state.get(at) {
-            let is_open = state.is_open(line.0);
-            screen.render_widget(columns.line(review, line, is_open, at == state.cursor.at), area);
-        }
+        screen.render_widget(columns.line(review, state, at), area);
     }
     if let Some((section, group)) = state.selected() {
         let width = usize::from(areas.detail.width.saturating_sub(4));

@@ -43,12 +43,12 @@ impl App {
     }
 
     pub(super) fn judge(&mut self, ruling: Ruling) {
-        let earlier = self
-            .views
-            .review
-            .list
-            .selected()
-            .and_then(|(section, group)| group.map_or(section.ruling, |it| it.ruling()));
+        let list = &self.views.review.list;
+        let (at, earlier) = (list.cursor.at, list.selected().and_then(|entry| list.ruling(list.cursor.at, &entry)));
+        // A verdict that the review does not have yet could not be replaced.
+        if list.just_marked.last().is_some_and(|(line, _)| *line == at) {
+            self.take_back();
+        }
         match self.may_write().then(|| self.say(Some(Say::Is(ruling)))) {
             Some(Ok(groups)) => {
                 let was =
@@ -58,6 +58,7 @@ impl App {
                     "{groups} judged {ruling}{}, in {REVIEWED}; u takes it back",
                     was.unwrap_or_default()
                 ));
+                self.views.review.list.just_marked.push((at, ruling));
                 self.move_on(ruling);
             }
             Some(Err(error)) => self.warn(format!("No verdict: {error}")),
@@ -105,6 +106,7 @@ impl App {
         let result = match self.views.review.history.pop() {
             Some((step, at)) => {
                 self.views.review.list.cursor.at = at;
+                self.views.review.list.just_marked.pop();
                 step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"))
             }
             None if !self.views.review.list.selected().is_some_and(has_verdict) => {

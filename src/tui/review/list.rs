@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
+use crate::review::verdicts::Ruling;
 use crate::review::{Group, Key, Review, Section};
 use crate::table::Runs;
 use crate::tui::widgets::cursor::Cursor;
@@ -21,6 +22,8 @@ pub struct List {
     pub cursor: Cursor,
     /// The titles of the sections that were folded or unfolded by hand.
     toggled: HashSet<String>,
+    /// The lines that were given verdicts which the review does not have yet.
+    pub just_marked: Vec<(usize, Ruling)>,
     /// Those of each section.
     lines: Runs,
 }
@@ -53,6 +56,12 @@ impl List {
         self.get(self.cursor.at)
     }
 
+    /// The verdict on a line.
+    pub fn ruling(&self, at: usize, (section, group): &Entry) -> Option<Ruling> {
+        let marked = self.just_marked.iter().rfind(|(line, _)| *line == at).map(|(_, ruling)| *ruling);
+        marked.or(group.as_ref().map_or(section.ruling, |group| group.ruling()))
+    }
+
     pub fn is_open(&self, section: &Section) -> bool {
         (section.groups.len() <= FEW) != self.toggled.contains(&section.title())
     }
@@ -60,6 +69,7 @@ impl List {
     fn lay_out(&mut self) {
         let lines = |section: &Section| 1 + if self.is_open(section) { section.groups.len() } else { 0 };
         self.lines = self.sections().map(lines).collect();
+        self.just_marked.clear();
     }
 
     /// Shows a new review, and keeps the cursor on what it was on. A review that is resumed opens where work is left.
