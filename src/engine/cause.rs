@@ -9,8 +9,8 @@ use super::{
 /// A failed check, or one fact behind the check that came last.
 #[derive(Clone, Copy, Debug)]
 pub enum Cause<'a> {
-    /// A check failed with this code.
-    Check(Code, &'a str),
+    /// A check failed with this code. A rule has an id too.
+    Check(Code, Option<&'a str>),
     /// A fact had a part in it.
     Fact(&'a Subject, Seen<'a>),
 }
@@ -67,10 +67,7 @@ fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>
 #[inline(never)]
 fn causes(check: &Check, case: &Case, stated: &Facts, found: &mut impl FnMut(Cause)) {
     let facts = &case.facts;
-    found(Cause::Check(
-        check.code,
-        if let Need::Spared(rule) = check.need { rule.id.as_str() } else { check.code.text() },
-    ));
+    found(Cause::Check(check.code, if let Need::Spared(rule) = check.need { Some(rule.id.as_str()) } else { None }));
     let owner = match (check.setting, check.need) {
         (_, Need::Naming(_)) => None,
         (_, Need::TrustAtLeast(_)) => case

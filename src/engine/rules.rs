@@ -130,7 +130,8 @@ impl Rules {
         })
     }
 
-    /// Exchanges the rule at a place for another. The indexes stay as they are, so one that they miss is always asked.
+    /// Exchanges the rule at a place for another. The indexes stay as they are, so one that they could miss is always
+    /// asked, and perhaps twice, which changes no verdict.
     pub(crate) fn swap(&mut self, at: u32, rule: &mut Rule) {
         let Some(own) = self.all.get_mut(at as usize) else { return };
         std::mem::swap(own, rule);

@@ -1,5 +1,6 @@
 //! Which files belong together: a policy, and the scenario files and logs in and below its folder.
 
+use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -136,7 +137,7 @@ pub fn discover(paths: &[PathBuf], policy: Option<&Path>) -> Result<Vec<Workspac
     let mut found: Vec<Workspace> = Vec::new();
     for path in if paths.is_empty() { &default } else { paths } {
         fs::metadata(path).map_err(|error| Diagnostic::about(path, format!("cannot be read: {error}")))?;
-        for workspace in around(&tidy(path), policy, 0, &mut HashSet::new())? {
+        for workspace in around(&tidy(path), policy)? {
             match found.iter_mut().find(|known| known.has_policy_of(&workspace)) {
                 Some(known) => known.targets.extend(workspace.targets),
                 None => found.push(workspace),
@@ -160,20 +161,35 @@ pub fn the_one(paths: &[PathBuf], policy: Option<&Path>) -> Result<Workspace, Di
     }
 }
 
-/// `path` is in `depth` other workspaces. One that has been `seen` is not entered again, since links can lead in a circle.
-fn around(
-    path: &Path,
-    policy: Option<&Path>,
-    depth: usize,
-    seen: &mut HashSet<PathBuf>,
-) -> Result<Vec<Workspace>, Diagnostic> {
-    if depth > MAX_DEPTH {
-        return Err(Diagnostic::about(path, format!("workspaces are nested more than {MAX_DEPTH} deep")));
+/// The workspace that a path is in, and those below it. Links can lead in circles, so each is taken once, and under a
+/// link's name only if it has no other.
+fn around(path: &Path, policy: Option<&Path>) -> Result<Vec<Workspace>, Diagnostic> {
+    let (mut all, mut seen) = (Vec::new(), HashSet::new());
+    let mut waiting = VecDeque::from([(path.to_owned(), 0)]);
+    while let Some((next, depth)) = waiting.pop_front() {
+        if depth > MAX_DEPTH {
+            return Err(Diagnostic::about(next, format!("workspaces are nested more than {MAX_DEPTH} deep")));
+        } else if !seen.insert(real(&next)) {
+            continue;
+        }
+        let (own, nested) = at(&next, policy.filter(|_| depth == 0))?;
+        all.extend(own);
+        for folder in nested.into_iter().rev() {
+            match folder.ancestors().take_while(|up| *up != next).any(Path::is_symlink) {
+                true => waiting.push_back((folder, depth + 1)),
+                false => waiting.push_front((folder, depth + 1)),
+            }
+        }
     }
+    if all.is_empty() { Err(no_policy(path)) } else { Ok(all) }
+}
+
+/// The workspace that a path is in, and the folders of the next ones below.
+fn at(path: &Path, policy: Option<&Path>) -> Result<(Option<Workspace>, Vec<PathBuf>), Diagnostic> {
     let folder = folder_of(path);
     if !path.is_dir() && is_any_policy(path) {
         let chosen_policy = policy.or((!is_main_policy(path)).then_some(path)).map(PathBuf::from);
-        return Ok(vec![Workspace { chosen_policy, ..Workspace::whole(folder) }]);
+        return Ok((Some(Workspace { chosen_policy, ..Workspace::whole(folder) }), Vec::new()));
     }
     let home = nearest_home(&folder);
     let has_home = home.is_some() || policy.is_some();
@@ -183,22 +199,14 @@ fn around(
         targets: vec![path.into()],
     };
     let listing = own.list();
-    let mut all = Vec::new();
     if has_home && (own.root == path || listing.nested.is_empty() || !listing.files.is_empty()) {
-        all.push(own);
-    } else if let Some((orphan, _)) = listing.files.iter().find(|(file, _)| holds_scenarios(file)) {
-        // Other files out here are not ours, but scenarios that lost their policy must not drop out of a run.
-        return Err(no_policy(orphan));
+        return Ok((Some(own), listing.nested));
     }
-    seen.insert(real(path));
-    // A link gives way to the folder that it leads to.
-    let mut nested = listing.nested;
-    nested.sort_by_key(|folder| folder.is_symlink());
-    nested.retain(|folder| seen.insert(real(folder)));
-    for nested in &nested {
-        all.extend(around(nested, None, depth + 1, seen)?);
+    // Other files out here are not ours, but scenarios that lost their policy must not drop out of a run.
+    match listing.files.iter().find(|(file, _)| holds_scenarios(file)) {
+        Some((orphan, _)) => Err(no_policy(orphan)),
+        None => Ok((None, listing.nested)),
     }
-    if all.is_empty() { Err(no_policy(path)) } else { Ok(all) }
 }
 
 /// Whether a file exists and is one that gatelab reads, so that no output may replace it.

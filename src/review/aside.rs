@@ -72,9 +72,9 @@ impl Aside {
         self.chains.len()
     }
 
-    /// The number of requests in each group.
-    pub fn counts(&self) -> impl Iterator<Item = usize> {
-        self.chains.iter().map(|chain| chain.count as usize)
+    /// The number of requests in a group.
+    pub fn count(&self, at: usize) -> usize {
+        self.chains.get(at).map_or(0, |chain| chain.count as usize)
     }
 
     /// How many groups come before one of this rank.

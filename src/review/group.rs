@@ -13,11 +13,28 @@ use super::traits::{Trait, without_attribute_texts};
 use super::verdicts::{Judgement, Ruling};
 use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject};
 use crate::files::{PolicyFile, emit};
-use crate::table::{Change, signature};
+use crate::table::{Change, Row, RowId, signature};
 use crate::text::brief;
 
 /// The largest first, and ties in the order of the log.
-pub type Rank = (Reverse<usize>, (usize, u64));
+pub type Rank = (Reverse<usize>, Place);
+
+/// Where a row stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    /// The number of its file.
+    pub file: usize,
+    pub line: u64,
+    /// The rows of a matrix share a line.
+    row: RowId,
+}
+
+impl Place {
+    #[inline]
+    pub(super) fn of(row: &Row, file: usize) -> Self {
+        Self { file, line: row.line(), row: row.id }
+    }
+}
 
 #[derive(Clone)]
 pub struct Group {
@@ -31,9 +48,9 @@ pub struct Group {
     /// What kind of change its requests have seen, and their decision before it.
     pub change: Option<(Change, String)>,
     pub count: usize,
-    /// Its first request, and the number of the file and the line that it stands on.
+    /// Its first request.
     pub(super) example: Request,
-    pub place: (usize, u64),
+    pub place: Place,
     /// The least and the most of each number that had a part.
     pub ranges: Vec<(Number, Number)>,
     pub callers: Callers,
@@ -61,7 +78,7 @@ impl Group {
             change: member.change.map(in_words),
             count: 0,
             example: row.request(),
-            place: (file, row.line()),
+            place: Place::of(row, file),
             ranges: signature.numbers.iter().map(|number| (*number, *number)).collect(),
             callers: Callers::default(),
             timeline: Timeline::default(),
@@ -74,8 +91,8 @@ impl Group {
     #[inline]
     pub(super) fn add(&mut self, Member { row, signature, .. }: &Member, file: usize, roster: &mut Roster) {
         self.count += 1;
-        if (file, row.line()) < self.place {
-            (self.example, self.place) = (row.request(), (file, row.line()));
+        if Place::of(row, file) < self.place {
+            (self.example, self.place) = (row.request(), Place::of(row, file));
         }
         self.ranges
             .iter_mut()

@@ -30,11 +30,19 @@ impl Groups {
         self.whole.len() + self.aside.len()
     }
 
+    /// The whole group at a place or, failing that, the place among those set aside.
+    fn find(&self, at: usize) -> Result<&Group, usize> {
+        let found = self.whole.binary_search_by_key(&at, |(place, _)| *place);
+        found.map(|found| &*self.whole[found].1).map_err(|ahead| at - ahead)
+    }
+
     pub fn get(&self, at: usize) -> Option<Cow<'_, Group>> {
-        match self.whole.binary_search_by_key(&at, |(place, _)| *place) {
-            Ok(found) => Some(Cow::Borrowed(&self.whole[found].1)),
-            Err(ahead) => self.aside.build(at - ahead).map(Cow::Owned),
-        }
+        self.find(at).map_or_else(|at| self.aside.build(at).map(Cow::Owned), |group| Some(Cow::Borrowed(group)))
+    }
+
+    /// The number of requests in a group, which need not be built for it.
+    pub fn count(&self, at: usize) -> usize {
+        self.find(at).map_or_else(|at| self.aside.count(at), |group| group.count)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Cow<'_, Group>> {
@@ -59,15 +67,8 @@ impl Groups {
         self.whole().filter(|group| !group.judgements.is_empty())
     }
 
-    /// The number of requests in each, in order.
-    pub fn counts(&self) -> Vec<usize> {
-        let mut counts: Vec<_> = self.whole().map(|group| group.count).chain(self.aside.counts()).collect();
-        counts.sort_by_key(|count| std::cmp::Reverse(*count));
-        counts
-    }
-
     pub(super) fn requests(&self) -> usize {
-        self.whole().map(|group| group.count).chain(self.aside.counts()).sum()
+        self.whole().map(|group| group.count).chain((0..self.aside.len()).map(|at| self.aside.count(at))).sum()
     }
 
     pub(super) fn timeline(&self) -> Timeline {

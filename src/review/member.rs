@@ -65,8 +65,8 @@ pub struct Sorter {
 }
 
 impl Sorter {
-    /// The group that a verdict is about now.
-    pub fn make_room_for(&mut self, judgement: &Judgement, policy: &Policy) -> Key {
+    /// Sets a verdict's traffic apart if it has been let in since. Gives the group that the verdict is about now.
+    pub fn heed(&mut self, judgement: &Judgement, policy: &Policy) -> Key {
         let mut signature = Signature::default();
         if signature.add(policy, judgement.request.facts(), Some(Mode::Enforce), None).status == Status::Allowed
             && let Some(query) = &judgement.traffic

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use hashbrown::HashSet;
 
+use super::group::Place;
 use super::member::{Key, Member, Sorter};
 use crate::engine::{Fact, Name};
 use crate::table::signature::Signature;
@@ -26,8 +27,8 @@ impl Pile {
         self.table.row(self.rows[at].0)
     }
 
-    pub fn place(&self, at: usize) -> (usize, u64) {
-        (self.file, self.row(at).line())
+    pub fn place(&self, at: usize) -> Place {
+        Place::of(&self.row(at), self.file)
     }
 
     /// Shows `join` a row as a member of the group that it was set aside for, and the number of its file.
@@ -49,7 +50,7 @@ pub struct Piles {
 
 impl Piles {
     pub fn new(mut all: Vec<Pile>) -> Self {
-        all.sort_by_cached_key(|pile| (pile.place(0), pile.row(0).id));
+        all.sort_by_cached_key(|pile| pile.place(0));
         Self { numbers: all.iter().map(|pile| pile.rows.len()).collect(), all }
     }
 

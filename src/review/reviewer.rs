@@ -17,9 +17,10 @@ use crate::table::{Filter, Sheet, Table};
 
 /// The groups that each thread has room for at first.
 const ROOM: usize = 4096;
-/// The room that each table adds. A table with rows set aside stays in memory, where it takes about as much as this
-/// many groups do. So a log that is streamed in small tables takes memory in proportion to its groups.
-const ROOM_PER_TABLE: usize = 256;
+/// A streamed table stays in memory if any of its rows are set aside, which pays only while groups do not recur. So
+/// each table adds room, and each group that recurs adds more.
+const ROOM_PER_TABLE: usize = 128;
+const ROOM_PER_RECURRENCE: usize = 8;
 
 /// Takes rows from any thread.
 pub struct Reviewer<'a> {
@@ -39,7 +40,7 @@ impl<'a> Reviewer<'a> {
 
     pub(super) fn with_room(policy: &'a Policy, filter: &'a Filter, judgements: Vec<Judgement>, room: usize) -> Self {
         let mut sorter = Sorter::default();
-        let judgements = judgements.into_iter().map(|it| (sorter.make_room_for(&it, policy), Arc::new(it))).collect();
+        let judgements = judgements.into_iter().map(|it| (sorter.heed(&it, policy), Arc::new(it))).collect();
         let tallies = (0..=rayon::current_num_threads()).map(|_| Mutex::new(Tally::new(policy, room))).collect();
         Self { policy, filter, sorter: Arc::new(sorter), judgements, tallies }
     }
@@ -59,7 +60,8 @@ impl<'a> Reviewer<'a> {
                 self.own_tally().add(&self.sorter, table, file, rows);
             }
         });
-        self.own_tally().room += ROOM_PER_TABLE;
+        let mut tally = self.own_tally();
+        tally.room += ROOM_PER_TABLE + ROOM_PER_RECURRENCE * std::mem::take(&mut tally.recurring);
     }
 
     /// Takes out the rows that were set aside, by section. Gives them, and the groups that must be whole.

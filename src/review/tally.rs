@@ -29,7 +29,9 @@ pub struct Tally {
     pub roster: Roster,
     /// How many groups it may hold. The rows of any others are set aside.
     pub room: usize,
-    /// Those rows, with their sections.
+    /// How many groups have had a second row since this was last looked at.
+    pub recurring: usize,
+    /// The rows that were set aside, with their sections.
     pub piles: Vec<(Key, Pile)>,
 }
 
@@ -50,6 +52,7 @@ impl Tally {
             self.written[row.verdict().code_index()][row.verdict().status.index()] += 1;
             sorter.sort(&row, &mut signature, |member| {
                 if let Some(group) = self.groups.get_mut(&member.key) {
+                    self.recurring += usize::from(group.count == 1);
                     group.add(member, file, &mut self.roster);
                 } else if self.groups.len() < self.room {
                     self.join(member, file);

@@ -40,9 +40,8 @@ fn all_that_is_said(review: &Review) -> Vec<String> {
     let mut said = vec![format!("{}; {}; {}", review.headline(), review.progress, review.stray_verdicts)];
     for section @ Section { count, callers, judged, groups, .. } in review.sections.iter().chain(&review.changes) {
         said.push(format!("{} {count} {callers} {judged} {:?}", section.title(), shape(&section.timeline)));
-        assert!(groups.iter().map(|group| group.count).eq(groups.counts()));
         for (at, group) in groups.iter().enumerate() {
-            assert_eq!(groups.position(group.key), Some(at));
+            assert_eq!((groups.position(group.key), groups.count(at)), (Some(at), group.count));
             let figures = (group.count, group.place, group.callers.busiest(99), group.ruling(), shape(&group.timeline));
             said.push(format!("{} {} {figures:?} {}", group.id(), group.label(), emit::one_line(&group.specimen())));
         }

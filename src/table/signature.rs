@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::Row;
-use crate::engine::{Cause, Code, Facts, Mode, Number, Policy, Seen, Status, Subject, Verdict, Word};
+use crate::engine::{Cause, Facts, Mode, Number, Policy, Seen, Status, Subject, Verdict, Word};
 
 // These bytes are never part of UTF-8, so no two lists of causes give the same signature.
 const CODE: u8 = 0xFC;
@@ -34,8 +34,8 @@ impl Signature {
 
     pub fn add(&mut self, policy: &Policy, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>) -> Verdict {
         policy.causes(facts, as_if, known, |cause| match cause {
-            Cause::Check(Code::Rule, id) => self.push(id),
-            Cause::Check(code, _) => self.bytes.extend([CODE, code as u8]),
+            Cause::Check(_, Some(rule)) => self.push(rule),
+            Cause::Check(code, None) => self.bytes.extend([CODE, code as u8]),
             Cause::Fact(subject, seen) => {
                 match subject {
                     Subject::Fact(fact) => self.bytes.extend([FACT, *fact as u8]),

@@ -79,6 +79,12 @@ impl Bench {
 
     /// Types keys. Control characters and arrows stand for the keys they look like.
     pub fn press(&mut self, keys: &str) -> &mut Self {
+        keys.chars().for_each(|key| self.rush(&key.to_string()).work());
+        self
+    }
+
+    /// The same, before any job can finish or any file be read again.
+    pub fn rush(&mut self, keys: &str) -> &mut Self {
         for key in keys.chars() {
             let named = [
                 ('\r', KeyCode::Enter),
@@ -98,7 +104,6 @@ impl Bench {
                 None => KeyCode::Char(key).into(),
             };
             self.app.handle(Event::Input(Input::Key(key)));
-            self.work();
         }
         self
     }

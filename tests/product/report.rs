@@ -154,3 +154,13 @@ fn the_extension_of_the_output_picks_the_format_unless_one_is_named() {
         assert!(folder.read(arguments.rsplit(' ').next().unwrap()).starts_with(start), "{arguments}");
     }
 }
+
+/// Ids are quoted in filters and in old reports, so they should change only on purpose.
+#[test]
+fn groups_have_the_same_order_and_ids_in_every_run() {
+    let folder = Folder::with("trustAdmission: {allowedPeers: [z]}", "- {name: s, matrix: {caller: [e, a, d, b, c]}}");
+    let report = folder.run("report --format json").exits(0).json();
+    let groups = report["groups"].as_array().unwrap();
+    assert_eq!(groups.iter().map(|group| group["example"]["caller"].as_str().unwrap()).collect::<String>(), "eadbc");
+    assert_eq!(groups[0]["id"], "605d44ae0f5c");
+}

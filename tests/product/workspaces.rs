@@ -77,7 +77,11 @@ fn workspaces_that_link_to_each_other_are_checked_once() {
         }
     }
     folder.run("check").exits(0).says("a: 2 passed").says("b: 2 passed").says("6 passed");
-    folder.run("check a").exits(0).says("a/x: 2 passed").says("4 passed");
+    folder.run("check a").exits(0).says("4 passed");
+    folder.write("b/deep/policy.yaml", POLICY);
+    folder.write("b/deep/suite.yaml", SUITE);
+    std::os::unix::fs::symlink("b/deep", folder.path("current")).unwrap();
+    folder.run("check").exits(0).says("b/deep: 2 passed").says("8 passed");
 }
 
 #[test]

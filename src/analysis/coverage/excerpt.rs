@@ -1,13 +1,45 @@
 //! Small policies that stand in for a large one, for a change to one setting.
 //!
-//! An excerpt makes the changed checks on all the requests that the whole policy does, and perhaps on more. Its other
-//! checks fail no request that the whole policy's pass. So a change that alters nothing in it alters nothing at all.
+//! An excerpt makes the changed checks on all the requests that the whole policy does, and perhaps on more. A change
+//! that alters nothing in it alters nothing at all, for these reasons:
+//!
+//! - Its other checks are some of the whole policy's, and those left out are the same before and after the change.
+//! - Checks that share a code stand together in the pipeline, so none that is left out can come between them.
+//! - Where it lacks a caller's profile, each request has a twin that states the trust which that profile gives it.
 
+use super::Pair;
 use crate::analysis::mentions;
+use crate::analysis::proof::{Bit, Formula};
 use crate::engine::{
     Agent, AgentKey, Agents, Condition, EnvironmentGate, Fact, NameList, Pattern, Policy, Profiles, Rules, Setting,
     TrustGate,
 };
+
+#[derive(Clone, Copy)]
+pub enum Excerpt {
+    Alone,
+    InGate,
+}
+
+impl Excerpt {
+    /// Before and after the change, if the setting has an excerpt of this kind.
+    pub(super) fn of(self, pair: Pair, setting: Setting) -> Option<[Policy; 2]> {
+        let cut = match self {
+            Self::Alone => alone,
+            Self::InGate => in_gate,
+        };
+        Some([cut(pair.policy, setting)?, cut(pair.mutant, setting)?])
+    }
+
+    /// The requests that the change may matter to.
+    pub fn differing(self, before: &Formula, after: &Formula) -> Bit {
+        match self {
+            // Without its `when`, the gate may hide a finding that would decide.
+            Self::Alone => before.finds_otherwise(after),
+            Self::InGate => before.decides_otherwise(after),
+        }
+    }
+}
 
 fn blank(policy: &Policy) -> Policy {
     Policy { assume: policy.assume.clone(), ..Policy::default() }
@@ -21,9 +53,8 @@ fn is_of_callers(key: AgentKey) -> bool {
     matches!(key, AgentKey::TrustLevel | AgentKey::MayRequest)
 }
 
-/// Just one rule or agent's profile, with every check that reads the setting. It has no gate's `when`, so it shows
-/// what those checks find, and not what is decided.
-pub fn alone(policy: &Policy, setting: Setting) -> Option<Policy> {
+/// Just one rule or agent's profile, with every check that reads the setting.
+fn alone(policy: &Policy, setting: Setting) -> Option<Policy> {
     let mut part = blank(policy);
     let (at, key) = match setting {
         Setting::Rule(at) => {
@@ -59,7 +90,7 @@ pub fn alone(policy: &Policy, setting: Setting) -> Option<Policy> {
 
 /// The same among the gate's own checks, which may decide first. For an environment or a boundary, its gate with no
 /// other of its kind.
-pub fn in_gate(policy: &Policy, setting: Setting) -> Option<Policy> {
+fn in_gate(policy: &Policy, setting: Setting) -> Option<Policy> {
     let with_environments =
         |gate, environments| Some(Policy { environment: Some(gate), environments, ..blank(policy) });
     let peers = match setting {

@@ -7,13 +7,12 @@
 
 use hashbrown::HashMap;
 
+use super::Pair;
+use super::excerpt::Excerpt;
 use super::mutation::Mutation;
-use super::{Pair, excerpt};
-use crate::analysis::proof::{Bit, Formula, Reading, Space, shrink};
+use crate::analysis::proof::{Formula, Reading, Space, shrink};
 use crate::analysis::{Budget, Undecided};
 use crate::engine::{Fact, Mode, Name, Outcome, Policy, Request, Stage, Status, Verdict, Word};
-
-type Differing = fn(&Formula, &Formula) -> Bit;
 
 /// How far the search has come.
 pub(super) enum Lead {
@@ -89,16 +88,11 @@ impl Quick {
     pub fn lead(&self, mutation: &Mutation, pair: Pair) -> Result<Lead, Undecided> {
         let mut lead =
             self.follow(mutation.entry.as_ref().map(|(fact, entry)| naming(pair.policy, *fact, entry)), pair);
-        // Each kind of excerpt, and what counts as a difference in it.
-        let tries: [(fn(&_, _) -> _, Differing); 2] = [
-            (excerpt::alone, |before, after| before.finds_otherwise(after)),
-            (excerpt::in_gate, |before, after| before.decides_otherwise(after)),
-        ];
-        for (excerpt, differing) in tries {
+        for excerpt in [Excerpt::Alone, Excerpt::InGate] {
             if let Lead::Hint(_) = lead
-                && let [Some(policy), Some(mutant)] = [pair.policy, pair.mutant].map(|it| excerpt(it, mutation.setting))
+                && let Some([policy, mutant]) = excerpt.of(pair, mutation.setting)
             {
-                lead = match self.local(Pair { policy: &policy, mutant: &mutant, ..pair }, differing)? {
+                lead = match self.local(Pair { policy: &policy, mutant: &mutant, ..pair }, excerpt)? {
                     None => Lead::Equivalent,
                     hint => self.follow(hint, pair),
                 };
@@ -125,10 +119,10 @@ impl Quick {
     }
 
     /// A request that differs between two excerpts, and if possible has nothing else wrong with it.
-    fn local(&self, pair: Pair, differing: Differing) -> Result<Option<Request>, Undecided> {
+    fn local(&self, pair: Pair, excerpt: Excerpt) -> Result<Option<Request>, Undecided> {
         let space = Space::new(&[pair.policy, pair.mutant], &[], self.budget);
         let [before, after] = pair.formulas(&space);
-        let unlike = differing(&before, &after);
+        let unlike = excerpt.differing(&before, &after);
         let one_passes = space.any([before.allowed(), after.allowed()]);
         match space.find(&[unlike, one_passes], |request| shows_plainly(pair, request))? {
             None => space.example(&[unlike], |_| true),

@@ -122,13 +122,13 @@ impl Domain {
     }
 
     /// The same for the versions that meet a minimum.
-    pub fn version_cuts(&self, minimum: &Name) -> Vec<usize> {
+    pub fn version_cuts(&self, minimum: &str) -> Vec<usize> {
         let after = |start: usize, is_before: &dyn Fn(&str) -> bool| {
             let is_before = |value: &_| matches!(value, Some(Attribute::Text(name)) if is_before(name.as_str()));
             start + self.values[start..].partition_point(is_before)
         };
-        let first = after(1, &|other| version::order(other) < version::order(minimum.as_str()));
-        vec![1, first, after(first, &|other| version::meets(other, minimum.as_str()))]
+        let first = after(1, &|other| version::order(other) < version::order(minimum));
+        vec![1, first, after(first, &|other| version::meets(other, minimum))]
     }
 
     /// The values that pass a test that reads no text and compares only with `limits`.

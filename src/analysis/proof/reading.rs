@@ -129,8 +129,7 @@ impl<'a> Reading<'a> {
             let domain = self.space.fact(fact);
             let cuts = match limit {
                 Attribute::Number(limit) => domain.cuts(&[*limit]),
-                Attribute::Text(minimum) => domain.version_cuts(minimum),
-                Attribute::Flag(_) => domain.cuts(&[]),
+                minimum => domain.version_cuts(&minimum.to_string()),
             };
             let samples = &self.samples[LIMITED.iter().take_while(|limited| **limited != fact).count()];
             domain.class().among(self.space, cuts, |class| need.holds(&samples[class]))

@@ -1,5 +1,6 @@
 //! The report for programs and spreadsheets.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
@@ -38,11 +39,9 @@ fn as_map<S: Serializer>(pairs: &[(&Name, usize)], serializer: S) -> Result<S::O
 }
 
 fn json_groups(report: &Report, sections: &[Section], out: &mut dyn Write) -> io::Result<()> {
-    let counts = sections.iter().map(|section| (section, section.groups.counts().into_iter().enumerate()));
-    let mut groups: Vec<_> =
-        counts.flat_map(|(section, all)| all.map(move |(at, count)| (section, at, count))).collect();
-    groups.sort_by_key(|(section, _, count)| (section.status.admitted(), std::cmp::Reverse(*count)));
-    write_each(&groups, ",", out, |(section, at, _), out| {
+    let mut groups = Vec::from_iter(sections.iter().flat_map(|it| (0..it.groups.len()).map(move |at| (it, at))));
+    groups.sort_by_cached_key(|(section, at)| (section.status.admitted(), Reverse(section.groups.count(*at))));
+    write_each(&groups, ",", out, |(section, at), out| {
         let Some(group) = &section.groups.get(*at) else { return Ok(()) };
         let (failing_stages, traits) = group.causes();
         let described = JsonGroup {

@@ -68,7 +68,7 @@ impl Report<'_> {
     }
 
     fn place(&self, group: &Group) -> String {
-        let (file, line) = group.place;
+        let (file, line) = (group.place.file, group.place.line);
         format!(
             "{}:{line}",
             self.files.get(file).map(|file| escape(&file.to_string_lossy()).into_owned()).unwrap_or_default()

@@ -202,7 +202,7 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
     let file = app
         .data
         .shown()
-        .and_then(|shown| shown.sheets.get(group.place.0))
+        .and_then(|shown| shown.sheets.get(group.place.file))
         .map(|sheet| app.short(&sheet.path))
         .unwrap_or_default();
     [
@@ -218,7 +218,7 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
         said("When:", group.timeline.period.map(|period| period.to_string()).unwrap_or_default(), PLAIN),
         said(
             "First:",
-            format!("{file}:{}  {}", group.place.1, crate::files::emit::one_line(&group.written_example())),
+            format!("{file}:{}  {}", group.place.line, crate::files::emit::one_line(&group.written_example())),
             DIM,
         ),
     ]

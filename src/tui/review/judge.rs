@@ -32,7 +32,7 @@ impl App {
             return Err("these requests are judged in the groups above".into());
         }
         let mut groups = groups_of((section, group), say).peekable();
-        if groups.peek().is_none() {
+        if matches!(say, Some(Say::Note(_))) && groups.peek().is_none() {
             return Err("each group here has a note already; pick one to change it".into());
         }
         let (step, count) =

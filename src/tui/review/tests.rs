@@ -143,3 +143,10 @@ fn a_second_note_on_a_code_of_one_group_is_not_lost() {
     let mut bench = week((120, 40));
     assert!(bench.press("xmfirst\rgm, second\r").read("reviewed.yaml").contains("first, second"));
 }
+
+#[test]
+fn a_verdict_is_marked_and_can_be_replaced_before_the_review_has_it() {
+    let mut bench = week((120, 40));
+    bench.press("j").rush("a").shows("✓    intent reindex").rush("gjx").shows("✗    intent reindex");
+    assert_eq!(bench.press("g").shows("✗    intent reindex").read("reviewed.yaml").matches("name:").count(), 1);
+}
