@@ -2,6 +2,7 @@
 
 pub mod json;
 mod mistake;
+mod slips;
 pub mod yaml;
 
 use std::borrow::Cow;

@@ -3,7 +3,7 @@
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle};
 use hashbrown::{HashMap, HashSet};
 
-use super::{Data, Entry, MAX_DEPTH, MAX_FILE_BYTES, Mistake, Mistakes, Node, Read, Span, too_deep};
+use super::{Data, Entry, MAX_DEPTH, MAX_FILE_BYTES, Mistake, Mistakes, Node, Read, Span, slips, too_deep};
 
 /// The documents in `text`, less the empty ones.
 pub fn parse(text: &str) -> Read<Vec<Node<'_>>> {
@@ -81,7 +81,14 @@ impl<'t> Builder<'t> {
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span, depth)?,
             _ if depth == MAX_DEPTH => return Err(too_deep(span)),
             Event::SequenceStart { style, .. } => Data::List(self.children(style, &mut span, depth + 1)?.into()),
-            Event::MappingStart { style, .. } => map(self.children(style, &mut span, depth + 1)?)?,
+            Event::MappingStart { style, .. } => {
+                let children = self.children(style, &mut span, depth + 1)?;
+                let mut empty = children.as_chunks().0.iter().filter(|[_, value]| matches!(value.data, Data::Null));
+                match empty.find_map(|[key, _]| slips::key_without_colon(self.text, key.span)) {
+                    Some(mistake) => return Err(mistake.into()),
+                    None => map(children)?,
+                }
+            }
             _ => return Err(Mistake::at(span, "invalid YAML: expected a value").into()),
         };
         let node = Node { data, span };
@@ -144,7 +151,8 @@ impl<'t> Builder<'t> {
         if self.text[at..].starts_with('*') {
             return mistake.help("a pattern that starts with `*` needs quotes, as in \"*.example.com\"").into();
         }
-        mistake.help("check the indent here and above, and that each `[`, `{` and quote before it is closed").into()
+        let help = "check the indent here and above, and that each `[`, `{` and quote before it is closed";
+        slips::near(self.text, at).unwrap_or_else(|| mistake.help(help)).into()
     }
 }
 
