@@ -27,7 +27,9 @@ pub struct Draft {
 struct Version {
     /// As a policy file has it: a Hercules configuration is just its trust gate.
     tree: Tree,
+    /// Its text is that of the file which this version was edited from, and that says `written`.
     file: Arc<PolicyFile>,
+    written: Tree,
     /// From the command line, and not to be saved.
     assume: Arc<Assumptions>,
 }
@@ -52,11 +54,8 @@ impl Version {
     fn of(file: Arc<PolicyFile>, assume: Arc<Assumptions>) -> Self {
         let root = root(&file.source);
         let gate = root.at(&hercules_section()).filter(|_| is_app_settings(&file.source.path));
-        Self {
-            tree: gate.map_or_else(|| root.clone(), |gate| Tree::of_map([(PolicyKey::TrustAdmission, gate.clone())])),
-            file,
-            assume,
-        }
+        let tree = gate.map_or_else(|| root.clone(), |gate| Tree::of_map([(PolicyKey::TrustAdmission, gate.clone())]));
+        Self { written: tree.clone(), tree, file, assume }
     }
 
     /// This version with the edits that lead from `base` to `ours`, and the settings that both have changed.
@@ -77,7 +76,7 @@ impl Version {
         if tree.same(&self.tree) {
             return Ok(self.clone());
         }
-        let tree = tree.ordered_like(&self.tree);
+        let tree = tree.ordered_like(&self.written);
         if is_app_settings(&self.file.source.path) && tree.entries().is_ok_and(|sections| sections.len() > 1) {
             return Err("a Hercules configuration holds only the trust gate".into());
         }
@@ -114,15 +113,20 @@ impl Draft {
         !self.is_of(&self.history[self.at].file)
     }
 
+    /// The present version with another tree.
+    fn edited(&self, tree: Tree) -> Result<Version, String> {
+        if tree.same(&self.base.tree) { Ok(self.base.clone()) } else { self.history[self.at].edited(tree) }
+    }
+
     /// The policy that a tree would be, or why it is none.
     pub fn try_out(&self, tree: Tree) -> Result<Arc<PolicyFile>, String> {
-        self.base.edited(tree).map(|version| version.file)
+        self.edited(tree).map(|version| version.file)
     }
 
     /// Shows an edit without making it. A tree that is no valid policy shows nothing.
     pub fn preview(&mut self, tree: Option<Tree>) -> Result<(), String> {
         self.preview = None;
-        self.preview = tree.map(|tree| self.base.edited(tree)).transpose()?;
+        self.preview = tree.map(|tree| self.edited(tree)).transpose()?;
         Ok(())
     }
 
@@ -130,7 +134,7 @@ impl Draft {
     pub fn edit(&mut self, tree: Tree) -> Result<(), String> {
         self.preview = None;
         if !tree.same(self.tree()) {
-            let version = self.base.edited(tree)?;
+            let version = self.edited(tree)?;
             self.history.truncate(self.at + 1);
             self.history.push(version);
             self.at += 1;
@@ -144,10 +148,25 @@ impl Draft {
         to.map(|to| self.at = to).is_some()
     }
 
+    /// Takes note of the draft's own save. Other versions keep their text, so undo brings back comments and order too.
+    pub fn saved(&mut self, file: Arc<PolicyFile>) {
+        self.adopt(file);
+        self.conflict = None;
+    }
+
+    fn adopt(&mut self, file: Arc<PolicyFile>) {
+        (self.base, self.preview) = (Version::of(file, self.base.assume.clone()), None);
+        let same = self.history.iter_mut().filter(|version| version.tree.same(&self.base.tree));
+        same.for_each(|version| version.clone_from(&self.base));
+    }
+
     /// Carries the edits over to the file as it is now.
     pub fn rebase(&mut self, file: Arc<PolicyFile>) {
+        if file.source.text() == self.base.file.source.text() {
+            return self.adopt(file);
+        }
         let theirs = Version::of(file, self.base.assume.clone());
-        // After a save, undo leads back through the states before it.
+        // If someone has saved the same edits, undo leads back through the states before them.
         let was_saved = self.is_dirty() && theirs.tree.same(self.tree());
         let before = if was_saved { theirs.tree.clone() } else { self.base.tree.clone() };
         let parted = self.conflict.take().filter(|_| !was_saved).map_or_else(|| before.clone(), |(_, parted)| parted);
@@ -176,12 +195,12 @@ impl Draft {
 
     /// The same for another tree.
     pub fn plan_for(&self, tree: Tree) -> Result<Plan> {
-        let Version { tree, file, .. } = self.base.edited(tree).map_err(anyhow::Error::msg)?;
+        let Version { tree, file, .. } = self.edited(tree).map_err(anyhow::Error::msg)?;
         let source = self.base.file.source.clone();
         let hercules = is_app_settings(&source.path);
         let gate = tree.at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();
-        let wanted = if hercules { root(&source).with(&hercules_section(), gate) } else { tree };
-        let text = patch(&source, &[wanted])?;
+        let wanted = if hercules { root(&file.source).with(&hercules_section(), gate) } else { tree };
+        let text = patch(&file.source, &[wanted])?;
         let saved = PolicyFile::parse(Source::new(&source.path, &text)).map_err(brief)?.assuming(&self.base.assume);
         ensure!(saved.policy == file.policy, "the saved file would not read back as the draft");
 

@@ -1,5 +1,7 @@
 //! Carrying a draft's edits over to a file that has changed meanwhile.
 
+use hashbrown::{HashMap, HashSet};
+
 use super::Tree;
 use crate::files::syntax::{Data, Entry, Node};
 
@@ -19,8 +21,20 @@ fn children(node: &Tree) -> Option<Children<'_>> {
         Data::List(items) => items.iter().map(|item| Some((item.identity()?, item))).collect::<Option<_>>()?,
         _ => return None,
     };
-    let distinct = children.iter().map(|(key, _)| key).collect::<hashbrown::HashSet<_>>().len();
+    let distinct = children.iter().map(|(key, _)| key).collect::<HashSet<_>>().len();
     (distinct == children.len()).then_some(children)
+}
+
+/// Their keys, with each that only we have ahead of the one that follows it in ours. The order of rules matters.
+fn in_order<'a>(ours: &Children<'a>, theirs: &Children<'a>) -> Vec<&'a str> {
+    let mut places: HashMap<_, _> = theirs.iter().zip(0..).map(|((key, _), at)| (*key, (at, usize::MAX))).collect();
+    let mut next = theirs.len();
+    for (at, (key, _)) in ours.iter().enumerate().rev() {
+        next = places.entry(key).or_insert((next, at)).0;
+    }
+    let mut keys = Vec::from_iter(places);
+    keys.sort_by_key(|(_, place)| *place);
+    keys.into_iter().map(|(key, _)| key).collect()
 }
 
 impl Merge {
@@ -44,16 +58,12 @@ impl Merge {
         let is_map = theirs.entries().is_ok();
         let of_its_kind = |node| children(node).filter(|_| node.entries().is_ok() == is_map);
         let sides = [base.map_or(Some(Vec::new()), of_its_kind)?, of_its_kind(ours)?, children(theirs)?];
-        let tables = sides.each_ref().map(|side| side.iter().copied().collect::<hashbrown::HashMap<_, _>>());
-        let only_ours = sides[1].iter().filter(|(key, _)| !tables[2].contains_key(key));
-        let merged: Vec<_> = (sides[2].iter().chain(only_ours))
-            .filter_map(|(key, _)| {
-                Some((
-                    *key,
-                    self.value(&format!("{place}.{key}"), tables.each_ref().map(|table| table.get(key).copied()))?,
-                ))
-            })
-            .collect();
+        let tables = sides.each_ref().map(|side| side.iter().copied().collect::<HashMap<_, _>>());
+        let merge = |key| {
+            let sides = tables.each_ref().map(|table| table.get(key).copied());
+            Some((key, self.value(&format!("{place}.{key}"), sides)?))
+        };
+        let merged: Vec<_> = in_order(&sides[1], &sides[2]).into_iter().filter_map(merge).collect();
         // An empty list can switch a check off, which neither side asked for.
         if !is_map && merged.is_empty() && !sides[1].is_empty() && !sides[2].is_empty() {
             return None;

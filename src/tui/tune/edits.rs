@@ -99,7 +99,7 @@ impl App {
                 ));
             }
             (Kind::Number, Action::Change) => {
-                self.ask_value(line, line.about, Suggest::Nothing, |text| Ok(Tree::bare(text)))
+                self.ask_value(line, &line.about, Suggest::Nothing, |text| Ok(Tree::bare(text)))
             }
             (Kind::Condition, Action::Change) => self.ask_value(line, CONDITION_HINT, Suggest::Nothing, condition),
             (Kind::Text(suggest), Action::Change) => {
@@ -108,7 +108,7 @@ impl App {
                 let read = move |text: &str| {
                     Ok(if was_bare && Number::parse(text).is_some() { Tree::bare(text) } else { Tree::of_text(text) })
                 };
-                self.ask_value(line, line.about, *suggest, read);
+                self.ask_value(line, &line.about, *suggest, read);
             }
             (Kind::Add(addition, suggest), Action::Change | Action::More) => self.ask_name(line, *addition, *suggest),
             (_, Action::Less) if !matches!(line.kind, Kind::Choice { .. }) => {

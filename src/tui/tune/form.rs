@@ -1,5 +1,7 @@
 //! The policy as a list of lines to edit, built from the draft's tree.
 
+use std::borrow::Cow;
+
 use hashbrown::HashSet;
 
 use crate::advice::Vocabulary;
@@ -20,7 +22,7 @@ pub struct Setting {
     pub depth: usize,
     pub label: String,
     pub value: String,
-    pub about: &'static str,
+    pub about: Cow<'static, str>,
     pub kind: Kind,
     pub is_written: bool,
     pub is_edited: bool,
@@ -95,7 +97,7 @@ pub fn id(path: &[Step]) -> String {
 pub struct Place<'a> {
     pub path: Vec<Step>,
     pub label: String,
-    pub about: &'static str,
+    pub about: Cow<'static, str>,
     pub now: Option<&'a Tree>,
     pub saved: Option<&'a Tree>,
 }
@@ -103,14 +105,14 @@ pub struct Place<'a> {
 impl<'a> Place<'a> {
     pub fn key<K: Word>(&self, key: K) -> Self {
         let below = |node: Option<&'a Tree>| node?.at(&[Step::key(key)]);
-        Self { about: key.about(), ..self.child(Step::key(key), key.text(), below(self.now), below(self.saved)) }
+        Self { about: key.about().into(), ..self.child(Step::key(key), key.text(), below(self.now), below(self.saved)) }
     }
 
     pub fn child(&self, step: Step, label: &str, now: Option<&'a Tree>, saved: Option<&'a Tree>) -> Self {
         Self {
             path: self.path.iter().cloned().chain([step]).collect(),
             label: label.into(),
-            about: self.about,
+            about: self.about.clone(),
             now,
             saved,
         }
@@ -135,7 +137,7 @@ impl Form<'_> {
             .zip(place.saved)
             .map_or(place.now.is_some() != place.saved.is_some(), |(now, saved)| !now.same(saved));
         let (path, label, about, is_written) =
-            (place.path.clone(), place.label.clone(), place.about, place.now.is_some());
+            (place.path.clone(), place.label.clone(), place.about.clone(), place.now.is_some());
         self.lines.push_mut(Setting {
             id: id(&path),
             depth: path.len() - 1,

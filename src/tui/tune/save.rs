@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
+use anyhow::anyhow;
 use ratatui::text::{Line, Span};
 use similar::{ChangeTag, TextDiff};
 
 use crate::files::edit::draft::Plan;
-use crate::tui::app::App;
+use crate::tui::app::{App, Tab};
 use crate::tui::overlay::{Deed, Dialog, Overlay, deed};
 use crate::tui::widgets::lines::{Lines, hang};
 use crate::tui::widgets::style::{BAD, DIM, GOOD};
@@ -57,10 +58,15 @@ impl App {
 
     pub fn save_draft(&mut self, then: Option<Deed>) {
         let Some(draft) = self.data.draft().filter(|draft| draft.is_dirty()) else {
-            return self.warn("There is no draft to save; press 2 to tune the policy");
+            let how = if self.views.tab == Tab::Tune { "" } else { "; press 2 to tune the policy" };
+            return self.warn(format!("There is no edit to save{how}"));
         };
+        let is_broken = self.data.snapshot.as_ref().is_some_and(|it| it.stale.contains(&draft.file().source.path));
         let name = self.short(&draft.file().source.path);
         let dialog = match draft.plan() {
+            _ if is_broken => {
+                not_saved(&anyhow!("{name} has a mistake on disk; mend that first, and your edits are carried over"))
+            }
             _ if !draft.conflicts().is_empty() => {
                 let resolve = |keep_ours, then: Option<Deed>| {
                     deed(move |app| {
@@ -95,7 +101,7 @@ impl App {
         match plan.write() {
             Ok(saved) => {
                 self.tell(format!("Saved {}", self.short(&saved.source.path)));
-                self.data.with_draft(|draft| draft.rebase(saved));
+                self.data.with_draft(|draft| draft.saved(saved));
                 then.into_iter().for_each(|then| then(self));
             }
             Err(error) => self.overlay = Some(Overlay::Dialog(not_saved(&error))),

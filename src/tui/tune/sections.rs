@@ -10,14 +10,15 @@ use crate::engine::{
 use crate::files::edit::{Step, Tree};
 use crate::files::read::policy::{AssumeKey, LintKey};
 use crate::files::{Format, emit};
-use crate::text::counted;
+use crate::text::{counted, one_line};
 
 const NONE: [&str; 2] = ["none", "none"];
 
 impl Form<'_> {
     /// A Hercules configuration holds `only_trust`.
     pub fn build(mut self, draft: &Tree, saved: &Tree, only_trust: bool) -> Vec<Setting> {
-        let root = Place { path: Vec::new(), label: String::new(), about: "", now: Some(draft), saved: Some(saved) };
+        let root =
+            Place { path: Vec::new(), label: String::new(), about: "".into(), now: Some(draft), saved: Some(saved) };
         self.gate(&root.key(PolicyKey::TrustAdmission), Self::trust);
         if only_trust {
             return self.lines;
@@ -101,7 +102,10 @@ impl Form<'_> {
         }
         let saved: HashMap<_, _> = with_ids(place.saved).collect();
         for (at, (name, rule)) in with_ids(place.now).enumerate() {
-            let rule = place.child(Step::Index(at), name, Some(rule), saved.get(name).copied());
+            let mut rule = place.child(Step::Index(at), name, Some(rule), saved.get(name).copied());
+            if let Some(reason) = rule.key(RuleKey::Reason).text() {
+                rule.about = format!("{}.", one_line(reason).trim_end_matches([' ', '.'])).into();
+            }
             if self.group(&rule, rule.key(RuleKey::Mode).text().unwrap_or(Mode::Enforce.text()).into()) {
                 self.choice(&rule.key(RuleKey::Mode), modes(), Some(Mode::Enforce.text()));
                 self.text(&rule.key(RuleKey::When), Kind::Condition);

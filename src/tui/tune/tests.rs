@@ -132,3 +132,40 @@ fn taking_the_files_value_keeps_the_drafts_other_edits() {
     bench.find("allowBudget").press("←\x13t\r");
     assert_eq!(bench.read("policy.yaml"), SMALL.replace("Enforce", "Disabled") + "  allowBudgetExceeded: false\n");
 }
+
+const TWO_RULES: &str = "rules:
+  - id: first  # why
+    when: {intent: deploy}
+    then: block
+    reason: >
+      Not
+      today
+  - {id: second, when: {caller: bot}, then: block}
+";
+
+fn with_the_first_rule_deleted() -> Bench {
+    let suite = "- {name: both, request: {intent: deploy, caller: bot}, expect: first}";
+    let mut bench = Bench::new(&[("policy.yaml", TWO_RULES), ("suite.yaml", suite)], (120, 40));
+    assert!(!bench.press("2d\x13\r").shows("1 fail").read("policy.yaml").contains("first"));
+    bench
+}
+
+#[test]
+fn undo_past_a_save_brings_back_the_text_as_it_was() {
+    let mut bench = with_the_first_rule_deleted();
+    assert_eq!(bench.press("u\x13\r").shows("1 pass").lacks("DRAFT").read("policy.yaml"), TWO_RULES);
+    assert!(!bench.press("\x12\x13\r").read("policy.yaml").contains("first"));
+}
+
+#[test]
+fn undo_past_a_save_keeps_the_order_of_rules_and_what_was_added_on_disk() {
+    let mut bench = with_the_first_rule_deleted();
+    bench.save("policy.yaml", &format!("# theirs\n{}", bench.read("policy.yaml")));
+    assert!(bench.press("u\x13\r").shows("1 pass").read("policy.yaml").starts_with("# theirs"));
+}
+
+#[test]
+fn a_draft_is_not_saved_over_a_broken_file() {
+    let mut bench = with_the_first_rule_deleted();
+    bench.press("u").save("policy.yaml", "rules: [").press("\x13").shows("has a mistake on disk");
+}
