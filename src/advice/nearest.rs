@@ -267,7 +267,7 @@ agents: {small: {maxTokensPerRequest: 10, minSchemaVersion: 2}, large: {maxToken
     fn an_approval_lists_the_rules_that_ask_for_it_and_a_hopeless_case_says_so() {
         assert_eq!(
             advice("rules: [{id: r, when: {intent: a}, then: require_approval}]", "{intent: a}"),
-            "Admitted if approval were active, rule r"
+            "Admitted if approval were active for the rule r"
         );
         assert_eq!(
             advice("trustAdmission: {mode: Enforce, allowedPeers: []}", "{id: a}"),

@@ -93,6 +93,14 @@ impl<'a> Vocabulary<'a> {
         Pattern::parse(name.as_str()).is_none() && !others.any(|(_, list)| list.admits(Some(name)))
     }
 
+    /// Whether it has several words, one of which is a name by itself somewhere, as if a comma were missing.
+    pub fn has_a_word_of(&self, Use { name, fact, .. }: Use) -> bool {
+        let lists = self.lists.iter().filter(|((of, _), _)| *of == fact);
+        let is_name =
+            |word: Name| lists.clone().any(|(_, list)| list.find(&word).is_some_and(|it| it.folded() == word.folded()));
+        name.as_str().contains(' ') && name.as_str().split_whitespace().map(Name::new).any(is_name)
+    }
+
     /// The names that are introduced for it.
     pub fn introduced(&self, Use { role, fact, .. }: Use) -> impl Iterator<Item = &str> {
         self.lists.range((fact, Role::Gate)..(fact, role)).flat_map(|(_, list)| list.entries()).map(Name::as_str)

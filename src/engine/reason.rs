@@ -79,7 +79,7 @@ pub(super) fn met(check: &Check, policy: &Policy, case: &Case) -> Option<String>
 
 /// What a check asks for, in words that do not depend on whether it is met.
 pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<String> {
-    Some(match check.need {
+    let wanted = match check.need {
         Need::Naming(fact) => format!("a named {fact}"),
         Need::Listed(_, list) if matches!(check.setting, Setting::Trust(_)) => list.to_string(),
         Need::Listed(_, list) => format!("{} {list}", demand(check.setting, policy, &case.facts)),
@@ -94,7 +94,23 @@ pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<Stri
         Need::Boundary { side, found, required } => format!("{side} {required} (it is {})", or_missing(found)),
         Need::Approval => format!("an active approval for {}", task(&case.facts)),
         _ => return None,
-    })
+    };
+    Some(wanted + &supplied(check, policy, case).map(|fact| format!(" ({fact})")).unwrap_or_default())
+}
+
+/// What the policy itself says of the fact that a check reads.
+fn supplied(check: &Check, policy: &Policy, case: &Case) -> Option<String> {
+    let (assume, profile) = (&policy.assume, case.caller.and_then(|(_, agent)| agent.trust_level));
+    let assumed = match (check.need, profile) {
+        (Need::TrustAtLeast(_), Some(level)) => return Some(format!("the caller's profile gives {level}")),
+        (Need::TrustAtLeast(_), None) => assume.trust?.to_string(),
+        (Need::ClassificationAtMost(_), _) => assume.classification?.to_string(),
+        (Need::VersionAtLeast(_), _) => assume.schema_version.as_ref()?.to_string(),
+        (Need::Listed(Fact::Risk, _), _) => assume.risk.as_ref()?.to_string(),
+        (Need::Listed(Fact::CredentialScope, _), _) => assume.credential_scope.as_ref()?.to_string(),
+        _ => return None,
+    };
+    Some(format!("{assumed} if not given"))
 }
 
 /// What a rule is for, in its author's words.

@@ -217,7 +217,8 @@ impl std::fmt::Display for Approval {
         write!(f, "{}", self.status)?;
         self.effect.iter().try_for_each(|effect| write!(f, " for {effect}"))?;
         self.environment_id.iter().try_for_each(|environment| write!(f, " in {environment}"))?;
-        self.rules.iter().try_for_each(|rule| write!(f, ", rule {rule}"))
+        let lead = |at| if at == 0 && self.effect.is_none() { " for" } else { " and" };
+        self.rules.iter().enumerate().try_for_each(|(at, rule)| write!(f, "{} the rule {rule}", lead(at)))
     }
 }
 

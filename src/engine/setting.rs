@@ -58,7 +58,7 @@ words! {
         Mode = "policyMode" | "mode",
         /// The gate runs unless this is no.
         When = "when",
-        /// Who may call. An empty list admits no one.
+        /// Who may call. Left out, anyone may; empty, no one.
         Peers = "allowedPeers",
         /// Callers need the lowest level listed, or more. Empty: not checked.
         TrustLevels = "allowedTrustLevels",

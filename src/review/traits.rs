@@ -31,10 +31,18 @@ pub fn without_attribute_texts(query: &str) -> String {
     crate::text::escape(&parts.chunks(2).map(term).collect::<String>()).into()
 }
 
+fn span((least, most): (Number, Number)) -> String {
+    if least == most { least.to_string() } else { format!("{least}–{most}") }
+}
+
 impl Trait {
-    /// The value alone, where room is short.
+    /// Where room is short, a name stands without its fact, and a number without its limit.
     pub fn short(&self) -> String {
-        if self.is_missing { format!("no {}", self.subject) } else { self.value.clone() }
+        match (self.is_missing, self.range) {
+            (true, _) => format!("no {}", self.subject),
+            (_, Some(range)) => format!("{} {}", self.subject, span(range)),
+            _ => self.value.clone(),
+        }
     }
 
     pub(super) fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
@@ -51,7 +59,6 @@ impl Trait {
             },
             Seen::Number(number, limit) => {
                 let (least, most) = range.unwrap_or((number, number));
-                let span = if least == most { least.to_string() } else { format!("{least}–{most}") };
                 let sign = |bound| match bound {
                     Bound::AtLeast => ">=",
                     Bound::AtMost => "<=",
@@ -59,7 +66,7 @@ impl Trait {
                     Bound::Below => "<",
                 };
                 let limit = limit.map(|(bound, limit)| format!(" ({} {limit})", sign(bound))).unwrap_or_default();
-                (span + &limit, format!("{subject}>={least} {subject}<={most}"))
+                (span((least, most)) + &limit, format!("{subject}>={least} {subject}<={most}"))
             }
         };
         Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, farthest, term }

@@ -244,3 +244,10 @@ fn names_sort_whatever_their_case_and_however_alike_they_start() {
     let shown = bench.press("ssss").app.data.shown().unwrap();
     assert!((0..shown.len()).map(|at| shown.row(at).unwrap().name()).eq(sorted));
 }
+
+#[test]
+fn the_cursor_follows_a_row_that_is_accepted_out_of_its_matrix() {
+    let suite = "- {name: m, matrix: {intent: [a, b, c], risk: [d, e]}, expect: blocked}";
+    let mut bench = Bench::new(&[("policy.yaml", "trustAdmission: {}"), ("a.yaml", suite)], (80, 24));
+    assert_eq!(bench.press("jja").app.row().unwrap().name(), "m 3 (b, d)");
+}

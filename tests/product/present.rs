@@ -5,7 +5,7 @@ fn a_whole_quiz_ends_with_the_score_and_the_missed_slides() {
     let folder = Folder::with(POLICY, SUITE);
     let mut screen = folder.open("present . --quiz");
     screen.sees(&["planner, who is Trusted, asks for “review”"]).sees(&["trust", "Trusted or higher"]);
-    screen.press("\r").sees(&["Regular", "The room was right"]).press("\x1b[6~").sees(&["Question 2"]);
+    screen.press(" \r").sees(&["Regular", "The room was right"]).press("\x1b[6~").sees(&["Question 2"]);
     screen.press("2").sees(&["At which stage?"]);
     assert!(!screen.written().contains("Stranger") && !screen.written().contains("outside"));
     screen.press("\x1b[B\r").sees(&["Stranger", "The room said blocked at intent"]).sees(&["Strangers wait outside"]);

@@ -122,9 +122,12 @@ impl<'a> Proofs<'a> {
             return Ok(());
         };
         let (outcome, code) = (outcome_of(&obstacle), escape(obstacle.code_text(policy)));
-        let message = format!("the rule {id} never decides: something else, such as {code}, always comes first");
         // An example says something only if it states what the rule is about.
         let is_about = self.reading.covers(&rule.when, Truth::Yes, &None);
+        let message = match space.solve(&[is_about])? {
+            true => format!("the rule {id} never decides: something else, such as {code}, always comes first"),
+            false => format!("the rule {id} never decides: the tests of its `when` cannot all hold"),
+        };
         let shows = |request: &Request| {
             let case = Case::new(policy, request.facts());
             !Need::Spared(rule).holds(&case)

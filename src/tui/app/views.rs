@@ -35,11 +35,6 @@ pub trait View {
     /// The rows have just been decided again.
     fn rows_changed(&self, _: &mut App) {}
 
-    /// A slide takes the whole screen.
-    fn has_header(&self) -> bool {
-        true
-    }
-
     /// The part of the view that the grid takes, if it shows the grid.
     fn grid_area(&self, body: Rect) -> Rect {
         body

@@ -13,7 +13,9 @@ pub fn draw_empty(app: &App, screen: &mut Frame, area: Rect, headline: &str, adv
     let is_broken = app.data.snapshot.as_ref().is_some_and(|snapshot| !snapshot.problems.is_empty());
     let (headline, advice): (String, String) = match app.data.shown().filter(|shown| shown.table.len() > 0) {
         Some(shown) if shown.len() == 0 => {
-            (format!("No row matches /{}", shown.query), "Esc clears the filter.".into())
+            let facts = "Words match a name, code or reason, and `caller:NAME` a fact. ";
+            let advice = if shown.query.contains([':', '=', '<', '>']) { "" } else { facts };
+            (format!("No row matches /{}", shown.query), format!("{advice}Esc clears the filter."))
         }
         None if is_broken => ("Waiting for a fix".into(), "The rows appear as soon as you save it.".into()),
         None if app.data.is_working() => ("Loading…".into(), String::new()),

@@ -31,7 +31,7 @@ pub struct Areas {
 pub fn areas(app: &App) -> Areas {
     let banner = banner::height(app).min(app.area.height / 3);
     let heights = [
-        Constraint::Length(if app.view().has_header() { 2 } else { 0 }),
+        Constraint::Length(if app.views.present.is_some() { 0 } else { 2 }),
         Constraint::Length(banner),
         Constraint::Fill(1),
         Constraint::Length(1),

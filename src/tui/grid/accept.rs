@@ -4,15 +4,17 @@ use anyhow::{Result, bail};
 
 use crate::files::edit::scenarios;
 use crate::files::emit;
-use crate::table::Row;
+use crate::table::{Row, Sort};
 use crate::tui::app::App;
 
 impl App {
     pub(super) fn accept(&mut self) {
-        let result = match self.may_write().then(|| self.row()).flatten() {
-            Some(row) => accept(&row),
-            None => return,
-        };
+        let Some(row) = self.may_write().then(|| self.row()).flatten() else { return };
+        let result = accept(&row);
+        // A row that is split off comes last of its matrix.
+        let is_in_order = self.data.sort == Sort::File && self.data.query.is_empty();
+        let split = row.scenario().filter(|_| is_in_order && result.is_ok() && row.passed() != Some(true));
+        self.views.grid.cursor.at += split.map_or(0, |(scenario, at)| scenario.matrix.rows() - 1 - at);
         match result {
             Ok(done) if self.data.is_dirty() => {
                 self.tell(format!("{done}, as the draft decides; Ctrl-S saves the draft"))

@@ -57,7 +57,9 @@ impl View for GridView {
         }
         back.into_iter()
             .chain(accept)
-            .chain([Filter, Inspect, Edit, WhatIf, NextProblem, Action::Present, EditPolicy, Enforce, Workspace, Sort])
+            .chain([Filter])
+            .chain((app.views.grid.inspector != Inspector::Enlarged).then_some(Inspect))
+            .chain([Edit, WhatIf, NextProblem, Action::Present, EditPolicy, Enforce, Workspace, Sort])
             .collect()
     }
 

@@ -78,7 +78,8 @@ fn legend(row: &Row, width: usize) -> Line<'static> {
         Span::styled(format!("{} {}", symbol(status), style::status_words(status)), style::of_status(status).not_bold())
             .into()
     };
-    first_line(Status::ALL.iter().rev().filter(can_occur).map(item), if width < 90 { " " } else { "   " }, width)
+    let spaced = |gap| first_line(Status::ALL.iter().rev().filter(can_occur).map(item), gap, usize::MAX);
+    ["   ", "  "].into_iter().map(spaced).find(|line| line.width() <= width).unwrap_or_else(|| spaced(" "))
 }
 
 fn cells(app: &App, row: &Row, geometry @ &Geometry { side, column, .. }: &Geometry) -> Lines {

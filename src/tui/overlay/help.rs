@@ -10,7 +10,7 @@ use crate::table::Change;
 use crate::tui::action::{Action, Scope};
 use crate::tui::widgets::cursor::moved;
 use crate::tui::widgets::lines::{Lines, draw_pane, fit, wrap};
-use crate::tui::widgets::style::{self, ACCENT, BOLD, DIM};
+use crate::tui::widgets::style::{self, ACCENT, BOLD, DIM, PLAIN};
 
 const COLUMN: usize = 56;
 const KEY: usize = 16;
@@ -30,14 +30,20 @@ pub struct Help {
     pub scroll: usize,
 }
 
-fn entry(key: Span<'static>, meaning: &str) -> Line<'static> {
-    Line::from(vec![Span::styled(fit(&key.content, KEY), key.style), fit(meaning, COLUMN - KEY).into()])
+/// Long keys and meanings go on over further lines.
+fn entry(key: Span<'static>, meaning: &str) -> Lines {
+    let [keys, meanings] =
+        [(&*key.content, KEY - 1), (meaning, COLUMN - KEY - 1)].map(|(text, width)| wrap(text, PLAIN, width));
+    let cell = |lines: &Lines, at: usize, width| fit(&lines.get(at).map(Line::to_string).unwrap_or_default(), width);
+    let line =
+        |at| Line::from(vec![Span::styled(cell(&keys, at, KEY), key.style), cell(&meanings, at, COLUMN - KEY).into()]);
+    (0..keys.len().max(meanings.len())).map(line).collect()
 }
 
-fn section(title: &str, entries: impl IntoIterator<Item = Line<'static>>) -> Lines {
+fn section(title: &str, entries: impl IntoIterator<Item = Lines>) -> Lines {
     [Line::from(Span::styled(fit(title, COLUMN), BOLD))]
         .into_iter()
-        .chain(entries)
+        .chain(entries.into_iter().flatten())
         .chain([fit("", COLUMN).into()])
         .collect()
 }
@@ -53,7 +59,7 @@ fn legend() -> Lines {
     let strip = outcomes
         .map(|(outcome, meaning)| entry(style::outcome(outcome), meaning))
         .into_iter()
-        .chain(wrap(&order, DIM, COLUMN));
+        .chain([wrap(&order, DIM, COLUMN)]);
     let filters = FILTERS.map(|(example, meaning)| entry(Span::styled(example, ACCENT), meaning));
     [section("Marks", marks), section("The pipeline strip", strip), section("Filters", filters)].concat()
 }
@@ -66,7 +72,7 @@ impl Help {
                 scope.text(),
                 scope
                     .bindings()
-                    .map(|binding| entry(Span::styled(binding.keys.join("  "), ACCENT), binding.action.about())),
+                    .map(|binding| entry(Span::styled(binding.keys.join(" "), ACCENT), binding.action.about())),
             )
         });
         let (mut lines, legend): (Lines, _) = (keys.collect(), legend());

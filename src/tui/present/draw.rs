@@ -125,7 +125,7 @@ fn closing(present: &Present, width: usize, height: usize) -> Lines {
     let score = format!("{} of {}", answers.len() - missed.len(), present.deck.len());
     let mut lines = large(
         &score,
-        if missed.is_empty() { GOOD } else { ACCENT },
+        if missed.is_empty() && skipped.is_none() { GOOD } else { ACCENT },
         width,
         height.saturating_sub(missed.len() + 2).clamp(4, 8),
     )

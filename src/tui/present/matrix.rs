@@ -55,7 +55,9 @@ pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
     let side_cell = |row: &Row| fit(&side(row), side_width.saturating_sub(1)) + " ";
     let decision = |row: &Row, width| {
         let status = if step == 0 { Span::styled("?", DIM) } else { style::status(row.verdict().status) };
-        Span::styled(fit(&status.content, width), status.style.bold())
+        let was_asked = scene.is_quiz && row.id == scene.row.id;
+        let text = if was_asked { format!("▶{}", status.content) } else { status.content.into() };
+        Span::styled(fit(&text, width), status.style.bold())
     };
     let stage = |row: &Row| row.verdict().stage().filter(|_| step > 0).map_or("", Stage::text);
 
@@ -69,8 +71,11 @@ pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
         lines.push([fit("", side_width).into()].into_iter().chain(titles).collect());
         for line in rows.chunks(across) {
             let cells = line.iter().flat_map(|row| {
-                let status =
-                    decision(row, (style::status_words(row.verdict().status).len() + 1).min(cell.saturating_sub(1)));
+                let status = decision(
+                    row,
+                    (style::status_words(row.verdict().status).len() + 1 + usize::from(scene.is_quiz))
+                        .min(cell.saturating_sub(1)),
+                );
                 let rest = cell - status.width();
                 [status, Span::styled(fit(if stage(row).len() < rest { stage(row) } else { "" }, rest), ACCENT)]
             });

@@ -57,6 +57,7 @@ struct Scene<'a> {
     request: Request,
     /// It shows a matrix's table, and not one request.
     is_table: bool,
+    is_quiz: bool,
 }
 
 impl Scene<'_> {
@@ -91,8 +92,14 @@ impl Present {
     fn scene_at(&self, at: usize) -> Option<Scene<'_>> {
         let (table, slide) = (self.table.as_deref()?, self.deck.get(at)?);
         let (row, changed) = (slide.row(table), self.changed.as_ref().filter(|_| at == self.at));
-        let mut scene =
-            Scene { table, slide, row, request: changed.cloned().unwrap_or_else(|| row.request()), is_table: false };
+        let mut scene = Scene {
+            table,
+            slide,
+            row,
+            request: changed.cloned().unwrap_or_else(|| row.request()),
+            is_table: false,
+            is_quiz: self.is_quiz(),
+        };
         scene.is_table = slide.matrix().is_some() && changed.is_none() && !self.asks(&scene);
         Some(scene)
     }
@@ -260,9 +267,5 @@ impl View for PresentView {
 
     fn draw(&self, app: &App, screen: &mut Frame, area: Rect) {
         app.views.present.iter().for_each(|present| draw::slide(app, present, screen, area));
-    }
-
-    fn has_header(&self) -> bool {
-        false
     }
 }

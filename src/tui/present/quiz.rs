@@ -16,7 +16,8 @@ const STATUSES: [Status; 5] =
 pub struct Question {
     /// Once it is picked, the stage is asked for.
     status: Option<Status>,
-    highlighted: usize,
+    /// Nothing at first, so that one click too many answers nothing.
+    highlighted: Option<usize>,
 }
 
 pub struct Answer {
@@ -57,16 +58,19 @@ impl Present {
         let (slide, stages, truth) = (scene.key(), lesson::gates(&explanation), explanation.verdict);
         let question = &mut self.question;
         let count = if question.status.is_some() { stages.len().max(1) } else { STATUSES.len() };
-        let picked = match action {
-            Action::NextChoice => return question.highlighted = (question.highlighted + 1) % count,
-            Action::PreviousChoice => return question.highlighted = (question.highlighted + count - 1) % count,
-            Action::Pick => key.and_then(|key| key.to_digit(10)?.checked_sub(1)).map_or(count, |digit| digit as usize),
-            _ => question.highlighted,
+        let picked = match (action, question.highlighted) {
+            (Action::Pick, _) => {
+                key.and_then(|key| key.to_digit(10)?.checked_sub(1)).map_or(count, |digit| digit as usize)
+            }
+            (_, None) => return question.highlighted = Some(0),
+            (Action::NextChoice, Some(at)) => return question.highlighted = Some((at + 1) % count),
+            (Action::PreviousChoice, Some(at)) => return question.highlighted = Some((at + count - 1) % count),
+            (_, Some(at)) => at,
         };
         let said = match (question.status, STATUSES.get(picked)) {
             _ if picked >= count => return,
             (None, Some(&status)) if status != Status::Allowed && !stages.is_empty() => {
-                return *question = Question { status: Some(status), highlighted: 0 };
+                return *question = Question { status: Some(status), highlighted: Some(0) };
             }
             (None, status) => words(status.copied().unwrap_or(Status::Allowed), None),
             (Some(status), _) => words(status, stages.get(picked).copied()),
@@ -86,7 +90,7 @@ impl Present {
             let style = style::of_status(*status).bold();
             Span::styled(
                 format!(" {}{} ", number(at), style::status_words(*status)),
-                if at == question.highlighted { style.reversed() } else { style },
+                if Some(at) == question.highlighted { style.reversed() } else { style },
             )
             .into()
         });
@@ -102,7 +106,7 @@ impl Present {
             let is_asked = question.status.is_some();
             let name = format!(" {}{} ", if is_asked { number(at) } else { String::new() }, fit(stage.text(), label));
             (
-                Span::styled(name, if is_asked && at == question.highlighted { SELECTED.bold() } else { ACCENT }),
+                Span::styled(name, if is_asked && Some(at) == question.highlighted { SELECTED.bold() } else { ACCENT }),
                 explanation.demand(*stage),
             )
         };

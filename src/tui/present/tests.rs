@@ -137,3 +137,14 @@ fn a_long_question_keeps_its_choices_in_view() {
         Bench::new(&[("policy.yaml", include_str!("../../../scenarios/policy.yaml")), ("a.yaml", &suite)], (80, 24));
     bench.press("pz").shows("What happens to it?").shows("2 blocked").lacks("Space for the rest").survives_every_size();
 }
+
+#[test]
+fn a_question_tells_what_the_policy_supplies_and_one_click_does_not_answer_it() {
+    let policy = "trustAdmission: {mode: Enforce, allowedTrustLevels: Trusted, allowedRiskLevels: low}
+agents: {a: {trustLevel: Verified}}
+assume: {risk: high}";
+    let suite = "- {name: Who, matrix: {caller: [b, a, c]}}";
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("a.yaml", suite)], (80, 24));
+    bench.press("pz ").shows("(the caller's profile gives Verified)").shows("low (high if not given)");
+    bench.press(" ").shows("The room said allowed").shows("a   ▶BLOCKED");
+}

@@ -43,9 +43,11 @@ pub fn areas(app: &App) -> Areas {
 fn top(app: &App, review: &Review, body: Rect) -> Lines {
     let width = usize::from(body.width.saturating_sub(2));
     let sheets = app.data.shown().into_iter().flat_map(|shown| &shown.sheets);
+    let has_logs = sheets.clone().any(|sheet| sheet.suite.is_none());
     let ignored: std::collections::BTreeSet<_> = sheets.flat_map(|sheet| &sheet.ignored_keys).collect();
     let notes = [
         (review.refused() > 0).then(|| (review.progress.to_string(), ACCENT)),
+        (!has_logs).then(|| ("no log, so these are the scenarios".into(), DIM)),
         (!app.data.query.is_empty()).then(|| (format!("/{}", app.data.query), ACCENT)),
         (review.invalid > 0).then(|| (counted(review.invalid, "invalid line"), BAD.bold())),
         (!ignored.is_empty()).then(|| (format!("ignoring {}", all_of(ignored.iter(), 4)), WARN)),
@@ -208,7 +210,7 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
     [
         said("Verdict:", verdict.into(), mark(group.ruling()).style),
         said("Note:", group.note(), PLAIN),
-        said("Why:", group.reason(), PLAIN),
+        said(if group.change.is_some() && group.status.admitted() { "Was:" } else { "Why:" }, group.reason(), PLAIN),
         said(
             "Fails:",
             if stages.len() > 1 { format!("{}: {}", all_of(stages.iter(), 14), group.label()) } else { String::new() },
@@ -227,7 +229,9 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
 
 pub fn draw(app: &App, screen: &mut Frame, body: Rect) {
     let state = &app.views.review.list;
-    let Some(review) = state.review.as_ref().filter(|review| review.total > 0) else {
+    let Some(review) =
+        state.review.as_ref().filter(|review| review.requests() > 0 || (review.total > 0 && app.data.query.is_empty()))
+    else {
         let (headline, advice) = match (&state.review, app.data.query.is_empty()) {
             (None, _) => ("Grouping…", ""),
             (_, true) => (
