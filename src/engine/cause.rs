@@ -47,7 +47,7 @@ impl Policy {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>) -> Seen<'a> {
     match (subject, subject.value(facts)) {
         (_, None) => Seen::Missing,
@@ -104,10 +104,11 @@ fn causes(check: &Check, case: &Case, stated: &Facts, found: &mut impl FnMut(Cau
             return;
         }
     };
-    for (fact, limit) in owner.map(|owner| (owner, None)).into_iter().chain([(fact, limit)]) {
-        let subject = Subject::Fact(fact);
-        found(Cause::Fact(&subject, seen(&subject, facts, limit.map(|limit| (Bound::Above, limit)))));
+    if let Some(owner) = &owner.map(Subject::Fact) {
+        found(Cause::Fact(owner, seen(owner, facts, None)));
     }
+    let subject = &Subject::Fact(fact);
+    found(Cause::Fact(subject, seen(subject, facts, limit.map(|limit| (Bound::Above, limit)))));
 }
 
 /// A subject as a rule's tests see it.

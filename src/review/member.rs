@@ -1,7 +1,7 @@
 //! Which groups a row belongs to: one for its decision, and one more if that has changed.
 
 use std::cmp::Reverse;
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 use foldhash::quality::RandomState;
@@ -13,8 +13,15 @@ use crate::table::signature::Signature;
 use crate::table::{Change, Filter, Row};
 
 /// Stands for a group or a section within one process: 128 bits of hash, seeded at random.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Key([u64; 2]);
+
+impl Hash for Key {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.short());
+    }
+}
 
 impl Key {
     #[inline]
@@ -52,8 +59,10 @@ pub struct Member<'a> {
 
 impl Member<'_> {
     /// Admitted requests have two codes, but are one section.
+    #[inline]
     pub fn section(&self) -> Key {
-        Key::of(((self.verdict.status != Status::Allowed).then(|| self.verdict.code_index()), self.change))
+        let code = if self.verdict.status == Status::Allowed { u64::MAX } else { self.verdict.code_index() as u64 };
+        self.change.map_or(Key([code, 0]), |change| Key::of((code, change)))
     }
 }
 

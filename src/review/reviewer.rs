@@ -53,8 +53,7 @@ impl<'a> Reviewer<'a> {
     /// Takes the rows that pass the filter, from the sheets that `number` gives a file's number for.
     pub fn add(&self, table: &Arc<Table>, number: impl Fn(&Sheet) -> Option<usize> + Sync) {
         table.map_blocks(|rows| {
-            let mut rows = rows.peekable();
-            if let Some(file) = rows.peek().and_then(|row| number(row.sheet())) {
+            if let Some(file) = number(rows.sheet()) {
                 // No filter hides a line that could not be read: it might have matched.
                 let rows = rows.filter(|row| self.filter.matches(row) || row.problem().is_some());
                 self.own_tally().add(&self.sorter, table, file, rows);

@@ -24,7 +24,7 @@ use block::Block;
 pub use counts::Counts;
 pub use filter::Filter;
 pub use load::{Cached, Loader, Options, Snapshot};
-pub use row::{Change, Row, RowId};
+pub use row::{Change, Row, RowId, Rows};
 pub use runs::Runs;
 pub use selection::{Selection, Sort};
 pub use sheet::Sheet;
@@ -92,13 +92,13 @@ impl Table {
     }
 
     /// Runs `work` on each block's rows, on all cores, and gives the results in order.
-    pub fn map_blocks<'t, T: Send>(&'t self, work: impl Fn(&mut dyn Iterator<Item = Row<'t>>) -> T + Sync) -> Vec<T> {
+    pub fn map_blocks<'t, T: Send>(&'t self, work: impl Fn(Rows<'t>) -> T + Sync) -> Vec<T> {
         let blocks: Vec<_> = (0..self.blocks.len() as u32).collect();
-        map_in_parallel(&blocks, |block| work(&mut self.rows_of(*block)))
+        map_in_parallel(&blocks, |block| work(self.rows_of(*block)))
     }
 
-    fn rows_of(&self, block: u32) -> impl Iterator<Item = Row<'_>> {
-        (0..self.blocks[block as usize].batch.len() as u32).map(move |at| self.row(RowId { block, at }))
+    fn rows_of(&self, block: u32) -> Rows<'_> {
+        self.row(RowId { block, at: 0 }).and_after()
     }
 }
 

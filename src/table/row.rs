@@ -54,9 +54,33 @@ pub struct Row<'t> {
     block: &'t Block,
 }
 
+/// The rows that are left of one block.
+pub struct Rows<'t>(Row<'t>);
+
+impl<'t> Iterator for Rows<'t> {
+    type Item = Row<'t>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Row<'t>> {
+        let row = Some(self.0).filter(|row| row.at() < row.block.batch.len())?;
+        self.0.id.at += 1;
+        Some(row)
+    }
+}
+
+impl<'t> Rows<'t> {
+    pub fn sheet(&self) -> &'t Sheet {
+        self.0.sheet()
+    }
+}
+
 impl<'t> Row<'t> {
     pub(super) fn new(table: &'t Table, id: RowId) -> Self {
         Self { id, lens: &table.lens, block: &table.blocks[id.block as usize] }
+    }
+
+    pub(super) fn and_after(self) -> Rows<'t> {
+        Rows(self)
     }
 
     fn at(&self) -> usize {

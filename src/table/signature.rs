@@ -33,27 +33,33 @@ impl Signature {
     }
 
     pub fn add(&mut self, policy: &Policy, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>) -> Verdict {
-        policy.causes(facts, as_if, known, |cause| match cause {
-            Cause::Check(_, Some(rule)) => self.push(rule),
-            Cause::Check(code, None) => self.bytes.extend([CODE, code as u8]),
-            Cause::Fact(subject, seen) => {
-                match subject {
-                    Subject::Fact(fact) => self.bytes.extend([FACT, *fact as u8]),
-                    Subject::Attribute(name) => self.push(name.as_str()),
-                }
-                match seen {
-                    Seen::Missing => self.push(""),
-                    Seen::Word(word) => self.push(word),
-                    Seen::Text(pattern) => self.push(pattern.map_or("*", |pattern| pattern.as_str())),
-                    Seen::Number(number, limit) => {
-                        self.numbers.push(number);
-                        let (bound, limit) =
-                            limit.map_or((u8::MAX, 0.0), |(bound, limit)| (bound as u8, limit.as_f64()));
-                        self.bytes.extend([NUMBER, bound].into_iter().chain(limit.to_le_bytes()));
+        policy.causes(
+            facts,
+            as_if,
+            known,
+            #[inline(always)]
+            |cause| match cause {
+                Cause::Check(_, Some(rule)) => self.push(rule),
+                Cause::Check(code, None) => self.bytes.extend([CODE, code as u8]),
+                Cause::Fact(subject, seen) => {
+                    match subject {
+                        Subject::Fact(fact) => self.bytes.extend([FACT, *fact as u8]),
+                        Subject::Attribute(name) => self.push(name.as_str()),
+                    }
+                    match seen {
+                        Seen::Missing => self.push(""),
+                        Seen::Word(word) => self.push(word),
+                        Seen::Text(pattern) => self.push(pattern.map_or("*", |pattern| pattern.as_str())),
+                        Seen::Number(number, limit) => {
+                            self.numbers.push(number);
+                            let (bound, limit) =
+                                limit.map_or((u8::MAX, 0.0), |(bound, limit)| (bound as u8, limit.as_f64()));
+                            self.bytes.extend([NUMBER, bound].into_iter().chain(limit.to_le_bytes()));
+                        }
                     }
                 }
-            }
-        })
+            },
+        )
     }
 
     /// Becomes the row's signature, and gives its verdict as if enforced.
