@@ -67,10 +67,19 @@ fn every_view(screen: &mut Terminal) {
     slowest_key("Tune", screen, &["2", "j", "k", "G", "l", "/", "a", "\x1b"]);
     slowest_key("Review", screen, &["3", "n", "G", "g"]);
     slowest_key("Review, unfolding", screen.press("h"), &["l", "j", "j"]);
-    median("  a verdict, to its mark", 1, |_| at_rest(|| _ = screen.press("a").sees(&["1 of ", "groups judged"])));
+    median("  a verdict, to its mark", 1, |_| at_rest(|| _ = screen.press("a").sees(&["✓", "judged right"])));
+    screen.sees(&["1 of ", "groups judged"]);
     slowest_key("the map", screen, &["4", "j", "l", "x", "c", "a", "\r", "l"]);
     slowest_key("Findings", screen, &["5", "j", "G"]);
     slowest_key("slides", screen, &["p", "\x1b", "1"]);
+}
+
+fn time_to_group(folder: &Folder) {
+    median("  group for review", 5, |_| {
+        let mut fresh = open(folder, "");
+        fresh.sees(&["1,000,000 unchecked"]);
+        at_rest(|| _ = fresh.press("3").sees(&["Enforcing would refuse"]))
+    });
 }
 
 pub fn large_log() {
@@ -95,11 +104,7 @@ pub fn large_log() {
             median(&format!("  sort by {sort}"), 1, |_| at_rest(|| _ = screen.press("s").sees(&["Reason", sort])));
         }
         screen.press("s").loses("by name");
-        median("  group for review", 5, |_| {
-            let mut fresh = open(&folder, "");
-            fresh.sees(&["1,000,000 unchecked"]);
-            at_rest(|| _ = fresh.press("3").sees(&["Enforcing would refuse"]))
-        });
+        time_to_group(&folder);
         screen.press("3").sees(&["Enforcing would refuse"]);
         peak_memory("  memory after all that", screen.pid());
         every_view(screen.press("1").sees(&["Scenario", "Decision"]));
@@ -112,8 +117,8 @@ pub fn all_different() {
     median("all rows of 1,000,000 in which every name differs", 3, |_| start_to(&folder, "1,000,000 unchecked"));
     let mut screen = open(&folder, "");
     peak_memory("  memory", screen.sees(&["1,000,000 unchecked"]).pid());
-    median("  group for review", 1, |_| at_rest(|| _ = screen.press("3").sees(&["Enforcing would refuse"])));
-    peak_memory("  memory", screen.pid());
+    time_to_group(&folder);
+    peak_memory("  memory", screen.press("3").sees(&["Enforcing would refuse"]).pid());
     slowest_key("Review", &mut screen, &["l", "j", "G", "k", "g", "n", "h"]);
 }
 

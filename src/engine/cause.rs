@@ -2,8 +2,8 @@
 
 use super::verdict::evaluate;
 use super::{
-    AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Setting, Status, Subject, Test,
-    TestKind, Value, Verdict, Word,
+    AgentKey, Bound, Case, Check, Code, Condition, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Setting,
+    Status, Subject, Test, TestKind, Value, Verdict, Word,
 };
 
 /// A failed check, or one fact behind the check that came last.
@@ -91,24 +91,28 @@ fn causes(check: &Check, case: &Case, stated: &Facts, found: &mut impl FnMut(Cau
             (Fact::Effect, None)
         }
         Need::Possibly(_) => return,
-        Need::Spared(rule) => {
-            let tests: Vec<_> = rule.when.iter().chain(&rule.unless).flat_map(|condition| condition.tests()).collect();
-            let is_first =
-                |(at, test): &(usize, &&Test)| tests[..*at].iter().all(|earlier| earlier.subject != test.subject);
-            for (_, Test { subject, .. }) in tests.iter().enumerate().filter(is_first) {
-                found(Cause::Fact(
-                    subject,
-                    seen_by(subject, tests.iter().filter(|test| test.subject == *subject).copied(), facts),
-                ));
-            }
-            return;
-        }
+        Need::Spared(rule) => return of_rule(rule, facts, found),
     };
     if let Some(owner) = &owner.map(Subject::Fact) {
         found(Cause::Fact(owner, seen(owner, facts, None)));
     }
     let subject = &Subject::Fact(fact);
     found(Cause::Fact(subject, seen(subject, facts, limit.map(|limit| (Bound::Above, limit)))));
+}
+
+/// Each subject that a rule tests, once and in the order written.
+fn of_rule(rule: &Rule, facts: &Facts, found: &mut impl FnMut(Cause)) {
+    let mut tests: Vec<_> = rule.when.iter().chain(&rule.unless).flat_map(Condition::tests).enumerate().collect();
+    tests.sort_by_key(|(_, test)| match &test.subject {
+        Subject::Fact(fact) => Ok(*fact),
+        Subject::Attribute(name) => Err(name.as_str()),
+    });
+    let mut subjects: Vec<_> = tests.chunk_by(|(_, a), (_, b)| a.subject == b.subject).collect();
+    subjects.sort_by_key(|tests| tests[0].0);
+    for tests in subjects {
+        let subject = &tests[0].1.subject;
+        found(Cause::Fact(subject, seen_by(subject, tests.iter().map(|(_, test)| *test), facts)));
+    }
 }
 
 /// A subject as a rule's tests see it.

@@ -6,12 +6,13 @@ use super::{Mistake, Span};
 
 /// How far from the parser's error a slip is looked for, in bytes.
 const NEAR: usize = 300;
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
 /// The likely cause of the parser's error at a place.
 pub fn near(text: &str, at: usize) -> Option<Mistake> {
-    let from = text[..text.floor_char_boundary(at.saturating_sub(NEAR))].rfind('\n').map_or(0, |end| end + 1);
+    let from = text[..text.floor_char_boundary(at.saturating_sub(NEAR))].rfind(LINE_ENDS).map_or(0, |end| end + 1);
     let lines = text[from..text.ceil_char_boundary(at + NEAR)]
-        .split_inclusive('\n')
+        .split_inclusive(LINE_ENDS)
         .scan(from, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
     let lines: Vec<_> =
         lines.filter(|(_, line)| !line.trim_start().is_empty() && !line.trim_start().starts_with('#')).collect();
