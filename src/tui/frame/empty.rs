@@ -13,7 +13,7 @@ pub fn draw_empty(app: &App, screen: &mut Frame, area: Rect, headline: &str, adv
     let is_broken = app.data.snapshot.as_ref().is_some_and(|snapshot| !snapshot.problems.is_empty());
     let (headline, advice): (String, String) = match app.data.shown().filter(|shown| shown.table.len() > 0) {
         Some(shown) if shown.len() == 0 => {
-            let facts = "Words match a name, code or reason, and `caller:NAME` a fact. ";
+            let facts = "Words match a name, code or reason, and `caller:NAME` a fact.\n";
             let advice = if shown.query.contains([':', '=', '<', '>']) { "" } else { facts };
             (format!("No row matches /{}", shown.query), format!("{advice}Esc clears the filter."))
         }

@@ -12,8 +12,8 @@ use crate::tui::widgets::cursor::moved;
 use crate::tui::widgets::lines::{Lines, draw_pane, fit, wrap};
 use crate::tui::widgets::style::{self, ACCENT, BOLD, DIM, PLAIN};
 
-const COLUMN: usize = 56;
-const KEY: usize = 16;
+const COLUMN: usize = 68;
+const KEY: usize = 20;
 
 const FILTERS: [(&str, &str); 7] = [
     ("deploy", "Words in the name, code or reason"),

@@ -47,7 +47,7 @@ fn top(app: &App, review: &Review, body: Rect) -> Lines {
     let ignored: std::collections::BTreeSet<_> = sheets.flat_map(|sheet| &sheet.ignored_keys).collect();
     let notes = [
         (review.refused() > 0).then(|| (review.progress.to_string(), ACCENT)),
-        (!has_logs).then(|| ("no log, so these are the scenarios".into(), DIM)),
+        (!has_logs).then(|| ("scenarios, as there is no log".into(), DIM)),
         (!app.data.query.is_empty()).then(|| (format!("/{}", app.data.query), ACCENT)),
         (review.invalid > 0).then(|| (counted(review.invalid, "invalid line"), BAD.bold())),
         (!ignored.is_empty()).then(|| (format!("ignoring {}", all_of(ignored.iter(), 4)), WARN)),
