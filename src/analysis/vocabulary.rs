@@ -93,12 +93,13 @@ impl<'a> Vocabulary<'a> {
         Pattern::parse(name.as_str()).is_none() && !others.any(|(_, list)| list.admits(Some(name)))
     }
 
-    /// Whether it has several words, one of which is a name by itself somewhere, as if a comma were missing.
-    pub fn has_a_word_of(&self, Use { name, fact, .. }: Use) -> bool {
+    /// Its words, if it has several and each is a name by itself, as if commas were missing.
+    pub fn names_in<'n>(&self, Use { name, fact, .. }: Use<'n>) -> Option<Vec<&'n str>> {
         let lists = self.lists.iter().filter(|((of, _), _)| *of == fact);
         let is_name =
             |word: Name| lists.clone().any(|(_, list)| list.find(&word).is_some_and(|it| it.folded() == word.folded()));
-        name.as_str().contains(' ') && name.as_str().split_whitespace().map(Name::new).any(is_name)
+        let words: Vec<_> = name.as_str().split_whitespace().filter(|word| !["or", "and"].contains(word)).collect();
+        (words.len() > 1 && words.iter().copied().map(Name::new).all(is_name)).then_some(words)
     }
 
     /// The names that are introduced for it.

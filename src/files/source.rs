@@ -194,6 +194,12 @@ fn may_be_secret(text: &str, line: Range<usize>) -> bool {
     };
     let indent = |line: &str| line.len() - line.trim_start().len();
     let (above, line) = (&text[..line.start], &text[line]);
-    let parent = above.rsplit(['\n', '\r']).find(|above| !above.trim().is_empty() && indent(above) < indent(line));
-    has_secret_key(line) || parent.is_some_and(has_secret_key) || text.contains("\"Mesh\"")
+    // Each line above that is indented less than all after it holds this one.
+    let mut least = indent(line);
+    let mut holders = (above.rsplit(['\n', '\r']).filter(|above| !above.trim().is_empty())).filter(|above| {
+        let holds = indent(above) < least;
+        least = least.min(indent(above));
+        holds
+    });
+    has_secret_key(line) || holders.any(has_secret_key) || text.contains("\"Mesh\"")
 }

@@ -46,21 +46,18 @@ fn a_mistake_in_a_policy_is_never_a_default() {
         ("trustAdmission:\n  allowedIntents:\n    deploy\n    migrate".into(), "the one name `deploy migrate`"),
         (
             "trustAdmission:\n  allowedIntents: [a\n  mode: Enforce".into(),
-            ":2:19: invalid YAML: this bracket is not closed",
+            "line 2 may have a bracket that is not closed",
         ),
         ("{trustAdmission: {allowedIntents: [a\nb]}}".into(), "the one name `a b`"),
         ("name: &n a\n  b\ntrustAdmission: {allowedIntents: *n}".into(), "the one name `a b`"),
         ("name: &n a, b\ntrustAdmission: {allowedIntents: *n}".into(), "several names"),
-        ("trustAdmission:\n  mode: Enforce\n\tenabled: true".into(), ":3:1: invalid YAML: a tab"),
-        (
-            "trustAdmission:\n  mode:Enforce # a\n  enabled: true".into(),
-            ":2:7: invalid YAML: no space follows the colon",
-        ),
+        ("trustAdmission:\n  mode: Enforce\n\tenabled: true".into(), "line 3 may have a tab"),
+        ("trustAdmission:\n  mode:Enforce # a\n  enabled: true".into(), "line 2 may have no space after its colon"),
         (
             "trustAdmission:\n  allowedPeers:\n  - a\n  -b\n  mode: Enforce".into(),
-            ":4:3: invalid YAML: no space follows",
+            "line 4 may have no space after its dash",
         ),
-        ("name: Finance: refunds\ntrustAdmission: {}".into(), ":1:14: invalid YAML: a second colon"),
+        ("name: Finance: refunds\ntrustAdmission: {}".into(), "line 1 may have text with `: `"),
         (rule("when: {tokens: {above: 1,000}}"), "a comma splits this number"),
         (rule("when: {intent:deploy}"), "space after the colon"),
         (rule("when: {tokens: '>500'}"), "`{above: 500}`"),
@@ -204,4 +201,11 @@ fn rows_with_many_attributes_and_rows_of_other_workspaces_count_towards_the_limi
     folder.write("below/policy.yaml", POLICY);
     folder.write("below/suite.yaml", suite("", 5000));
     folder.run("check").exits(2).says("past the limit of 5,000,000 rows");
+}
+
+#[test]
+fn an_error_deep_inside_a_payload_does_not_repeat_it() {
+    let suite = "- name: a\n  request:\n    envelope:\n      payload: \"main {\n        {\n          hunter2 \\q\"\n";
+    let run = Folder::with(POLICY, suite).run("check").exits(2).says("invalid YAML");
+    assert!(!run.err.contains("hunter2") && !run.err.contains("main"), "{}", run.err);
 }

@@ -166,7 +166,7 @@ fn lint_finds_each_kind_on_its_line_unless_it_is_intended() {
         (rule("when: {trust: {atLeast: Unverified}}, then: require_approval"), "always_fires 7"),
         (rule("when: {attributes.amount: {above: 5}}, then: block"), "missing_fact 7"),
         (rule("when: {intent: [review, reveiw], tokens: 1}, then: block"), "likely_typo 7"),
-        (rule("when: {intent: [review, review deploy], tokens: 1}, then: block"), "likely_typo 7"),
+        (rule("when: {intent: [review, other, review or other], tokens: 1}, then: block"), "likely_typo 7"),
         (rule("when: {attributes.n: {is: '>= 500', present: true}}, then: block"), "likely_typo 7"),
         (rule("when: {attributes.n: {is: above 500, present: true}}, then: block"), "likely_typo 7"),
         (format!("{POLICY}  allowedPeers: []\n"), "admits_nothing 3"),
@@ -184,6 +184,14 @@ fn lint_finds_each_kind_on_its_line_unless_it_is_intended() {
         let id = expected.split(' ').next().unwrap();
         assert_eq!(findings(&format!("{policy}lint: {{allow: {id}}}")), [""; 0], "{policy}");
     }
+}
+
+#[test]
+fn names_of_several_words_and_labels_with_numbers_are_no_typos() {
+    let gate =
+        "trustAdmission: {mode: Enforce, allowedIntents: [search, web search], allowedRiskLevels: [high, very high]}";
+    let rule = "rules: [{id: r, when: {attributes.plan: {is: [below50, above-50], present: true}}, then: block}]";
+    assert_eq!(findings(&format!("{gate}\n{rule}")), [""; 0]);
 }
 
 #[test]

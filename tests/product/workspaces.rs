@@ -78,6 +78,7 @@ fn workspaces_that_link_to_each_other_are_checked_once() {
     }
     folder.run("check").exits(0).says("a: 2 passed").says("b: 2 passed").says("6 passed");
     folder.run("check a").exits(0).says("4 passed");
+    folder.run("check a b").exits(0).says("4 passed");
     folder.write("b/deep/policy.yaml", POLICY);
     folder.write("b/deep/suite.yaml", SUITE);
     std::os::unix::fs::symlink("b/deep", folder.path("current")).unwrap();

@@ -5,7 +5,7 @@ use crate::analysis::vocabulary::{Role, Vocabulary};
 use crate::analysis::{Budget, Undecided, mentions};
 use crate::engine::{Bound, Name, Number, Word};
 use crate::files::read::lint::LintId;
-use crate::text::nearest;
+use crate::text::{brief, nearest};
 
 pub(super) fn check(found: &mut Found, budget: Budget) -> Result<(), Undecided> {
     comparisons_as_text(found);
@@ -14,20 +14,16 @@ pub(super) fn check(found: &mut Found, budget: Budget) -> Result<(), Undecided> 
         budget.check()?;
         let name = stray.name;
         let (message, near) = if stray.role == Role::Approval {
-            let near = nearest(name.as_str(), vocabulary.introduced(stray)).map(Name::new);
+            let near = nearest(name.as_str(), vocabulary.introduced(stray)).map(String::from);
             (format!("no environment or boundary has the effect {name}, so it guards nothing"), near)
         } else if let Some(near) = vocabulary.meant(stray) {
-            (format!("{name} matches nothing else in the policy"), Some(near.clone()))
-        } else if vocabulary.has_a_word_of(stray) {
-            let listed = name.as_str().split_whitespace().filter(|word| !["or", "and"].contains(word));
-            (
-                format!("{} is one name", name.set_off()),
-                Some(Name::new(&format!("[{}]", Vec::from_iter(listed).join(", ")))),
-            )
+            (format!("{name} matches nothing else in the policy"), Some(near.as_str().into()))
+        } else if let Some(names) = vocabulary.names_in(stray) {
+            (format!("{} is one name", name.set_off()), Some(format!("[{}]", names.join(", "))))
         } else {
             continue;
         };
-        let help = near.map_or("correct it or delete it".into(), |near| format!("did you mean `{near}`?"));
+        let help = near.map_or("correct it or delete it".into(), |near| format!("did you mean `{}`?", brief(&near)));
         found.add(LintId::LikelyTypo, setting, message, &help);
     }
     Ok(())
@@ -36,9 +32,9 @@ pub(super) fn check(found: &mut Found, budget: Budget) -> Result<(), Undecided> 
 /// `attributes.amount: ">500"` asks for that very text.
 fn comparisons_as_text(found: &mut Found) {
     let compares = |name: &&Name| {
-        let number = name.as_str().trim_start_matches(|letter: char| !letter.is_ascii_digit());
-        let sign = name.as_str().strip_suffix(number).unwrap_or_default().trim();
-        Number::parse(number).is_some() && (["<", "<=", ">", ">="].contains(&sign) || Bound::parse(sign).is_some())
+        let after_sign = name.as_str().strip_prefix(['<', '>']).map(|rest| rest.trim_start_matches(['=', ' ', '$']));
+        let after_word = name.as_str().split_once(' ').and_then(|(word, rest)| Bound::parse(word).map(|_| rest));
+        after_sign.or(after_word).and_then(Number::parse).is_some()
     };
     for (condition, setting) in mentions::conditions(&found.file.policy) {
         let lists = condition.tests().filter_map(|test| mentions::names(&test.kind));

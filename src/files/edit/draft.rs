@@ -27,8 +27,9 @@ pub struct Draft {
 struct Version {
     /// As a policy file has it: a Hercules configuration is just its trust gate.
     tree: Tree,
-    /// Its text is that of the file which this version was edited from, and that says `written`.
+    /// The policy of `tree`, with the text that it was edited from.
     file: Arc<PolicyFile>,
+    /// The tree of that text.
     written: Tree,
     /// From the command line, and not to be saved.
     assume: Arc<Assumptions>,
@@ -113,20 +114,20 @@ impl Draft {
         !self.is_of(&self.history[self.at].file)
     }
 
-    /// The present version with another tree.
-    fn edited(&self, tree: Tree) -> Result<Version, String> {
+    /// The version that an edit leads to: the file's own, or one more step from the present.
+    fn version_of(&self, tree: Tree) -> Result<Version, String> {
         if tree.same(&self.base.tree) { Ok(self.base.clone()) } else { self.history[self.at].edited(tree) }
     }
 
     /// The policy that a tree would be, or why it is none.
     pub fn try_out(&self, tree: Tree) -> Result<Arc<PolicyFile>, String> {
-        self.edited(tree).map(|version| version.file)
+        self.version_of(tree).map(|version| version.file)
     }
 
     /// Shows an edit without making it. A tree that is no valid policy shows nothing.
     pub fn preview(&mut self, tree: Option<Tree>) -> Result<(), String> {
         self.preview = None;
-        self.preview = tree.map(|tree| self.edited(tree)).transpose()?;
+        self.preview = tree.map(|tree| self.version_of(tree)).transpose()?;
         Ok(())
     }
 
@@ -134,7 +135,7 @@ impl Draft {
     pub fn edit(&mut self, tree: Tree) -> Result<(), String> {
         self.preview = None;
         if !tree.same(self.tree()) {
-            let version = self.edited(tree)?;
+            let version = self.version_of(tree)?;
             self.history.truncate(self.at + 1);
             self.history.push(version);
             self.at += 1;
@@ -171,7 +172,13 @@ impl Draft {
         let before = if was_saved { theirs.tree.clone() } else { self.base.tree.clone() };
         let parted = self.conflict.take().filter(|_| !was_saved).map_or_else(|| before.clone(), |(_, parted)| parted);
         let conflicts = theirs.merged(&parted, self.tree(), true).1;
-        self.history = self.history.iter().map(|version| theirs.merged(&before, &version.tree, true).0).collect();
+        // A version that clashes with the change is forgotten, or undo would overwrite the change unasked.
+        let carry = |version: &Version| theirs.merged(&before, &version.tree, true);
+        let clean = |versions: &[Version]| {
+            Vec::from_iter(versions.iter().map(carry).filter(|(_, clashes)| clashes.is_empty()).map(|(it, _)| it))
+        };
+        let (earlier, later) = (clean(&self.history[..self.at]), clean(&self.history[self.at + 1..]));
+        (self.at, self.history) = (earlier.len(), [earlier, vec![carry(&self.history[self.at]).0], later].concat());
         (self.base, self.preview) = (theirs, None);
         self.conflict = (!conflicts.is_empty() && self.is_dirty()).then_some((conflicts, parted));
     }
@@ -195,7 +202,7 @@ impl Draft {
 
     /// The same for another tree.
     pub fn plan_for(&self, tree: Tree) -> Result<Plan> {
-        let Version { tree, file, .. } = self.edited(tree).map_err(anyhow::Error::msg)?;
+        let Version { tree, file, .. } = self.version_of(tree).map_err(anyhow::Error::msg)?;
         let source = self.base.file.source.clone();
         let hercules = is_app_settings(&source.path);
         let gate = tree.at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();

@@ -25,12 +25,14 @@ fn children(node: &Tree) -> Option<Children<'_>> {
     (distinct == children.len()).then_some(children)
 }
 
-/// Their keys, with each that only we have ahead of the one that follows it in ours. The order of rules matters.
+/// Their keys, and among them those that only we have, as near as can be to where we have them.
+/// The order of rules matters.
 fn in_order<'a>(ours: &Children<'a>, theirs: &Children<'a>) -> Vec<&'a str> {
     let mut places: HashMap<_, _> = theirs.iter().zip(0..).map(|((key, _), at)| (*key, (at, usize::MAX))).collect();
     let mut next = theirs.len();
+    let first_shared = ours.iter().position(|(key, _)| places.contains_key(key)).unwrap_or(0);
     for (at, (key, _)) in ours.iter().enumerate().rev() {
-        next = places.entry(key).or_insert((next, at)).0;
+        next = places.entry(key).or_insert((if at < first_shared { 0 } else { next }, at)).0;
     }
     let mut keys = Vec::from_iter(places);
     keys.sort_by_key(|(_, place)| *place);

@@ -83,7 +83,9 @@ impl<'t> Builder<'t> {
             Event::SequenceStart { style, .. } => Data::List(self.children(style, &mut span, depth + 1)?.into()),
             Event::MappingStart { style, .. } => {
                 let children = self.children(style, &mut span, depth + 1)?;
-                let mut empty = children.as_chunks().0.iter().filter(|[_, value]| matches!(value.data, Data::Null));
+                let is_lone =
+                    |[key, value]: &&[Node; 2]| matches!((&key.data, &value.data), (Data::Bare(_), Data::Null));
+                let mut empty = children.as_chunks().0.iter().filter(is_lone).filter(|_| style == StructureStyle::Flow);
                 match empty.find_map(|[key, _]| slips::key_without_colon(self.text, key.span)) {
                     Some(mistake) => return Err(mistake.into()),
                     None => map(children)?,
@@ -152,7 +154,7 @@ impl<'t> Builder<'t> {
             return mistake.help("a pattern that starts with `*` needs quotes, as in \"*.example.com\"").into();
         }
         let help = "check the indent here and above, and that each `[`, `{` and quote before it is closed";
-        slips::near(self.text, at).unwrap_or_else(|| mistake.help(help)).into()
+        mistake.help(slips::guess(self.text, at).map_or(help.into(), |guess| format!("{guess}; else {help}"))).into()
     }
 }
 

@@ -63,7 +63,7 @@ impl App {
         self.tell("Working out what that edit admits…");
         self.in_background(Lane::Fix, move || {
             let broken = broken_checks(&lens, &sheets);
-            let review = super::review(&Arc::new(Table::new(lens, &sheets, None)), &sheets, &Default::default());
+            let review = super::review(&Arc::new(Table::new(lens, &sheets, None)), &sheets, &Default::default(), None);
             let effects = effects(&review, &own, size);
             move |app: &mut App| {
                 let content = move |width| {

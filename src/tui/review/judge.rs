@@ -38,17 +38,18 @@ impl App {
         let (step, count) =
             verdicts::give(&self.workspace.file(REVIEWED), groups, say).map_err(|error| format!("{error:#}"))?;
         self.views.review.history.push((step, state.cursor.at));
-        self.catch_up();
+        self.note_write();
         Ok(count)
+    }
+
+    fn note_write(&mut self) {
+        self.views.review.writes += 1;
+        self.catch_up();
     }
 
     pub(super) fn judge(&mut self, ruling: Ruling) {
         let list = &self.views.review.list;
         let (at, earlier) = (list.cursor.at, list.selected().and_then(|entry| list.ruling(list.cursor.at, &entry)));
-        // A verdict that the review does not have yet could not be replaced.
-        if list.just_marked.last().is_some_and(|(line, _)| *line == at) {
-            self.take_back();
-        }
         match self.may_write().then(|| self.say(Some(Say::Is(ruling)))) {
             Some(Ok(groups)) => {
                 let was =
@@ -58,7 +59,7 @@ impl App {
                     "{groups} judged {ruling}{}, in {REVIEWED}; u takes it back",
                     was.unwrap_or_default()
                 ));
-                self.views.review.list.just_marked.push((at, ruling));
+                self.views.review.list.just_marked = Some((at, ruling));
                 self.move_on(ruling);
             }
             Some(Err(error)) => self.warn(format!("No verdict: {error}")),
@@ -106,7 +107,6 @@ impl App {
         let result = match self.views.review.history.pop() {
             Some((step, at)) => {
                 self.views.review.list.cursor.at = at;
-                self.views.review.list.just_marked.pop();
                 step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"))
             }
             None if !self.views.review.list.selected().is_some_and(has_verdict) => {
@@ -115,7 +115,7 @@ impl App {
             None if !self.may_write() => return,
             None => self.say(None).map(|_| self.views.review.history.clear()),
         };
-        self.catch_up();
+        self.note_write();
         match result {
             Ok(()) => self.tell("Taken back"),
             Err(error) => self.warn(format!("Nothing was taken back: {error}")),

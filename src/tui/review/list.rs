@@ -22,8 +22,8 @@ pub struct List {
     pub cursor: Cursor,
     /// The titles of the sections that were folded or unfolded by hand.
     toggled: HashSet<String>,
-    /// The lines that were given verdicts which the review does not have yet.
-    pub just_marked: Vec<(usize, Ruling)>,
+    /// A line and its new verdict, until the review has that.
+    pub just_marked: Option<(usize, Ruling)>,
     /// Those of each section.
     lines: Runs,
 }
@@ -58,7 +58,7 @@ impl List {
 
     /// The verdict on a line.
     pub fn ruling(&self, at: usize, (section, group): &Entry) -> Option<Ruling> {
-        let marked = self.just_marked.iter().rfind(|(line, _)| *line == at).map(|(_, ruling)| *ruling);
+        let marked = self.just_marked.filter(|(line, _)| *line == at).map(|(_, ruling)| ruling);
         marked.or(group.as_ref().map_or(section.ruling, |group| group.ruling()))
     }
 
@@ -69,7 +69,7 @@ impl List {
     fn lay_out(&mut self) {
         let lines = |section: &Section| 1 + if self.is_open(section) { section.groups.len() } else { 0 };
         self.lines = self.sections().map(lines).collect();
-        self.just_marked.clear();
+        self.just_marked = None;
     }
 
     /// Shows a new review, and keeps the cursor on what it was on. A review that is resumed opens where work is left.

@@ -14,6 +14,7 @@ mod list;
 #[cfg(test)]
 mod tests;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -22,7 +23,9 @@ use ratatui::layout::{Position, Rect};
 
 use self::list::List;
 use super::action::{Action, Scope};
-use super::app::{App, Lane, View};
+use super::app::{App, Lane, Shown, View};
+use crate::files::Source;
+use crate::files::read::scenario::Suite;
 use crate::files::workspace::REVIEWED;
 use crate::review::verdicts::{self, Ruling, Step};
 use crate::review::{Review, Reviewer};
@@ -34,6 +37,9 @@ pub struct ReviewState {
     /// The table that the last job was for, and whether that job is still running.
     asked: Option<Arc<Table>>,
     pub is_working: bool,
+    /// How often the verdicts have been written, and how many of those times the review on screen knows of.
+    writes: u64,
+    writes_shown: u64,
     /// This session's verdicts, each with the line that it was given on.
     history: Vec<(Step, usize)>,
     /// The line that the cursor moved on from and its verdict, until the next key.
@@ -42,15 +48,14 @@ pub struct ReviewState {
     pub query_before_rows: Option<String>,
 }
 
-/// The logs' rows or, where there is no log, the scenarios'.
-fn review(table: &Arc<Table>, sheets: &[Arc<Sheet>], filter: &Filter) -> Review {
+/// The logs' rows or, where there is no log, the scenarios'. The verdicts at `own` are read afresh, since the sheets
+/// may not have the latest yet.
+fn review(table: &Arc<Table>, sheets: &[Arc<Sheet>], filter: &Filter, own: Option<&Path>) -> Review {
     let is_verdicts = |sheet: &Sheet| sheet.path.ends_with(REVIEWED);
     let has_logs = sheets.iter().any(|sheet| sheet.suite.is_none());
-    let judgements = sheets
-        .iter()
-        .filter(|sheet| is_verdicts(sheet))
-        .filter_map(|sheet| sheet.suite.as_deref())
-        .flat_map(verdicts::read);
+    let fresh = own.and_then(|path| Suite::parse(&Source::read(path).ok()?).ok());
+    let others = sheets.iter().filter(|sheet| is_verdicts(sheet) && (fresh.is_none() || Some(&*sheet.path) != own));
+    let judgements = others.filter_map(|sheet| sheet.suite.as_deref()).chain(&fresh).flat_map(verdicts::read);
     let reviewer = Reviewer::new(&table.lens.policy.policy, filter, judgements.collect());
     let is_traffic = |sheet: &Sheet| if has_logs { sheet.suite.is_none() } else { !is_verdicts(sheet) };
     let numbers: HashMap<_, _> = sheets.iter().map(|sheet| &sheet.path).zip(0..).collect();
@@ -88,6 +93,9 @@ impl View for ReviewView {
     }
 
     fn act(&self, app: &mut App, action: Action) {
+        if matches!(action, Action::IsRight | Action::IsWrong | Action::Note | Action::TakeBack | Action::NextGroup) {
+            app.take_in_own_verdicts();
+        }
         let page = draw::areas(app).list.height.into();
         let state = &mut app.views.review;
         let just_judged = state.just_judged.take();
@@ -127,15 +135,19 @@ impl View for ReviewView {
             .shown()
             .filter(|shown| !app.data.is_working() && asked.is_none_or(|asked| !Arc::ptr_eq(asked, &shown.table)))
         {
-            let (table, sheets, filter) =
-                (shown.table.clone(), shown.sheets.clone(), shown.query.parse().unwrap_or_default());
-            (app.views.review.asked, app.views.review.is_working) = (Some(table.clone()), true);
+            let (table, work) = (shown.table.clone(), app.reviewing(shown));
+            let state = &mut app.views.review;
+            (state.asked, state.is_working) = (Some(table.clone()), true);
+            let writes = state.writes;
             app.in_background(Lane::Review, move || {
-                let review = Arc::new(review(&table, &sheets, &filter));
+                let review = work();
                 move |app: &mut App| {
                     let state = &mut app.views.review;
                     state.is_working = state.asked.as_ref().is_some_and(|asked| !Arc::ptr_eq(asked, &table));
-                    state.list.show(review);
+                    // One that was begun before a write that is on screen would take it off again.
+                    if writes >= state.writes_shown {
+                        state.show(review, writes);
+                    }
                 }
             });
         }
@@ -149,7 +161,28 @@ impl View for ReviewView {
     }
 }
 
+impl ReviewState {
+    fn show(&mut self, review: Review, writes: u64) {
+        self.list.show(Arc::new(review));
+        self.writes_shown = writes;
+    }
+}
+
 impl App {
+    fn reviewing(&self, shown: &Shown) -> impl FnOnce() -> Review + Send + use<> {
+        let (table, sheets, own) = (shown.table.clone(), shown.sheets.clone(), self.workspace.file(REVIEWED));
+        let filter = shown.query.parse().unwrap_or_default();
+        move || review(&table, &sheets, &filter, Some(&own))
+    }
+
+    /// A verdict builds on those before it, so a key that comes before the review has them waits for that.
+    fn take_in_own_verdicts(&mut self) {
+        let ReviewState { writes, writes_shown, .. } = self.views.review;
+        if let Some(work) = self.data.shown().filter(|_| writes_shown < writes).map(|shown| self.reviewing(shown)) {
+            self.views.review.show(work(), writes);
+        }
+    }
+
     /// Opens the grid on just the selected group's or code's rows. Esc comes back.
     fn show_group_rows(&mut self) {
         let Some((section, group)) = self.views.review.list.selected() else { return };

@@ -145,8 +145,10 @@ fn a_second_note_on_a_code_of_one_group_is_not_lost() {
 }
 
 #[test]
-fn a_verdict_is_marked_and_can_be_replaced_before_the_review_has_it() {
-    let mut bench = week((120, 40));
-    bench.press("j").rush("a").shows("✓    intent reindex").rush("gjx").shows("✗    intent reindex");
-    assert_eq!(bench.press("g").shows("✗    intent reindex").read("reviewed.yaml").matches("name:").count(), 1);
+fn verdicts_are_marked_at_once_and_come_out_the_same_however_fast_the_keys() {
+    week((120, 40)).press("j").rush("a").shows("✓    intent reindex");
+    for keys in ["xmhi\rgja", "xgjau", "xmhi\r", "aagjx", "gagjx", "aaaaaaaaaaaa", "anauuu"] {
+        let slow = week((120, 40)).press("j").press(keys).read("reviewed.yaml");
+        assert_eq!(week((120, 40)).press("j").rush(keys).read("reviewed.yaml"), slow, "{keys:?}");
+    }
 }

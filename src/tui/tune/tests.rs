@@ -169,3 +169,12 @@ fn a_draft_is_not_saved_over_a_broken_file() {
     let mut bench = with_the_first_rule_deleted();
     bench.press("u").save("policy.yaml", "rules: [").press("\x13").shows("has a mistake on disk");
 }
+
+#[test]
+fn undo_does_not_lead_back_to_what_clashes_with_a_change_on_disk() {
+    let policy = "trustAdmission: {mode: DryRun}\n";
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("a.yaml", "- {name: a, request: {id: a}}")], (120, 40));
+    assert!(bench.press("2jl\x13\r").read("policy.yaml").contains("Enforce"));
+    let theirs = policy.replace("DryRun", "Disabled");
+    assert_eq!(bench.save("policy.yaml", &theirs).press("u").lacks("DRAFT").press("\x13").read("policy.yaml"), theirs);
+}
