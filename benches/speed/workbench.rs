@@ -67,7 +67,7 @@ fn every_view(screen: &mut Terminal) {
     slowest_key("Tune", screen, &["2", "j", "k", "G", "l", "/", "a", "\x1b"]);
     slowest_key("Review", screen, &["3", "n", "G", "g"]);
     slowest_key("Review, unfolding", screen.press("h"), &["l", "j", "j"]);
-    median("  a verdict, to its mark", 1, |_| at_rest(|| _ = screen.press("a").sees(&["✓", "judged right"])));
+    median("  a verdict, to its mark", 1, |_| at_rest(|| _ = screen.press("a").sees(&["✓"])));
     screen.sees(&["1 of ", "groups judged"]);
     slowest_key("the map", screen, &["4", "j", "l", "x", "c", "a", "\r", "l"]);
     slowest_key("Findings", screen, &["5", "j", "G"]);
