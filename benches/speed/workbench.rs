@@ -22,12 +22,14 @@ pub fn at_rest(act: impl FnOnce()) -> Duration {
     timed(act)
 }
 
-fn save_to_screen(what: &str, folder: &Folder, screen: &mut Terminal) {
+/// The edit switches the mode, so that it shows, and puts `more` before the first `key`.
+fn save_to_screen(what: &str, (more, key): (&str, &str), folder: &Folder, screen: &mut Terminal) {
     let policy = folder.read("policy.json");
+    let edited = policy.replace("Enforce", "DryRun").replacen(key, &[more, key].concat(), 1);
     median(what, 6, |run| {
         at_rest(|| match run % 2 {
             0 => {
-                folder.write("policy.json", policy.replace("Enforce", "DryRun"));
+                folder.write("policy.json", &edited);
                 screen.sees(&["WOULD BLOCK"]);
             }
             _ => {
@@ -42,7 +44,7 @@ pub fn grid() {
     let folder = Mesh::USUAL.workspace(10_000, "json");
     median("start to rows, 10,000 scenarios", 5, |_| start_to(&folder, "10,000 pass"));
     let mut screen = open(&folder, "");
-    save_to_screen("policy saved to screen, 10,000 scenarios", &folder, screen.sees(&["10,000 pass"]));
+    save_to_screen("policy saved to screen, 10,000 scenarios", ("", ""), &folder, screen.sees(&["10,000 pass"]));
     median("key to frame", 21, |run| at_rest(|| _ = screen.press("j").sees(&[&format!("╭ case {} ", run + 1)])));
 }
 
@@ -90,7 +92,13 @@ pub fn large_log() {
         median("  all rows", 3, |_| start_to(&folder, "1,000,000 unchecked"));
         let mut screen = open(&folder, "");
         peak_memory("  memory", screen.sees(&["1,000,000 unchecked"]).pid());
-        save_to_screen("  policy saved to screen", &folder, &mut screen);
+        for (edit, more) in [
+            ("a mode", ("", "")),
+            ("a profile", (r#""maxWallClockSecondsPerRequest": 9,"#, r#""capabilities""#)),
+            ("an assumption, which reaches every stage", (r#""assume": {"risk": "low"},"#, r#""agents""#)),
+        ] {
+            save_to_screen(&format!("  saved to screen: {edit}"), more, &folder, &mut screen);
+        }
         for query in ["caller:stranger", "limit"] {
             median(&format!("  filter by {query}"), 3, |_| {
                 let time = at_rest(|| {

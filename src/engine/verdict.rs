@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use super::pipeline::{self, Judge};
 use super::{
-    Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Rule, Rules, Setting,
-    Side, Stage, Status, TargetLimits, Word,
+    Boundary, Case, Check, Code, Edit, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Rule, Rules,
+    Setting, Side, Stage, Status, TargetLimits, Word,
 };
 
 /// A decision without its words: small enough to keep one for each of millions of rows.
@@ -85,6 +85,12 @@ impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
         evaluate(self, &Case::new(self, facts), as_if, None, |_, _| {})
+    }
+
+    /// The same as [`Policy::judge`], but quicker for knowing the verdict from before an edit.
+    pub(crate) fn judge_after(&self, edit: Edit, before: &Verdict, facts: Facts, as_if: Option<Mode>) -> Verdict {
+        let known = Verdict { failed: before.failed | !before.checked | edit.0, ..*before };
+        evaluate(self, &Case::new(self, facts), as_if, Some(&known), |_, _| {})
     }
 }
 

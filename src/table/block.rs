@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::batch::Verdicts;
 use super::{Batch, Counts, Lens, Row, Sheet};
-use crate::engine::Setting;
+use crate::engine::{Edit, Setting};
 use crate::files::PolicyFile;
 
 #[derive(Debug)]
@@ -28,18 +28,21 @@ pub struct Summary {
 }
 
 impl Block {
-    /// Reuses what it can of the same batch's block in an `earlier` table.
-    pub fn new(lens: &Lens, sheet: &Arc<Sheet>, batch: &Arc<Batch>, earlier: Option<(&Lens, &Self)>) -> Self {
+    /// Reuses what it can of the same batch's block in an `earlier` table, whose policy the edit leads from.
+    pub fn new(lens: &Lens, sheet: &Arc<Sheet>, batch: &Arc<Batch>, earlier: Option<(&Lens, &Self, Edit)>) -> Self {
         let verdicts = |policy: &Arc<PolicyFile>| match earlier {
-            Some((then, block)) if Arc::ptr_eq(&then.policy, policy) => Arc::clone(&block.now),
-            Some((then, block)) if Arc::ptr_eq(&then.baseline, policy) => Arc::clone(&block.before),
-            _ => Arc::new(batch.judge(&policy.policy, lens.as_if())),
+            Some((then, block, _)) if Arc::ptr_eq(&then.policy, policy) => Arc::clone(&block.now),
+            Some((then, block, _)) if Arc::ptr_eq(&then.baseline, policy) => Arc::clone(&block.before),
+            Some((_, block, edit)) if Arc::ptr_eq(&lens.policy, policy) => {
+                Arc::new(batch.judge(&policy.policy, lens.as_if(), Some((&block.now, edit))))
+            }
+            _ => Arc::new(batch.judge(&policy.policy, lens.as_if(), None)),
         };
         let now = verdicts(&lens.policy);
         let before =
             if Arc::ptr_eq(&lens.policy, &lens.baseline) { Arc::clone(&now) } else { verdicts(&lens.baseline) };
-        let same = earlier.filter(|(_, block)| Arc::ptr_eq(&block.now, &now) && Arc::ptr_eq(&block.before, &before));
-        let summary = same.map(|(_, block)| Arc::clone(&block.summary)).unwrap_or_default();
+        let same = earlier.filter(|(_, block, _)| Arc::ptr_eq(&block.now, &now) && Arc::ptr_eq(&block.before, &before));
+        let summary = same.map(|(_, block, _)| Arc::clone(&block.summary)).unwrap_or_default();
         Self { sheet: Arc::clone(sheet), batch: Arc::clone(batch), now, before, summary }
     }
 }

@@ -29,7 +29,7 @@ pub use runs::Runs;
 pub use selection::{Selection, Sort};
 pub use sheet::Sheet;
 
-use crate::engine::Mode;
+use crate::engine::{Edit, Mode};
 use crate::files::PolicyFile;
 
 /// What rows are decided by.
@@ -62,7 +62,10 @@ impl Table {
     /// Decides every row, except those that `earlier` already decided by the same policy.
     pub fn new(lens: Lens, sheets: &[Arc<Sheet>], earlier: Option<&Self>) -> Self {
         let earlier = earlier.filter(|earlier| earlier.lens.enforce == lens.enforce);
-        let blocks = earlier.iter().flat_map(|table| table.blocks.iter().map(|block| (&table.lens, block)));
+        let blocks = earlier.iter().flat_map(|table| {
+            let edit = Edit::between(&table.lens.policy.policy, &lens.policy.policy);
+            table.blocks.iter().map(move |block| (&table.lens, block, edit))
+        });
         let known: HashMap<_, _> = blocks.map(|known| (Arc::as_ptr(&known.1.batch).addr(), known)).collect();
         let batches: Vec<_> =
             sheets.iter().flat_map(|sheet| sheet.batches.iter().map(move |batch| (sheet, batch))).collect();

@@ -15,7 +15,7 @@ use worlds::World;
 
 use super::proof::{Reading, Space, outcome_of, shrink};
 use super::*;
-use crate::engine::{Attribute, Fact, Mode, Name, Policy, Request, Status, Truth, Word};
+use crate::engine::{Attribute, Edit, Fact, Mode, Name, Policy, Request, Status, Truth, Word};
 use crate::files::read::lint::LintId;
 use crate::files::read::scenario::Suite;
 use crate::files::{PolicyFile, Source, emit};
@@ -143,6 +143,19 @@ fn an_invariant_holds_only_if_brute_force_finds_no_breach() {
             assert!(!world.requests.iter().any(gets_in), "{context}");
             assert_eq!(never.passed, Some(sometimes.witness.as_ref().is_some_and(covers)), "{context}");
             assert!(never.passed == Some(true) || !world.requests.iter().any(covers), "{context}");
+        }
+    });
+}
+
+#[test]
+fn deciding_again_after_an_edit_gives_what_deciding_afresh_does() {
+    in_each_world(30, |world, random| {
+        let texts = world.similar_policies(random);
+        let [old, new] = texts.each_ref().map(|text| parse(text).policy);
+        let edit = Edit::between(&old, &new);
+        for (request, as_if) in world.requests.iter().flat_map(|request| MODES.map(|as_if| (request, as_if))) {
+            let again = new.judge_after(edit, &old.judge(request.facts(), as_if), request.facts(), as_if);
+            assert_eq!(again, new.judge(request.facts(), as_if), "{texts:#?} {request:?}");
         }
     });
 }

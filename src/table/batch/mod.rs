@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use self::index::Index;
 pub use self::packer::Packer;
-use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Policy, Trust, Verdict};
+use crate::engine::{Classification, Edit, Extras, Fact, Facts, Mode, Name, Policy, Trust, Verdict};
 use crate::files::Diagnostic;
 use crate::files::read::record::Recorded;
 
@@ -160,13 +160,15 @@ impl Batch {
         &self.extras
     }
 
-    /// Decides every row. A scenario's own mode wins over `as_if`.
-    pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Verdicts {
+    /// Decides every row. A scenario's own mode wins over `as_if`. `before` are the verdicts from before an edit.
+    pub fn judge(&self, policy: &Policy, as_if: Option<Mode>, before: Option<(&Verdicts, Edit)>) -> Verdicts {
         let (mut distinct, mut index) = (Vec::new(), Index::default());
         let place = |(at, row): (usize, &Packed)| {
-            let verdict = match row.place {
-                Place::Invalid(_) => Verdict::INVALID,
-                _ => policy.judge(self.facts(at), row.mode.or(as_if)),
+            let as_if = row.mode.or(as_if);
+            let verdict = match (row.place, before) {
+                (Place::Invalid(_), _) => Verdict::INVALID,
+                (_, Some((before, edit))) => policy.judge_after(edit, &before[at], self.facts(at), as_if),
+                (_, None) => policy.judge(self.facts(at), as_if),
             };
             index.intern(&mut distinct, Some(&verdict))
         };
