@@ -39,6 +39,12 @@ impl Pattern {
             (false, _) => name.starts_with(&*self.core),
         }
     }
+
+    /// A search for the cores of many patterns at once.
+    pub(crate) fn cores<'p>(patterns: impl Iterator<Item = &'p Self>) -> Option<AhoCorasick> {
+        let cores = patterns.map(|pattern| pattern.core.as_str());
+        AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(cores).ok()
+    }
 }
 
 /// Patterns with their places in a list, in the order that they are tried.
@@ -50,8 +56,7 @@ pub(super) struct Patterns {
 
 impl Patterns {
     pub fn new(all: Vec<(Pattern, u32)>) -> Self {
-        let cores = all.iter().map(|(pattern, _)| pattern.core.as_str());
-        let search = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(cores).ok();
+        let search = || Pattern::cores(all.iter().map(|(pattern, _)| pattern));
         Self { cores: (all.len() > FEW).then(search).flatten().map(Box::new), all }
     }
 

@@ -46,6 +46,12 @@ impl Verdict {
     const UNCHECKED: Self =
         Self { status: Status::Allowed, code: Code::Allowed, setting: None, dry_run: false, checked: 0, failed: 0 };
 
+    /// A bit for each stage worth testing. On the same request, a stage that passed does so in any mode.
+    #[inline]
+    pub(super) fn suspects(known: Option<&Self>) -> u16 {
+        known.map_or(u16::MAX, |known| known.failed)
+    }
+
     /// The stage that decided.
     pub fn stage(&self) -> Option<Stage> {
         self.code.stage()
@@ -84,34 +90,27 @@ impl Verdict {
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate(self, &Case::new(self, facts), as_if, None, |_, _| {})
+        evaluate(self, &Case::new(self, facts), as_if, Verdict::suspects(None), |_, _| {})
     }
 
     /// The same as [`Policy::judge`], but quicker for knowing the verdict from before an edit.
     pub(crate) fn judge_after(&self, edit: Edit, before: &Verdict, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        let known = Verdict { failed: before.failed | !before.checked | edit.0, ..*before };
-        evaluate(self, &Case::new(self, facts), as_if, Some(&known), |_, _| {})
+        evaluate(self, &Case::new(self, facts), as_if, before.failed | !before.checked | edit.0, |_, _| {})
     }
 }
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A `known` verdict on the same request saves testing the stages that it passed, which no mode changes.
+/// A stage with no bit in `suspects` passes untested.
 #[inline(always)]
 pub(super) fn evaluate<'a>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
-    known: Option<&Verdict>,
+    suspects: u16,
     watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
-    let mut judge = Evaluator {
-        case,
-        suspects: known.map_or(u16::MAX, |known| known.failed),
-        watch,
-        mode: Mode::Enforce,
-        verdict: Verdict::UNCHECKED,
-    };
+    let mut judge = Evaluator { case, suspects, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
     pipeline::run(policy, as_if, &mut judge);
     judge.verdict
 }

@@ -91,8 +91,9 @@ impl Group {
     #[inline]
     pub(super) fn add(&mut self, Member { row, signature, .. }: &Member, file: usize, roster: &mut Roster) {
         self.count += 1;
-        if Place::of(row, file) < self.place {
-            (self.example, self.place) = (row.request(), Place::of(row, file));
+        let place = Place::of(row, file);
+        if place < self.place {
+            (self.example, self.place) = (row.request(), place);
         }
         self.ranges
             .iter_mut()

@@ -28,12 +28,17 @@ pub struct Summary {
 }
 
 impl Block {
-    /// Reuses what it can of the same batch's block in an `earlier` table, whose policy the edit leads from.
-    pub fn new(lens: &Lens, sheet: &Arc<Sheet>, batch: &Arc<Batch>, earlier: Option<(&Lens, &Self, Edit)>) -> Self {
+    /// Reuses what it can of the same batch's block in an `earlier` table, whose policy any edit leads from.
+    pub fn new(
+        lens: &Lens,
+        sheet: &Arc<Sheet>,
+        batch: &Arc<Batch>,
+        earlier: Option<(&Lens, &Self, Option<Edit>)>,
+    ) -> Self {
         let verdicts = |policy: &Arc<PolicyFile>| match earlier {
             Some((then, block, _)) if Arc::ptr_eq(&then.policy, policy) => Arc::clone(&block.now),
             Some((then, block, _)) if Arc::ptr_eq(&then.baseline, policy) => Arc::clone(&block.before),
-            Some((_, block, edit)) if Arc::ptr_eq(&lens.policy, policy) => {
+            Some((_, block, Some(edit))) if Arc::ptr_eq(&lens.policy, policy) => {
                 Arc::new(batch.judge(&policy.policy, lens.as_if(), Some((&block.now, edit))))
             }
             _ => Arc::new(batch.judge(&policy.policy, lens.as_if(), None)),

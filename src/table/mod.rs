@@ -63,7 +63,8 @@ impl Table {
     pub fn new(lens: Lens, sheets: &[Arc<Sheet>], earlier: Option<&Self>) -> Self {
         let earlier = earlier.filter(|earlier| earlier.lens.enforce == lens.enforce);
         let blocks = earlier.iter().flat_map(|table| {
-            let edit = Edit::between(&table.lens.policy.policy, &lens.policy.policy);
+            let (old, new) = (&table.lens.policy, &lens.policy);
+            let edit = (!Arc::ptr_eq(old, new)).then(|| Edit::between(&old.policy, &new.policy));
             table.blocks.iter().map(move |block| (&table.lens, block, edit))
         });
         let known: HashMap<_, _> = blocks.map(|known| (Arc::as_ptr(&known.1.batch).addr(), known)).collect();

@@ -23,6 +23,10 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    pub fn is_log(&self) -> bool {
+        self.suite.is_none()
+    }
+
     pub fn of_suite(path: &Path, suite: Arc<Suite>) -> Self {
         let scenarios = suite.scenarios.iter().zip(0u32..);
         let rows: Vec<_> = scenarios

@@ -4,7 +4,6 @@
 //! matches. It is built from one prefix, one suffix and any infixes, with a filler between them that completes no
 //! pattern. That gives every combination that can occur, and lists none of them.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use hashbrown::{HashMap, HashSet};
 
 use super::circuit::{Bit, Choice, Circuit};
@@ -204,8 +203,7 @@ impl Domain {
 
 /// For each pattern, the places of the texts that it matches, in order.
 fn matches(patterns: &[&Pattern], texts: Vec<Option<&str>>) -> Vec<Vec<usize>> {
-    let cores = patterns.iter().map(|pattern| pattern.core.as_str());
-    let search = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(cores).ok();
+    let search = || Pattern::cores(patterns.iter().copied());
     let search = (patterns.len().min(texts.len()) > FEW).then(search).flatten();
     let mut places = vec![Vec::new(); patterns.len()];
     for (place, text) in texts.into_iter().enumerate().filter_map(|(place, text)| Some((place, text?))) {

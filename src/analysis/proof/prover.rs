@@ -39,7 +39,7 @@ struct Prover<'a, 'r> {
 
 impl Prover<'_, '_> {
     fn among(&mut self, requests: Bit, in_place: bool, then: impl FnOnce(&mut Self)) {
-        // Boundaries times environments, or versions times versions, can outlast the budget.
+        // Boundaries times environments can outlast the budget.
         if self.reading.space.budget.is_spent() {
             return;
         }

@@ -43,7 +43,7 @@ pub fn areas(app: &App) -> Areas {
 fn top(app: &App, review: &Review, body: Rect) -> Lines {
     let width = usize::from(body.width.saturating_sub(2));
     let sheets = app.data.shown().into_iter().flat_map(|shown| &shown.sheets);
-    let has_logs = sheets.clone().any(|sheet| sheet.suite.is_none());
+    let has_logs = sheets.clone().any(|sheet| sheet.is_log());
     let ignored: std::collections::BTreeSet<_> = sheets.flat_map(|sheet| &sheet.ignored_keys).collect();
     let notes = [
         (review.refused() > 0).then(|| (review.progress.to_string(), ACCENT)),
@@ -152,9 +152,10 @@ impl Columns {
             Some(group) => {
                 let note = if group.note().is_empty() { "" } else { "✎ " };
                 let callers = (group.callers.len(), group.callers.some(2));
+                let (_, traits) = group.causes();
                 // Where room is short, the values say more than the names of their facts.
-                let values = || group.causes().1.iter().map(|found| found.short()).collect::<Vec<_>>().join(", ");
-                let label = Some(group.label())
+                let values = || traits.iter().map(|found| found.short()).collect::<Vec<_>>().join(", ");
+                let label = Some(group.label_of(&traits))
                     .filter(|label| label.len() + 5 <= self.label || group.query.is_some())
                     .unwrap_or_else(values);
                 (format!("   {note}{label}"), PLAIN, self.figures(review, group.count, callers, &group.timeline))

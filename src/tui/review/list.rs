@@ -42,14 +42,11 @@ impl List {
         self.lines.find(self.cursor.at).map_or(0..0, |(_, lines)| lines)
     }
 
-    /// The section that a line is in, and the place there of the line's group.
-    fn locate(&self, at: usize) -> Option<(&Section, Option<usize>)> {
-        let (number, lines) = self.lines.find(at)?;
-        Some((self.sections().nth(number)?, (at - lines.start).checked_sub(1)))
-    }
-
     pub fn get(&self, at: usize) -> Option<Entry<'_>> {
-        self.locate(at).map(|(section, group)| (section, group.and_then(|at| section.groups.get(at))))
+        let (number, lines) = self.lines.find(at)?;
+        let section = self.sections().nth(number)?;
+        // A section's first line is its heading.
+        Some((section, (at - lines.start).checked_sub(1).and_then(|at| section.groups.get(at))))
     }
 
     pub fn selected(&self) -> Option<Entry<'_>> {

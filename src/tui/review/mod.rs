@@ -52,12 +52,12 @@ pub struct ReviewState {
 /// may not have the latest yet.
 fn review(table: &Arc<Table>, sheets: &[Arc<Sheet>], filter: &Filter, own: Option<&Path>) -> Review {
     let is_verdicts = |sheet: &Sheet| sheet.path.ends_with(REVIEWED);
-    let has_logs = sheets.iter().any(|sheet| sheet.suite.is_none());
+    let has_logs = sheets.iter().any(|sheet| sheet.is_log());
     let fresh = own.and_then(|path| Suite::parse(&Source::read(path).ok()?).ok());
     let others = sheets.iter().filter(|sheet| is_verdicts(sheet) && (fresh.is_none() || Some(&*sheet.path) != own));
     let judgements = others.filter_map(|sheet| sheet.suite.as_deref()).chain(&fresh).flat_map(verdicts::read);
     let reviewer = Reviewer::new(&table.lens.policy.policy, filter, judgements.collect());
-    let is_traffic = |sheet: &Sheet| if has_logs { sheet.suite.is_none() } else { !is_verdicts(sheet) };
+    let is_traffic = |sheet: &Sheet| if has_logs { sheet.is_log() } else { !is_verdicts(sheet) };
     let numbers: HashMap<_, _> = sheets.iter().map(|sheet| &sheet.path).zip(0..).collect();
     reviewer.add(table, |sheet| numbers.get(&sheet.path).copied().filter(|_| is_traffic(sheet)));
     reviewer.finish()
@@ -198,7 +198,7 @@ impl App {
             (None, Some(_)) => format!("enforced=\"{}\"", section.code),
             (None, None) => "group:allowed".into(),
         };
-        let has_logs = self.data.shown().is_some_and(|shown| shown.sheets.iter().any(|sheet| sheet.suite.is_none()));
+        let has_logs = self.data.shown().is_some_and(|shown| shown.sheets.iter().any(|sheet| sheet.is_log()));
         let before = self.data.query.clone();
         match self.data.set_query(&format!("{before} {rows} {}", if has_logs { "is:logged" } else { "" })) {
             Ok(()) => {
