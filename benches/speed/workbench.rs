@@ -63,6 +63,12 @@ fn slowest_key(view: &str, screen: &mut Terminal, keys: &[&str]) {
     median(&format!("  slowest key in {view}, {key:?}"), 1, |_| time);
 }
 
+/// Each key follows the last one's frame at once, while the rows are being grouped again.
+fn burst_of_verdicts(screen: &mut Terminal, given: usize) {
+    let time = |run| timed(|| _ = screen.press("a").sees(&[&format!(" {} of ", given + run + 1), "groups judged"]));
+    median("  a verdict, straight after another", 15, time);
+}
+
 fn every_view(screen: &mut Terminal) {
     slowest_key("the grid", screen, &["j", "G", "k", "g", "n", "\r", "\r", "?", "?", ":", "\x1b"]);
     slowest_key("a what-if", screen, &["i", "a", "\t", "\x1b[B", "\x1b"]);
@@ -71,6 +77,7 @@ fn every_view(screen: &mut Terminal) {
     slowest_key("Review, unfolding", screen.press("h"), &["l", "j", "j"]);
     median("  a verdict, to its mark", 1, |_| at_rest(|| _ = screen.press("a").sees(&["✓"])));
     screen.sees(&["1 of ", "groups judged"]);
+    burst_of_verdicts(screen, 1);
     slowest_key("the map", screen, &["4", "j", "l", "x", "c", "a", "\r", "l"]);
     slowest_key("Findings", screen, &["5", "j", "G"]);
     slowest_key("slides", screen, &["p", "\x1b", "1"]);
@@ -128,6 +135,7 @@ pub fn all_different() {
     time_to_group(&folder);
     peak_memory("  memory", screen.press("3").sees(&["Enforcing would refuse"]).pid());
     slowest_key("Review", &mut screen, &["l", "j", "G", "k", "g", "n", "h"]);
+    burst_of_verdicts(screen.press("lj"), 0);
 }
 
 pub fn tune() {

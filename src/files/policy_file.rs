@@ -1,6 +1,9 @@
 //! A policy together with its file, which may be a Hercules configuration.
 
 use std::path::Path;
+use std::sync::OnceLock;
+
+use hashbrown::HashSet;
 
 use super::read::lint::LintId;
 use super::read::notes::{Notes, Place};
@@ -9,7 +12,7 @@ use super::source::Disclose;
 use super::syntax::{Entry, Node, Read, Span};
 use super::workspace::is_app_settings;
 use super::{Diagnostics, Source};
-use crate::engine::{AgentKey, Assumptions, EnvironmentKey, Policy, Setting, Word, words};
+use crate::engine::{AgentKey, Assumptions, EnvironmentKey, Name, Policy, Setting, Subject, Word, words};
 
 words! {
     pub enum SectionKey { Mesh = "Mesh", TrustAdmission = "TrustAdmission" }
@@ -32,6 +35,7 @@ pub struct PolicyFile {
     /// Its path and text.
     pub source: Source,
     notes: Notes,
+    tested: OnceLock<HashSet<Subject>>,
 }
 
 impl PolicyFile {
@@ -53,7 +57,7 @@ impl PolicyFile {
             Ok(Policy { trust: Some(reader.trust_gate(gate)?), ..Policy::default() })
         });
         match read {
-            Ok(policy) => Ok(Self { policy, source, notes: reader.notes }),
+            Ok(policy) => Ok(Self { policy, source, notes: reader.notes, tested: OnceLock::new() }),
             Err(mistakes) => Err(source.diagnose(mistakes, disclose)),
         }
     }
@@ -61,7 +65,12 @@ impl PolicyFile {
     /// Another policy for the same file, from an edited tree. Its settings keep the lines that they have on disk.
     pub(crate) fn with_tree(&self, root: &Node) -> Read<Self> {
         let mut reader = Reader::default();
-        Ok(Self { policy: reader.policy(root)?, source: self.source.clone(), notes: reader.notes })
+        Ok(Self {
+            policy: reader.policy(root)?,
+            source: self.source.clone(),
+            notes: reader.notes,
+            tested: OnceLock::new(),
+        })
     }
 
     /// The policy with these assumptions laid over its own.
@@ -74,6 +83,12 @@ impl PolicyFile {
     /// The line of a setting or, if it is not written, of the section that it belongs in.
     pub fn line(&self, setting: Setting) -> Option<u64> {
         self.notes.place(setting).map(|(Place::Written(span) | Place::LeftOut(span))| self.source.line(span))
+    }
+
+    /// Whether some condition tests an attribute.
+    pub(crate) fn tests_attribute(&self, name: &Name) -> bool {
+        let subjects = || self.policy.conditions().flat_map(|it| it.tests()).map(|test| test.subject.clone()).collect();
+        self.tested.get_or_init(subjects).contains(&Subject::Attribute(name.clone()))
     }
 
     /// Whether a key of a gate or profile stands in the file.

@@ -87,9 +87,18 @@ impl Aside {
         })
     }
 
+    pub fn key(&self, at: usize) -> Option<Key> {
+        self.chains.get(at).map(|chain| self.piles.key(chain.first))
+    }
+
     pub fn position(&self, key: Key) -> Option<usize> {
         let first = self.piles.keys().position(|other| *other == key)?;
         self.chains.iter().position(|chain| chain.first as usize == first)
+    }
+
+    /// Builds a group for the caller to keep.
+    pub fn take(&mut self, at: usize) -> Option<Group> {
+        self.build(at).inspect(|_| _ = self.chains.remove(at))
     }
 
     pub fn build(&self, at: usize) -> Option<Group> {

@@ -36,9 +36,18 @@ impl Place {
     }
 }
 
+/// Finds a group again, in this review or a later one.
+#[derive(Clone, Copy)]
+pub struct Handle {
+    pub(super) section: Key,
+    pub(super) key: Key,
+    /// It is found at once unless this has changed.
+    pub(super) rank: Rank,
+}
+
 #[derive(Clone)]
 pub struct Group {
-    pub key: Key,
+    pub(super) key: Key,
     pub(super) section: Key,
     pub signature: Box<[u8]>,
     /// As if enforced.
@@ -121,6 +130,10 @@ impl Group {
         (Reverse(self.count), self.place)
     }
 
+    pub fn handle(&self) -> Handle {
+        Handle { section: self.section, key: self.key, rank: self.rank() }
+    }
+
     pub fn id(&self) -> String {
         signature::id(&self.signature)
     }
@@ -185,11 +198,7 @@ impl Group {
     /// The example with only the attributes that the policy tests.
     pub fn written_example(&self) -> Request {
         let mut request = self.example.clone();
-        if !request.extras.attributes.is_empty() {
-            let tests = self.policy().conditions().flat_map(|condition| condition.tests());
-            let tested: HashSet<_> = tests.map(|test| &test.subject).collect();
-            request.extras.attributes.retain(|name| tested.contains(&Subject::Attribute(name.clone())));
-        }
+        request.extras.attributes.retain(|name| self.failing.0.tests_attribute(name));
         request
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::aside::Aside;
-use super::{Group, Key, Timeline};
+use super::{Group, Handle, Timeline};
 use crate::engine::Name;
 
 pub struct Groups {
@@ -49,13 +49,27 @@ impl Groups {
         (0..self.len()).filter_map(|at| self.get(at))
     }
 
-    /// The place of the group with this key.
-    pub fn position(&self, key: Key) -> Option<usize> {
+    /// The place of a group.
+    pub fn position(&self, Handle { key, rank, .. }: Handle) -> Option<usize> {
+        let by_rank = self.whole.partition_point(|(_, group)| group.rank() < rank) + self.aside.ahead_of(rank);
+        if self.find(by_rank).map_or_else(|at| self.aside.key(at), |group| Some(group.key)) == Some(key) {
+            return Some(by_rank);
+        }
         let among_whole = self.whole.iter().find(|(_, group)| group.key == key).map(|(place, _)| *place);
         among_whole.or_else(|| {
             let at = self.aside.position(key)?;
             Some(self.whole.iter().fold(at, |at, (place, _)| at + usize::from(*place <= at)))
         })
+    }
+
+    /// A group to change, which is whole from now on.
+    pub(super) fn get_mut(&mut self, handle: Handle) -> Option<&mut Group> {
+        let at = self.position(handle)?;
+        let ahead = self.whole.partition_point(|(place, _)| *place < at);
+        if let Err(aside) = self.find(at) {
+            self.whole.insert(ahead, (at, Box::new(self.aside.take(aside)?)));
+        }
+        Some(&mut self.whole[ahead].1)
     }
 
     fn whole(&self) -> impl Iterator<Item = &Group> {

@@ -10,7 +10,7 @@ use super::verdicts::Judgement;
 use crate::engine::{Mode, Policy, Status, Verdict};
 use crate::files::PolicyFile;
 use crate::table::signature::Signature;
-use crate::table::{Change, Filter, Row};
+use crate::table::{Change, Filter, Filters, Row};
 
 /// Stands for a group or a section within one process: 128 bits of hash, seeded at random.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,24 +70,28 @@ impl Member<'_> {
 #[derive(Default)]
 pub struct Sorter {
     /// The traffic of the refusals that were judged and have since been let in. It stays a group of its own.
-    let_in: Vec<(Filter, String)>,
+    let_in: Filters<String>,
 }
 
 impl Sorter {
-    /// Sets a verdict's traffic apart if it has been let in since. Gives the group that the verdict is about now.
-    pub fn heed(&mut self, judgement: &Judgement, policy: &Policy) -> Key {
-        let mut signature = Signature::default();
-        if signature.add(policy, judgement.request.facts(), Some(Mode::Enforce), None).status == Status::Allowed
-            && let Some(query) = &judgement.traffic
-            && let Ok(filter) = query.parse::<Filter>()
-        {
-            signature.push(query);
-            // The narrowest query has the first claim on a request.
-            let width = |query: &str| Reverse(query.matches(' ').count());
-            let at = self.let_in.partition_point(|(_, other)| width(other) <= width(query));
-            self.let_in.insert(at, (filter, query.clone()));
-        }
-        Key::of_signature(&signature)
+    /// Sets apart the traffic of the verdicts that has been let in since. Gives the group that each is about now.
+    pub fn heeding(judgements: &[Judgement], policy: &Policy) -> (Self, Vec<Key>) {
+        let mut let_in = Vec::new();
+        let heed = |judgement: &Judgement| {
+            let mut signature = Signature::default();
+            if signature.add(policy, judgement.request.facts(), Some(Mode::Enforce), None).status == Status::Allowed
+                && let Some(query) = &judgement.traffic
+                && let Ok(filter) = query.parse::<Filter>()
+            {
+                signature.push(query);
+                let_in.push((filter, query.clone()));
+            }
+            Key::of_signature(&signature)
+        };
+        let keys = judgements.iter().map(heed).collect();
+        // The narrowest query has the first claim on a request.
+        let_in.sort_by_key(|(_, query)| Reverse(query.matches(' ').count()));
+        (Self { let_in: let_in.into() }, keys)
     }
 
     /// Shows `join` the row as a member of each of its groups. `signature` is only room to work in.
@@ -95,7 +99,7 @@ impl Sorter {
     pub fn sort(&self, row: &Row, signature: &mut Signature, mut join: impl FnMut(&Member)) {
         let (lens, verdict) = (row.lens(), &signature.take(row));
         let is_admitted = verdict.status == Status::Allowed;
-        let query = self.let_in.iter().find(|(filter, _)| is_admitted && filter.matches(row)).map(|(_, query)| query);
+        let query = if is_admitted { self.let_in.find(row) } else { None };
         query.into_iter().for_each(|query| signature.push(query));
         let key = Key::of_signature(signature);
         join(&Member { row, key, signature, verdict, failing: &lens.policy, query, change: None });

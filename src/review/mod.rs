@@ -23,12 +23,12 @@ use std::collections::BTreeMap;
 use hashbrown::HashSet;
 
 pub use callers::BUSIEST;
-pub use group::Group;
+pub use group::{Group, Handle};
 pub use groups::Groups;
-pub use member::Key;
 pub use reviewer::Reviewer;
 pub use section::Section;
 pub use timeline::{Period, Timeline};
+use verdicts::Mark;
 
 use crate::engine::{Name, Stage, Status, Word};
 use crate::files::Diagnostic;
@@ -86,12 +86,28 @@ impl Review {
         (self.sections, self.changes) = sections.into_iter().partition(|section| section.change.is_none());
         for section in &self.sections {
             self.period = Period::join(self.period, section.timeline.period);
-            self.progress.add(section);
             if !section.status.admitted() {
                 self.enforced.add(section.status, &section.code, section.count);
             }
         }
+        self.progress = Progress::of(&self.sections);
         self
+    }
+
+    /// Takes in the verdicts that have just been written on groups of one section, without grouping the rows again.
+    pub fn mark(&mut self, marks: Vec<Mark>) {
+        let Some(section) =
+            marks.first().and_then(|(group, _)| self.sections.iter_mut().find(|it| it.key == group.section))
+        else {
+            return;
+        };
+        for (handle, judgements) in marks {
+            if let Some(group) = section.groups.get_mut(handle) {
+                group.judgements = judgements;
+            }
+        }
+        section.count_verdicts();
+        self.progress = Progress::of(&self.sections);
     }
 
     pub fn requests(&self) -> usize {
@@ -143,6 +159,12 @@ fn union<'a>(a: HashSet<&'a Name>, b: HashSet<&'a Name>) -> HashSet<&'a Name> {
 }
 
 impl Progress {
+    fn of(sections: &[Section]) -> Self {
+        let mut progress = Self::default();
+        sections.iter().for_each(|section| progress.add(section));
+        progress
+    }
+
     fn add(&mut self, section: &Section) {
         let judged = section.groups.annotated().filter(|group| group.ruling().is_some());
         let judged = (section.judged, judged.map(|group| group.count).sum::<usize>());

@@ -39,8 +39,8 @@ impl<'a> Reviewer<'a> {
     }
 
     pub(super) fn with_room(policy: &'a Policy, filter: &'a Filter, judgements: Vec<Judgement>, room: usize) -> Self {
-        let mut sorter = Sorter::default();
-        let judgements = judgements.into_iter().map(|it| (sorter.heed(&it, policy), Arc::new(it))).collect();
+        let (sorter, keys) = Sorter::heeding(&judgements, policy);
+        let judgements = keys.into_iter().zip(judgements.into_iter().map(Arc::new)).collect();
         let tallies = (0..=rayon::current_num_threads()).map(|_| Mutex::new(Tally::new(policy, room))).collect();
         Self { policy, filter, sorter: Arc::new(sorter), judgements, tallies }
     }

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 
 use smol_str::SmolStr;
 
+use super::member::Key;
 use super::verdicts::Ruling;
 use super::{Group, Groups, Timeline};
 use crate::engine::{Stage, Status};
@@ -13,6 +14,7 @@ use crate::table::Change;
 use crate::text::brief;
 
 pub struct Section {
+    pub(super) key: Key,
     pub status: Status,
     pub stage: Option<Stage>,
     pub code: SmolStr,
@@ -30,22 +32,28 @@ pub struct Section {
 impl Section {
     /// `callers` is how many different ones the groups have.
     pub(super) fn of(groups: Groups, callers: usize) -> Option<Self> {
-        let (status, stage, code, change) =
-            groups.get(0).map(|first| (first.status, first.stage, first.code.clone(), first.change.clone()))?;
-        let rulings: Vec<_> = groups.annotated().filter_map(Group::ruling).collect();
-        let is_shared = |ruling: &Ruling| rulings.len() == groups.len() && rulings.iter().all(|other| other == ruling);
-        Some(Self {
-            status,
-            stage,
-            code,
-            change,
+        let first = groups.get(0)?;
+        let mut section = Self {
+            key: first.section,
+            status: first.status,
+            stage: first.stage,
+            code: first.code.clone(),
+            change: first.change.clone(),
             count: groups.requests(),
             callers,
             timeline: groups.timeline(),
-            judged: rulings.len(),
-            ruling: rulings.first().copied().filter(is_shared),
+            judged: 0,
+            ruling: None,
             groups,
-        })
+        };
+        section.count_verdicts();
+        Some(section)
+    }
+
+    pub(super) fn count_verdicts(&mut self) {
+        let rulings: Vec<_> = self.groups.annotated().filter_map(Group::ruling).collect();
+        let is_shared = |ruling: &Ruling| rulings.len() == self.groups.len() && rulings.iter().all(|it| it == ruling);
+        (self.judged, self.ruling) = (rulings.len(), rulings.first().copied().filter(is_shared));
     }
 
     /// Refusals first, the largest first, and ties in the order of the log.

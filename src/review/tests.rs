@@ -1,6 +1,8 @@
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::verdicts::{Ruling, Say};
 use super::*;
 use crate::files::read::scenario::Suite;
 use crate::files::{PolicyFile, Source, emit};
@@ -41,8 +43,17 @@ fn all_that_is_said(review: &Review) -> Vec<String> {
     for section @ Section { count, callers, judged, groups, .. } in review.sections.iter().chain(&review.changes) {
         said.push(format!("{} {count} {callers} {judged} {:?}", section.title(), shape(&section.timeline)));
         for (at, group) in groups.iter().enumerate() {
-            assert_eq!((groups.position(group.key), groups.count(at)), (Some(at), group.count));
-            let figures = (group.count, group.place, group.callers.busiest(99), group.ruling(), shape(&group.timeline));
+            assert_eq!((groups.position(group.handle()), groups.count(at)), (Some(at), group.count));
+            let outranked = Handle { rank: (Reverse(0), group.place), ..group.handle() };
+            assert_eq!(groups.position(outranked), Some(at));
+            let figures = (
+                group.count,
+                group.place,
+                group.callers.busiest(99),
+                group.ruling(),
+                group.note(),
+                shape(&group.timeline),
+            );
             said.push(format!("{} {} {figures:?} {}", group.id(), group.label(), emit::one_line(&group.specimen())));
         }
     }
@@ -62,4 +73,27 @@ fn a_review_is_the_same_however_many_groups_were_set_aside() {
         assert_eq!(whole.len(), other.len());
         whole.iter().zip(other).for_each(|(whole, other)| assert_eq!(*whole, other));
     }
+}
+
+#[test]
+fn verdicts_taken_in_give_the_review_that_grouping_again_does() {
+    let (table, filter, folder) = (table(), Filter::default(), tempfile::tempdir().unwrap());
+    let path = folder.path().join("reviewed.yaml");
+    std::fs::write(&path, VERDICTS).unwrap();
+    let afresh = || {
+        let judgements = verdicts::read(&suite(&std::fs::read_to_string(&path).unwrap()));
+        let reviewer = Reviewer::with_room(&table.lens.policy.policy, &filter, judgements, 100);
+        reviewer.add(&table, |sheet| Some(sheet.path.as_os_str().len()));
+        reviewer.finish()
+    };
+    let (mut review, mut steps) = (afresh(), Vec::new());
+    let says = [Say::Is(Ruling::Wrong), Say::Note("hm"), Say::Is(Ruling::Right), Say::Note("")];
+    for (say, every) in says.map(Some).into_iter().chain([None]).zip([60, 40, 30, 20, 50]) {
+        let (step, marks) = verdicts::give(&path, review.sections[0].groups.iter().step_by(every), say).unwrap();
+        review.mark(marks);
+        steps.push(step);
+    }
+    assert_eq!(all_that_is_said(&review), all_that_is_said(&afresh()));
+    steps.drain(2..).rev().for_each(|step| review.mark(step.undo(&path).unwrap()));
+    assert_eq!(all_that_is_said(&review), all_that_is_said(&afresh()));
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::Group;
+use super::{Group, Handle};
 use crate::engine::{Mode, Request, Word, words};
 use crate::files::edit::settings::names;
 use crate::files::edit::{Tree, scenarios};
@@ -76,37 +76,52 @@ pub enum Say<'a> {
     Note(&'a str),
 }
 
-fn scenario(group: &Group, say: Say) -> Option<Tree> {
-    #[derive(Serialize)]
-    struct Expect {
-        admitted: bool,
+impl Judgement {
+    /// `None` if that leaves nothing to say.
+    fn of(group: &Group, say: Say) -> Option<Self> {
+        let earlier = group.judgements.first();
+        let (said, should_admit, note) = match say {
+            Say::Is(ruling) => (Some(ruling), Some(group.status.admitted() == (ruling == Ruling::Right)), group.note()),
+            Say::Note(note) => (earlier.and_then(|it| it.said), earlier.and_then(|it| it.should_admit), note.into()),
+        };
+        let mut request = Request { id: None, trace_id: None, time: None, ..group.specimen() };
+        request.extras.approval.iter_mut().for_each(|approval| approval.id = None);
+        if request == Request::default() {
+            request.id = Some("unnamed".into());
+        }
+        let [note, traffic] = [note, group.traffic()].map(|text| Some(text).filter(|text| !text.is_empty()));
+        (should_admit.is_some() || note.is_some()).then(|| Self {
+            name: group.label(),
+            request,
+            should_admit,
+            said,
+            note,
+            traffic,
+        })
     }
-    #[derive(Serialize)]
-    struct Scenario {
-        name: String,
-        mode: Mode,
-        request: Request,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        expect: Option<Expect>,
-        #[serde(skip_serializing_if = "String::is_empty")]
-        note: String,
-        tags: Vec<String>,
+
+    fn scenario(&self) -> Tree {
+        #[derive(Serialize)]
+        struct Expect {
+            admitted: bool,
+        }
+        #[derive(Serialize)]
+        struct Scenario<'a> {
+            name: &'a str,
+            mode: Mode,
+            request: &'a Request,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            expect: Option<Expect>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            note: &'a Option<String>,
+            tags: Vec<String>,
+        }
+        let Self { name, request, should_admit, said, note, traffic } = self;
+        let traffic = traffic.iter().map(|query| format!("{TRAFFIC}{query}"));
+        let tags = said.iter().map(Ruling::to_string).chain(traffic).collect();
+        let expect = should_admit.map(|admitted| Expect { admitted });
+        emit::to_node(&Scenario { name, mode: Mode::Enforce, request, expect, note, tags })
     }
-    let earlier = group.judgements.first();
-    let (said, should_admit, note) = match say {
-        Say::Is(ruling) => (Some(ruling), Some(group.status.admitted() == (ruling == Ruling::Right)), group.note()),
-        Say::Note(note) => (earlier.and_then(|it| it.said), earlier.and_then(|it| it.should_admit), note.into()),
-    };
-    let mut request = Request { id: None, trace_id: None, time: None, ..group.specimen() };
-    request.extras.approval.iter_mut().for_each(|approval| approval.id = None);
-    if request == Request::default() {
-        request.id = Some("unnamed".into());
-    }
-    let traffic = Some(group.traffic()).filter(|query| !query.is_empty()).map(|query| format!("{TRAFFIC}{query}"));
-    let tags = said.map(|said| said.to_string()).into_iter().chain(traffic).collect();
-    let expect = should_admit.map(|admitted| Expect { admitted });
-    (expect.is_some() || !note.is_empty())
-        .then(|| emit::to_node(&Scenario { name: group.label(), mode: Mode::Enforce, request, expect, note, tags }))
 }
 
 /// A verdict as it was last seen in the file. Once another reviewer has changed it, it is theirs.
@@ -126,16 +141,23 @@ impl Written {
     }
 }
 
+/// A group, and the verdicts that it has from now on.
+pub type Mark = (Handle, Vec<Arc<Judgement>>);
+
 /// A change to the file that can be taken back.
 pub struct Step {
     added: Vec<Written>,
     removed: Vec<Tree>,
+    before: Vec<Mark>,
 }
 
 /// Replaces the verdicts that the groups are known to have, and no others: one that another reviewer has just
-/// given stays beside the new one. With nothing to `say`, they are only removed. Gives the step, and the
-/// number of groups.
-pub fn give<'a>(path: &Path, groups: impl Iterator<Item = Cow<'a, Group>>, say: Option<Say>) -> Result<(Step, usize)> {
+/// given stays beside the new one. With nothing to `say`, they are only removed.
+pub fn give<'a>(
+    path: &Path,
+    groups: impl Iterator<Item = Cow<'a, Group>>,
+    say: Option<Say>,
+) -> Result<(Step, Vec<Mark>)> {
     let groups: Vec<_> = groups.take(MOST_AT_ONCE + 1).collect();
     ensure!(
         groups.len() <= MOST_AT_ONCE,
@@ -144,28 +166,31 @@ pub fn give<'a>(path: &Path, groups: impl Iterator<Item = Cow<'a, Group>>, say: 
     );
     let disputed = groups.iter().any(|group| group.ruling() == Some(Ruling::Disputed));
     ensure!(!(disputed && matches!(say, Some(Say::Note(_)))), "its verdicts disagree; settle that first");
-    let added = groups
-        .iter()
-        .flat_map(|group| &group.judgements)
+    let known: Vec<_> = (groups.iter().flat_map(|group| &group.judgements))
         .map(|it| Written { name: it.name.clone(), said: it.said, note: it.note.clone() })
         .collect();
-    let removed = groups.iter().filter_map(|group| scenario(group, say?)).collect();
-    Ok((Step { added, removed }.apply(path, false)?, groups.len()))
+    let mut new: Vec<_> = groups.iter().map(|group| Judgement::of(group, say?)).collect();
+    let (removed, added) = replace(path, &known, new.iter().flatten().map(Judgement::scenario).collect(), false)?;
+    // The file may have had a scenario of that name.
+    new.iter_mut().flatten().zip(&added).for_each(|(judgement, written)| judgement.name.clone_from(&written.name));
+    let before = groups.iter().map(|group| (group.handle(), group.judgements.clone())).collect();
+    let after = groups.iter().zip(new).map(|(group, new)| (group.handle(), new.into_iter().map(Arc::new).collect()));
+    Ok((Step { added, removed, before }, after.collect()))
 }
 
 impl Step {
     /// Takes the step back, unless someone else has built on it.
-    pub fn undo(self, path: &Path) -> Result<()> {
-        self.apply(path, true).map(drop)
+    pub fn undo(self, path: &Path) -> Result<Vec<Mark>> {
+        replace(path, &self.added, self.removed, true).map(|_| self.before)
     }
+}
 
-    /// Takes `added` out and puts `removed` in. Gives the step that does the opposite.
-    fn apply(self, path: &Path, all_or_nothing: bool) -> Result<Self> {
-        let known: hashbrown::HashSet<_> = self.added.iter().collect();
-        scenarios::change(path, BLANK, |file| {
-            let removed = file.remove(|scenario| known.contains(&Written::of(scenario)));
-            ensure!(!all_or_nothing || removed.len() == known.len(), "another reviewer has changed that verdict since");
-            Ok(Self { removed, added: file.add(self.removed).iter().map(Written::of).collect() })
-        })
-    }
+/// Takes `old` out of the file and puts `new` in. Gives what it took out, and what it put in.
+fn replace(path: &Path, old: &[Written], new: Vec<Tree>, all_or_nothing: bool) -> Result<(Vec<Tree>, Vec<Written>)> {
+    let old: hashbrown::HashSet<_> = old.iter().collect();
+    scenarios::change(path, BLANK, |file| {
+        let removed = file.remove(|scenario| old.contains(&Written::of(scenario)));
+        ensure!(!all_or_nothing || removed.len() == old.len(), "another reviewer has changed that verdict since");
+        Ok((removed, file.add(new).iter().map(Written::of).collect()))
+    })
 }

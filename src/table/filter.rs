@@ -204,6 +204,20 @@ impl Filter {
     pub fn matches(&self, row: &Row) -> bool {
         self.terms.iter().all(|(wanted, term)| term.holds(row) == *wanted)
     }
+
+    /// Some subjects, and the text that each has in every row that matches, in lower case.
+    pub(super) fn required_texts(&self) -> impl Iterator<Item = (&Subject, &str)> {
+        let is_text = |subject: &Subject, value: &str| match subject {
+            Subject::Fact(fact) => fact.slot().is_some(),
+            Subject::Attribute(_) => Number::parse(value).is_none() && value.parse::<bool>().is_err(),
+        };
+        self.terms.iter().filter_map(move |term| match term {
+            (true, Term::Text(Field::Of(subject), Needle::Whole(value))) if is_text(subject, value) => {
+                Some((subject, value.as_str()))
+            }
+            _ => None,
+        })
+    }
 }
 
 impl Term {

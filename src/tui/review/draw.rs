@@ -7,7 +7,7 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 
-use super::list::List;
+use super::list::{self, List};
 use crate::engine::Word;
 use crate::review::verdicts::Ruling;
 use crate::review::{BUSIEST, Group, Review, Section, Timeline};
@@ -168,7 +168,7 @@ impl Columns {
             }
         };
         let label = Span::styled(fit(&label, self.label), if selected { SELECTED.bold() } else { style });
-        Some([" ".into(), mark(list.ruling(at, entry)), " ".into(), label].into_iter().chain(figures).collect())
+        Some([" ".into(), mark(list::ruling(entry)), " ".into(), label].into_iter().chain(figures).collect())
     }
 }
 

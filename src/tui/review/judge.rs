@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::list::Entry;
+use super::list::{self, Entry};
 use crate::files::workspace::REVIEWED;
 use crate::review::Group;
-use crate::review::verdicts::{self, Ruling, Say};
+use crate::review::verdicts::{self, Mark, Ruling, Say};
 use crate::text::counted;
 use crate::tui::app::App;
 use crate::tui::overlay::{Overlay, Prompt, Typed};
@@ -35,21 +35,25 @@ impl App {
         if matches!(say, Some(Say::Note(_))) && groups.peek().is_none() {
             return Err("each group here has a note already; pick one to change it".into());
         }
-        let (step, count) =
+        let (step, marks) =
             verdicts::give(&self.workspace.file(REVIEWED), groups, say).map_err(|error| format!("{error:#}"))?;
         self.views.review.history.push((step, state.cursor.at));
-        self.note_write();
-        Ok(count)
+        Ok(self.take_in(marks))
     }
 
-    fn note_write(&mut self) {
-        self.views.review.writes += 1;
+    /// Shows verdicts that have just been written, since the next key builds on them. Gives their number.
+    fn take_in(&mut self, marks: Vec<Mark>) -> usize {
+        let (state, count) = (&mut self.views.review, marks.len());
+        state.writes += 1;
+        if let Some(review) = &mut state.list.review {
+            review.mark(marks);
+        }
         self.catch_up();
+        count
     }
 
     pub(super) fn judge(&mut self, ruling: Ruling) {
-        let list = &self.views.review.list;
-        let (at, earlier) = (list.cursor.at, list.selected().and_then(|entry| list.ruling(list.cursor.at, &entry)));
+        let earlier = self.views.review.list.selected().and_then(|entry| list::ruling(&entry));
         match self.may_write().then(|| self.say(Some(Say::Is(ruling)))) {
             Some(Ok(groups)) => {
                 let was =
@@ -59,7 +63,6 @@ impl App {
                     "{groups} judged {ruling}{}, in {REVIEWED}; u takes it back",
                     was.unwrap_or_default()
                 ));
-                self.views.review.list.just_marked = Some((at, ruling));
                 self.move_on(ruling);
             }
             Some(Err(error)) => self.warn(format!("No verdict: {error}")),
@@ -70,11 +73,8 @@ impl App {
     /// Goes from the line just judged to the next that wants a verdict.
     fn move_on(&mut self, ruling: Ruling) {
         let state = &mut self.views.review;
-        let (here, section) = (state.list.cursor.at, state.list.section_lines());
-        // A code's verdict covers the lines of its groups too.
-        let last = if here == section.start { section.end.saturating_sub(1) } else { here };
-        state.list.cursor.at =
-            state.list.next_open(last, true).filter(|next| !(here..=last).contains(next)).unwrap_or(here);
+        let here = state.list.cursor.at;
+        state.list.cursor.at = state.list.next_open(here, true).unwrap_or(here);
         state.just_judged = Some((here, ruling));
     }
 
@@ -107,7 +107,8 @@ impl App {
         let result = match self.views.review.history.pop() {
             Some((step, at)) => {
                 self.views.review.list.cursor.at = at;
-                step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"))
+                let marks = step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
+                marks.map(|marks| _ = self.take_in(marks))
             }
             None if !self.views.review.list.selected().is_some_and(has_verdict) => {
                 Err("there is no verdict here".into())
@@ -115,7 +116,6 @@ impl App {
             None if !self.may_write() => return,
             None => self.say(None).map(|_| self.views.review.history.clear()),
         };
-        self.note_write();
         match result {
             Ok(()) => self.tell("Taken back"),
             Err(error) => self.warn(format!("Nothing was taken back: {error}")),

@@ -1,12 +1,11 @@
 //! A review as lines: each section, and under it its groups unless it is folded.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use hashbrown::HashSet;
 
 use crate::review::verdicts::Ruling;
-use crate::review::{Group, Key, Review, Section};
+use crate::review::{Group, Handle, Review, Section};
 use crate::table::Runs;
 use crate::tui::widgets::cursor::Cursor;
 
@@ -16,14 +15,17 @@ const FEW: usize = 4;
 /// A line: its section, and its group unless it is the section's own.
 pub type Entry<'a> = (&'a Section, Option<Cow<'a, Group>>);
 
+/// The verdict on a line.
+pub fn ruling((section, group): &Entry) -> Option<Ruling> {
+    group.as_ref().map_or(section.ruling, |group| group.ruling())
+}
+
 #[derive(Default)]
 pub struct List {
-    pub review: Option<Arc<Review>>,
+    pub review: Option<Review>,
     pub cursor: Cursor,
     /// The titles of the sections that were folded or unfolded by hand.
     toggled: HashSet<String>,
-    /// A line and its new verdict, until the review has that.
-    pub just_marked: Option<(usize, Ruling)>,
     /// Those of each section.
     lines: Runs,
 }
@@ -38,7 +40,7 @@ impl List {
     }
 
     /// The lines of the section that the cursor is in.
-    pub fn section_lines(&self) -> std::ops::Range<usize> {
+    fn section_lines(&self) -> std::ops::Range<usize> {
         self.lines.find(self.cursor.at).map_or(0..0, |(_, lines)| lines)
     }
 
@@ -53,12 +55,6 @@ impl List {
         self.get(self.cursor.at)
     }
 
-    /// The verdict on a line.
-    pub fn ruling(&self, at: usize, (section, group): &Entry) -> Option<Ruling> {
-        let marked = self.just_marked.filter(|(line, _)| *line == at).map(|(_, ruling)| ruling);
-        marked.or(group.as_ref().map_or(section.ruling, |group| group.ruling()))
-    }
-
     pub fn is_open(&self, section: &Section) -> bool {
         (section.groups.len() <= FEW) != self.toggled.contains(&section.title())
     }
@@ -66,27 +62,26 @@ impl List {
     fn lay_out(&mut self) {
         let lines = |section: &Section| 1 + if self.is_open(section) { section.groups.len() } else { 0 };
         self.lines = self.sections().map(lines).collect();
-        self.just_marked = None;
     }
 
     /// Shows a new review, and keeps the cursor on what it was on. A review that is resumed opens where work is left.
-    pub fn show(&mut self, review: Arc<Review>) {
-        let was = self.selected().map(|(section, group)| (section.title(), group.map(|group| group.key)));
+    pub fn show(&mut self, review: Review) {
+        let was = self.selected().map(|(section, group)| (section.title(), group.map(|group| group.handle())));
         let is_resumed = review.progress.groups.0 > 0;
         // Freeing thousands of groups is not for the thread that draws.
         let earlier = self.review.replace(review);
         rayon::spawn(move || drop(earlier));
         self.lay_out();
         let found = match was {
-            Some((title, key)) => self.find(&title, key),
+            Some((title, group)) => self.find(&title, group),
             None => self.next_open(0, true).filter(|_| is_resumed),
         };
         self.cursor.at = found.unwrap_or(self.cursor.at);
     }
 
-    fn find(&self, title: &str, key: Option<Key>) -> Option<usize> {
+    fn find(&self, title: &str, group: Option<Handle>) -> Option<usize> {
         let (section, lines) = self.sections().zip(self.lines.iter()).find(|(section, _)| section.title() == title)?;
-        let place = key.filter(|_| self.is_open(section)).and_then(|key| section.groups.position(key));
+        let place = group.filter(|_| self.is_open(section)).and_then(|group| section.groups.position(group));
         Some(lines.start + place.map_or(0, |at| at + 1))
     }
 

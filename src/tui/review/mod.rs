@@ -23,7 +23,7 @@ use ratatui::layout::{Position, Rect};
 
 use self::list::List;
 use super::action::{Action, Scope};
-use super::app::{App, Lane, Shown, View};
+use super::app::{App, Lane, View};
 use crate::files::Source;
 use crate::files::read::scenario::Suite;
 use crate::files::workspace::REVIEWED;
@@ -37,9 +37,8 @@ pub struct ReviewState {
     /// The table that the last job was for, and whether that job is still running.
     asked: Option<Arc<Table>>,
     pub is_working: bool,
-    /// How often the verdicts have been written, and how many of those times the review on screen knows of.
+    /// How often the verdicts have been written.
     writes: u64,
-    writes_shown: u64,
     /// This session's verdicts, each with the line that it was given on.
     history: Vec<(Step, usize)>,
     /// The line that the cursor moved on from and its verdict, until the next key.
@@ -93,9 +92,6 @@ impl View for ReviewView {
     }
 
     fn act(&self, app: &mut App, action: Action) {
-        if matches!(action, Action::IsRight | Action::IsWrong | Action::Note | Action::TakeBack | Action::NextGroup) {
-            app.take_in_own_verdicts();
-        }
         let page = draw::areas(app).list.height.into();
         let state = &mut app.views.review;
         let just_judged = state.just_judged.take();
@@ -135,18 +131,20 @@ impl View for ReviewView {
             .shown()
             .filter(|shown| !app.data.is_working() && asked.is_none_or(|asked| !Arc::ptr_eq(asked, &shown.table)))
         {
-            let (table, work) = (shown.table.clone(), app.reviewing(shown));
+            let (table, sheets, own) = (shown.table.clone(), shown.sheets.clone(), app.workspace.file(REVIEWED));
+            let filter = shown.query.parse().unwrap_or_default();
             let state = &mut app.views.review;
             (state.asked, state.is_working) = (Some(table.clone()), true);
             let writes = state.writes;
             app.in_background(Lane::Review, move || {
-                let review = work();
+                let review = review(&table, &sheets, &filter, Some(&own));
                 move |app: &mut App| {
                     let state = &mut app.views.review;
                     state.is_working = state.asked.as_ref().is_some_and(|asked| !Arc::ptr_eq(asked, &table));
-                    // One that was begun before a write that is on screen would take it off again.
-                    if writes >= state.writes_shown {
-                        state.show(review, writes);
+                    // One that was begun before a verdict might take it off the screen again.
+                    match writes == state.writes {
+                        true => state.list.show(review),
+                        false => state.asked = None,
                     }
                 }
             });
@@ -161,28 +159,7 @@ impl View for ReviewView {
     }
 }
 
-impl ReviewState {
-    fn show(&mut self, review: Review, writes: u64) {
-        self.list.show(Arc::new(review));
-        self.writes_shown = writes;
-    }
-}
-
 impl App {
-    fn reviewing(&self, shown: &Shown) -> impl FnOnce() -> Review + Send + use<> {
-        let (table, sheets, own) = (shown.table.clone(), shown.sheets.clone(), self.workspace.file(REVIEWED));
-        let filter = shown.query.parse().unwrap_or_default();
-        move || review(&table, &sheets, &filter, Some(&own))
-    }
-
-    /// A verdict builds on those before it, so a key that comes before the review has them waits for that.
-    fn take_in_own_verdicts(&mut self) {
-        let ReviewState { writes, writes_shown, .. } = self.views.review;
-        if let Some(work) = self.data.shown().filter(|_| writes_shown < writes).map(|shown| self.reviewing(shown)) {
-            self.views.review.show(work(), writes);
-        }
-    }
-
     /// Opens the grid on just the selected group's or code's rows. Esc comes back.
     fn show_group_rows(&mut self) {
         let Some((section, group)) = self.views.review.list.selected() else { return };
