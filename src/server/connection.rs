@@ -30,7 +30,13 @@ const TICK: Duration = Duration::from_secs(1);
 /// How long a refused client may go on sending.
 const LINGER: Duration = Duration::from_secs(2);
 
-pub async fn serve(mut stream: TcpStream, server: Arc<Server>, activity: Arc<Activity>, stopping: watch::Receiver<()>) {
+pub async fn serve(
+    stream: std::net::TcpStream,
+    server: Arc<Server>,
+    activity: Arc<Activity>,
+    stopping: watch::Receiver<()>,
+) {
+    let Ok(mut stream) = TcpStream::from_std(stream) else { return };
     let _ = stream.set_nodelay(true);
     let last_word = converse(Socket { stream: &mut stream, activity: &activity }, &server, stopping).await;
     if last_word.is_some() || activity.get().0 == Phase::Refused {

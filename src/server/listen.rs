@@ -1,13 +1,14 @@
 //! Accepting connections, up to a limit that no client can use to keep others out.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{SocketAddr, TcpStream};
 use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use hashbrown::HashMap;
-use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::task::{AbortHandle, Id, JoinSet};
 use tokio::time::{sleep, timeout};
@@ -28,19 +29,24 @@ pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
 }
 
 /// Serves until `stop`, and then until the requests under way are answered.
-pub async fn serve(listener: TcpListener, server: &Arc<Server>, stop: impl Future<Output = ()>) {
+pub async fn serve(
+    listener: TcpListener,
+    server: &Arc<Server>,
+    mut cores: impl Iterator<Item = Handle>,
+    stop: impl Future<Output = ()>,
+) {
     let (mut stop, stopping) = (pin!(stop), watch::Sender::new(()));
     let (mut open, most) = (Connections::default(), most_connections());
     loop {
         tokio::select! {
             () = &mut stop => break,
             Some(()) = open.next_closed() => {}
-            accepted = listener.accept() => match accepted {
-                Ok((stream, _)) => {
+            accepted = listener.accept() => match accepted.and_then(|(stream, _)| stream.into_std()) {
+                Ok(stream) => {
                     if open.tasks.len() >= most {
                         open.close_stalest().await;
                     }
-                    open.add(stream, server, stopping.subscribe());
+                    open.add(stream, server, &cores.next().unwrap_or_else(Handle::current), stopping.subscribe());
                 }
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
                 Err(error) => {
@@ -64,9 +70,10 @@ struct Connections {
 }
 
 impl Connections {
-    fn add(&mut self, stream: TcpStream, server: &Arc<Server>, stopping: watch::Receiver<()>) {
+    fn add(&mut self, stream: TcpStream, server: &Arc<Server>, core: &Handle, stopping: watch::Receiver<()>) {
         let activity = Arc::new(Activity::new());
-        let task = self.tasks.spawn(connection::serve(stream, Arc::clone(server), Arc::clone(&activity), stopping));
+        let task =
+            self.tasks.spawn_on(connection::serve(stream, Arc::clone(server), Arc::clone(&activity), stopping), core);
         self.activity.insert(task.id(), (task, activity));
     }
 

@@ -6,6 +6,7 @@
 mod access;
 mod body;
 mod connection;
+mod cores;
 mod listen;
 mod log;
 mod log_file;
@@ -25,6 +26,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use arc_swap::ArcSwap;
+use tokio::runtime::{Builder, Handle};
 use tokio::sync::Semaphore;
 
 use self::access::Operators;
@@ -56,6 +58,8 @@ struct Server {
     log: Option<Log>,
     /// A permit for each byte that large bodies may hold.
     memory: Semaphore,
+    /// The runtime whose threads parse them.
+    large_bodies: Handle,
     timeout: Duration,
 }
 
@@ -64,15 +68,14 @@ pub fn run(config: Config) -> Result<()> {
     let Config { address, policy, options, as_if, key, log, timeout } = config;
     let operators = Operators::new(key.as_deref(), address.ip())?;
     let current = Reloader::new(policy, options, as_if).start()?;
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().max_blocking_threads(LARGE_BODY_THREADS).enable_all().build()?;
+    let runtime = Builder::new_current_thread().max_blocking_threads(LARGE_BODY_THREADS).enable_all().build()?;
     runtime.block_on(async {
         let listener = listen::bind(address).with_context(|| format!("cannot listen on {address}"))?;
         let (log, memory) = (log.map(Log::start).transpose()?, Semaphore::new(body::MEMORY));
-        let server = Arc::new(Server { current, operators, log, memory, timeout });
-        let stop = stop_signal()?;
+        let server = Arc::new(Server { current, operators, log, memory, large_bodies: Handle::current(), timeout });
+        let (cores, stop) = (cores::start()?, stop_signal()?);
         tell(format_args!("listening on http://{}", listener.local_addr()?));
-        listen::serve(listener, &server, stop).await;
+        listen::serve(listener, &server, cores, stop).await;
         match &server.log {
             Some(log) => log.close(timeout).await,
             None => Ok(()),

@@ -46,8 +46,8 @@ type Answer = (Reply, Option<Vec<u8>>);
 
 pub async fn answer(server: &Arc<Server>, call: Call) -> Reply {
     let answer = if call.body.len() > body::LARGE {
-        let server = Arc::clone(server);
-        tokio::task::spawn_blocking(move || server.answer(&call)).await.map_err(Reply::failure).flatten()
+        let shared = Arc::clone(server);
+        server.large_bodies.spawn_blocking(move || shared.answer(&call)).await.map_err(Reply::failure).flatten()
     } else {
         server.answer(&call)
     };
