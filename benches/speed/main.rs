@@ -8,6 +8,7 @@
 mod support;
 
 mod commands;
+mod growth;
 mod library;
 mod proofs;
 mod serve;
@@ -20,6 +21,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("library", library::decide),
     ("commands", commands::check_and_eval),
     ("proofs", proofs::run),
+    ("growth", growth::run),
     ("serve", serve::run),
     ("report", commands::report),
     ("tune", workbench::tune),

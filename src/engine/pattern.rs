@@ -60,17 +60,17 @@ impl Patterns {
         Self { cores: (all.len() > FEW).then(search).flatten().map(Box::new), all }
     }
 
-    /// The place of the first that matches.
-    pub fn find(&self, name: &str) -> Option<u32> {
+    /// The place of the first that matches, among the places that count.
+    pub fn find(&self, name: &str, counts: impl Fn(u32) -> bool) -> Option<u32> {
         let first = match &self.cores {
-            None => self.all.iter().position(|(pattern, _)| pattern.matches(name)),
+            None => self.all.iter().position(|(pattern, at)| pattern.matches(name) && counts(*at)),
             Some(cores) => {
                 let fits = |found: aho_corasick::Match| {
                     let at = found.pattern().as_usize();
                     let Pattern { open_start, open_end, .. } = self.all[at].0;
                     ((open_start || found.start() == 0) && (open_end || found.end() == name.len())).then_some(at)
                 };
-                cores.find_overlapping_iter(name).filter_map(fits).min()
+                cores.find_overlapping_iter(name).filter_map(fits).filter(|at| counts(self.all[*at].1)).min()
             }
         };
         first.map(|at| self.all[at].1)
@@ -97,7 +97,7 @@ mod tests {
             let each = Patterns { cores: None, ..all.clone() };
             assert!(all.cores.is_some());
             for name in (0..30).map(|_| word(6)) {
-                assert_eq!(all.find(&name), each.find(&name), "{name} in {:?}", all.all);
+                assert_eq!(all.find(&name, |_| true), each.find(&name, |_| true), "{name} in {:?}", all.all);
             }
         }
     }

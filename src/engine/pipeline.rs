@@ -5,7 +5,7 @@
 
 use super::{
     AgentKey, Boundary, Check, Code, Condition, Environment, EnvironmentGate, EnvironmentGateKey, EnvironmentKey, Fact,
-    Gate, Mode, NameList, Need, Policy, Rule, Rules, Setting, Side, TargetLimits, TrustGate, TrustKey, Word,
+    Gate, Mode, Name, NameList, Need, Policy, Rule, Rules, Setting, Side, TargetLimits, TrustGate, TrustKey, Word,
 };
 
 /// Answers the stages' questions. A profile comes with its place in the policy, or `None` if it was given in place.
@@ -24,6 +24,12 @@ pub(crate) trait Judge<'a>: Sized {
     fn with_environment(&mut self, then: impl Fn(&mut Self, Option<u32>, &'a Environment));
     /// Applies `then` with the effect's required boundary, where there is one.
     fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary));
+
+    /// Applies `then` with the state of one side of each profile of the environment.
+    #[inline(always)]
+    fn with_state(&mut self, side: Side, then: impl Fn(&mut Self, Option<&'a Name>)) {
+        self.with_environment(|judge, _, place| then(judge, place.side(side)));
+    }
 
     /// Applies `then` with each rule, in order. A judge may pass over those that it knows cannot fire.
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
@@ -167,8 +173,8 @@ fn environment_stages<'a, J: Judge<'a>>(gate: &'a EnvironmentGate, judge: &mut J
         judge.need(Need::KnownBoundary, Code::NoBoundary, Setting::EnvironmentGate(EnvironmentGateKey::Boundaries));
         judge.with_boundary(|judge, at, boundary| {
             for &side in Side::ALL {
-                judge.with_environment(|judge, _, place| {
-                    let need = Need::Boundary { side, found: place.side(side), required: boundary.side(side) };
+                judge.with_state(side, |judge, found| {
+                    let need = Need::Boundary { side, found, required: boundary.side(side) };
                     judge.need(need, Code::Boundary, Setting::Boundary(at, side));
                 });
             }

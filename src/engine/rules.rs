@@ -53,6 +53,8 @@ pub struct Rules {
 struct Index {
     subject: Subject,
     by_name: HashMap<Name, Vec<u32>>,
+    /// Those that may fire if the subject is missing.
+    if_missing: Vec<u32>,
     all: Vec<u32>,
 }
 
@@ -62,7 +64,7 @@ fn key<'n>(subject: &Subject, name: &'n Name) -> &'n Name {
 
 fn plain_names(test: &Test) -> Option<&[Name]> {
     match &test.kind {
-        TestKind::Is(Values::Names(names)) if names.patterns().is_empty() => Some(names.entries()),
+        TestKind::Is(Values::Names(names)) if !names.has_patterns() => Some(names.entries()),
         _ => None,
     }
 }
@@ -71,6 +73,12 @@ fn plain_names(test: &Test) -> Option<&[Name]> {
 fn listed<'r>(rule: &'r Rule, subject: &Subject) -> Option<Vec<&'r [Name]>> {
     let of_clause = |clause: &'r Vec<Test>| clause.iter().filter(|test| test.subject == *subject).find_map(plain_names);
     rule.when.as_ref()?.clauses.iter().map(of_clause).collect()
+}
+
+/// Whether the rule's `when` is sure to be no if a subject is missing.
+fn needs(rule: &Rule, subject: &Subject) -> bool {
+    let rules_out = |test: &Test| test.subject == *subject && test.kind == TestKind::Present(true);
+    rule.when.as_ref().is_some_and(|when| when.clauses.iter().all(|clause| clause.iter().any(rules_out)))
 }
 
 /// The subjects with the most names, which tell rules apart best.
@@ -90,12 +98,18 @@ impl Rules {
     /// Indexes the rules by the names that their `when` lists.
     pub fn new(all: Vec<Rule>) -> Self {
         let subjects = if all.len() > FEW_RULES { telling_subjects(&all) } else { Vec::new() };
-        let blank = |subject: &Subject| Index { subject: subject.clone(), by_name: HashMap::new(), all: Vec::new() };
+        let blank = |subject: &Subject| Index {
+            subject: subject.clone(),
+            by_name: HashMap::new(),
+            if_missing: Vec::new(),
+            all: Vec::new(),
+        };
         let (mut always, mut indexes) = (Vec::new(), subjects.into_iter().map(blank).collect::<Vec<_>>());
         for (at, rule) in (0..).zip(&all).filter(|(_, rule)| rule.mode != Mode::Disabled) {
             match indexes.iter_mut().find_map(|index| Some((listed(rule, &index.subject)?, index))) {
                 Some((lists, index)) => {
                     index.all.push(at);
+                    index.if_missing.extend((!needs(rule, &index.subject)).then_some(at));
                     for name in lists.into_iter().flatten() {
                         let rules = index.by_name.entry(key(&index.subject, name).clone()).or_default();
                         rules.extend((rules.last() != Some(&at)).then_some(at));
@@ -118,10 +132,11 @@ impl Rules {
     pub(super) fn shortlist(&self, facts: &Facts) -> impl Iterator<Item = u32> + use<'_> {
         let mut lists: [&[u32]; SUBJECTS + 1] = Default::default();
         lists[SUBJECTS] = &self.always;
-        for (list, Index { subject, by_name, all }) in lists.iter_mut().zip(&self.indexes) {
+        for (list, Index { subject, by_name, if_missing, all }) in lists.iter_mut().zip(&self.indexes) {
             *list = match subject.value(facts) {
                 Some(Value::Text(name)) => by_name.get(key(subject, name)).map_or(&[], Vec::as_slice),
-                // A missing name, or a value of another type, rules nothing out.
+                None => if_missing,
+                // A value of another type rules nothing out.
                 _ => all,
             };
         }
@@ -135,9 +150,17 @@ impl Rules {
     pub(crate) fn swap(&mut self, at: u32, rule: &mut Rule) {
         let Some(own) = self.all.get_mut(at as usize) else { return };
         std::mem::swap(own, rule);
-        let finds = |Index { subject, by_name, .. }: &Index| {
+        // A list that has dropped an entry still shares them all with the original, and may be long.
+        let shape = |rule, Index { subject, .. }: &Index| {
+            (needs(rule, subject), listed(rule, subject).map(|all| Vec::from_iter(all.into_iter().map(<[_]>::as_ptr))))
+        };
+        if self.indexes.iter().all(|index| shape(own, index) == shape(rule, index)) {
+            return;
+        }
+        let finds = |Index { subject, by_name, if_missing, .. }: &Index| {
             let leads_here = |name| by_name.get(key(subject, name)).is_some_and(|it| it.binary_search(&at).is_ok());
-            listed(own, subject).is_some_and(|lists| lists.into_iter().flatten().all(leads_here))
+            (needs(own, subject) || if_missing.binary_search(&at).is_ok())
+                && listed(own, subject).is_some_and(|lists| lists.into_iter().flatten().all(leads_here))
         };
         let mut indexes = self.indexes.iter().filter(|index| index.all.binary_search(&at).is_ok());
         match (indexes.any(finds), self.always.binary_search(&at)) {
@@ -180,9 +203,15 @@ mod tests {
                 "{{assume: {{risk: a}}, rules: [{}]}}",
                 (0..count).map(&mut rule).collect::<Vec<_>>().join(", ")
             );
-            let policy = PolicyFile::parse(Source::new("policy.yaml", text)).unwrap().policy;
+            let mut policy = PolicyFile::parse(Source::new("policy.yaml", text)).unwrap().policy;
             let rules = Rules { always: (0..count).collect(), indexes: Vec::new(), ..policy.rules.clone() };
-            let unindexed = Policy { rules, ..policy.clone() };
+            let mut unindexed = Policy { rules, ..policy.clone() };
+            // Some rules give way to others that the indexes do not know in those places.
+            let on = Vec::from_iter((0..count).filter(|at| policy.rules[*at as usize].mode != Mode::Disabled));
+            for &[at, other] in on.as_chunks().0.iter().step_by(3) {
+                unindexed.rules.all[at as usize] = policy.rules[other as usize].clone();
+                policy.rules.swap(at, &mut unindexed.rules[at as usize].clone());
+            }
             for _ in 0..500 {
                 let [intent, caller, risk, a] =
                     [(); 4].map(|()| pick(&["a", "A", "b", "B", "c", "d", "q", "1", "null"]));

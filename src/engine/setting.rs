@@ -160,3 +160,18 @@ words! {
         Lint = "lint",
     }
 }
+
+impl AgentKey {
+    /// Whether it limits the agent as a caller, and not as a target.
+    pub(crate) fn is_of_callers(self) -> bool {
+        matches!(self, Self::TrustLevel | Self::MayRequest)
+    }
+}
+
+impl Setting {
+    /// The place of the rule, if it is one.
+    #[inline]
+    pub(crate) fn rule(self) -> Option<u32> {
+        if let Self::Rule(at) = self { Some(at) } else { None }
+    }
+}

@@ -90,16 +90,39 @@ impl Verdict {
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate(self, &Case::new(self, facts), as_if, Verdict::suspects(None), |_, _| {})
+        evaluate(self, &Case::new(self, facts), as_if, Verdict::suspects(None), Unwatched)
     }
 
     /// The same as [`Policy::judge`], but quicker for knowing the verdict from before an edit.
     pub(crate) fn judge_after(&self, edit: Edit, before: &Verdict, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate(self, &Case::new(self, facts), as_if, before.failed | !before.checked | edit.0, |_, _| {})
+        evaluate(self, &Case::new(self, facts), as_if, before.failed | !before.checked | edit.0, Unwatched)
     }
 }
 
-/// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
+/// Is shown each check, and the status that it calls for.
+pub(super) trait Watch<'a> {
+    /// Whether it needs the checks that come after the verdict is settled.
+    const IS_THOROUGH: bool;
+    fn see(&mut self, check: Check<'a>, status: Status);
+}
+
+struct Unwatched;
+
+impl Watch<'_> for Unwatched {
+    const IS_THOROUGH: bool = false;
+    #[inline(always)]
+    fn see(&mut self, _: Check, _: Status) {}
+}
+
+impl<'a, F: FnMut(Check<'a>, Status)> Watch<'a> for F {
+    const IS_THOROUGH: bool = true;
+    #[inline(always)]
+    fn see(&mut self, check: Check<'a>, status: Status) {
+        self(check, status);
+    }
+}
+
+/// Runs the pipeline on one request.
 ///
 /// A stage with no bit in `suspects` passes untested.
 #[inline(always)]
@@ -108,7 +131,7 @@ pub(super) fn evaluate<'a>(
     case: &Case<'a>,
     as_if: Option<Mode>,
     suspects: u16,
-    watch: impl FnMut(Check<'a>, Status),
+    watch: impl Watch<'a>,
 ) -> Verdict {
     let mut judge = Evaluator { case, suspects, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
     pipeline::run(policy, as_if, &mut judge);
@@ -124,7 +147,7 @@ struct Evaluator<'a, 'c, W> {
     verdict: Verdict,
 }
 
-impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
+impl<'a, W: Watch<'a>> Judge<'a> for Evaluator<'a, '_, W> {
     #[inline(always)]
     fn enter(&mut self, gate: Option<Gate>, mode: Mode) {
         self.mode = mode;
@@ -141,7 +164,7 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
         let stage = check.code.stage().map_or(0, |stage| 1 << stage.index());
         self.verdict.checked |= stage;
         if self.suspects & stage == 0 || check.need.holds(self.case) {
-            return (self.watch)(check, Status::Allowed);
+            return self.watch.see(check, Status::Allowed);
         }
         self.verdict.failed |= stage;
         let status = Status::of(check.action(), self.mode);
@@ -150,14 +173,22 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
             let (code, setting, dry_run) = (check.code, Some(check.setting), self.mode == Mode::DryRun);
             self.verdict = Verdict { status, code, setting, dry_run, ..self.verdict };
         }
-        (self.watch)(check, status);
+        self.watch.see(check, status);
     }
 
     #[inline(always)]
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
         if rules.any_is_on() {
             self.verdict.checked |= 1 << Stage::Rules.index();
-            rules.shortlist(&self.case.facts).for_each(|at| then(self, at, &rules[at as usize]));
+            for at in rules.shortlist(&self.case.facts) {
+                then(self, at, &rules[at as usize]);
+                // A request that leaves out a fact may fire thousands of rules.
+                let is_settled =
+                    self.verdict.status == Status::Blocked && self.verdict.outcome(Stage::Rules) == Outcome::Fail;
+                if is_settled && !W::IS_THOROUGH {
+                    break;
+                }
+            }
         }
     }
 

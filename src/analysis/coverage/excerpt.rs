@@ -6,31 +6,29 @@
 //! - Its other checks are some of the whole policy's, and those left out are the same before and after the change.
 //! - Checks that share a code stand together in the pipeline, so none that is left out can come between them.
 //! - Where it lacks a caller's profile, each request has a twin that states the trust which that profile gives it.
+//! - Where it lacks an environment or a boundary, the whole policy blocks that pair at the earlier stage for effects.
+//!   A change that lets an effect past that stage shows in both.
 
-use super::Pair;
+use std::collections::BTreeSet;
+
+use super::mutation::Mutation;
+use super::pair::Pair;
 use crate::analysis::mentions;
 use crate::analysis::proof::{Bit, Formula};
 use crate::engine::{
-    Agent, AgentKey, Agents, Condition, EnvironmentGate, Fact, NameList, Pattern, Policy, Profiles, Rules, Setting,
-    TrustGate,
+    Agent, AgentKey, Agents, Condition, Environment, EnvironmentGate, EnvironmentGateKey, Fact, NameList, Pattern,
+    Policy, Profiles, Rule, Rules, Setting, Subject, TrustGate, TrustKey,
 };
 
-#[derive(Clone, Copy)]
-pub enum Excerpt {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    /// One agent's profile or one clause of a rule, with every check that reads the setting.
     Alone,
+    /// The setting as it runs, under its gate's `when`. The checks that get in its way can join it.
     InGate,
 }
 
-impl Excerpt {
-    /// Before and after the change, if the setting has an excerpt of this kind.
-    pub(super) fn of(self, pair: Pair, setting: Setting) -> Option<[Policy; 2]> {
-        let cut = match self {
-            Self::Alone => alone,
-            Self::InGate => in_gate,
-        };
-        Some([cut(pair.policy, setting)?, cut(pair.mutant, setting)?])
-    }
-
+impl Extent {
     /// The requests that the change may matter to.
     pub fn differing(self, before: &Formula, after: &Formula) -> Bit {
         match self {
@@ -41,84 +39,169 @@ impl Excerpt {
     }
 }
 
+/// What it would take a pass over the policy to find for each change.
+pub struct Excerpts {
+    /// The rules that read the trust level. `None` if a gate's `when` does, since then so does all of that gate.
+    trust_readers: Option<Vec<u32>>,
+    /// For each boundary, the environments that allow its effect.
+    allowing: Vec<Vec<u32>>,
+}
+
+impl Excerpts {
+    pub fn new(policy: &Policy) -> Self {
+        let readers = mentions::conditions(policy).filter(|(condition, _)| mentions::tests(condition, Fact::Trust));
+        let trust_readers = readers.map(|(_, it)| it.rule()).collect();
+        let mut allowing = Vec::new();
+        if let Some(EnvironmentGate { boundaries, .. }) = &policy.environment {
+            allowing.resize(boundaries.keys().entries().len(), Vec::new());
+            for (at, _, place) in policy.environments.iter() {
+                boundaries.admitted_by(&place.allowed_effects).iter().for_each(|it| allowing[*it as usize].push(at));
+            }
+        }
+        Self { trust_readers, allowing }
+    }
+
+    /// Before and after the change, if it has an excerpt of this extent. The `others` are in it too.
+    pub fn of(&self, pair: Pair, mutation: &Mutation, extent: Extent, others: &[Setting]) -> Option<[Policy; 2]> {
+        let (sides, setting) = ([pair.policy, pair.mutant], mutation.setting);
+        let mut rules: BTreeSet<_> = others.iter().chain([&setting]).filter_map(|it| it.rule()).collect();
+        let has = |key| setting == Setting::Trust(key) || others.contains(&Setting::Trust(key));
+        let [before, after] = match (setting, extent) {
+            (Setting::Rule(at), Extent::Alone) => {
+                let rules = changed_clauses(sides.map(|policy| &policy.rules[at as usize]))?;
+                return Some(rules.map(|rule| Policy { rules: Rules::new(vec![rule]), ..blank(pair.policy) }));
+            }
+            (Setting::Agent(at, key), _) => {
+                if key == AgentKey::TrustLevel {
+                    rules.extend(self.trust_readers.as_ref()?);
+                }
+                sides.map(|policy| agent(policy, at, key, extent, has))
+            }
+            (_, Extent::Alone) => return None,
+            (Setting::Rule(_), _) => sides.map(|policy| Some(trust_gate(policy, has))),
+            (Setting::Trust(_), _) if can_join(setting) => sides.map(|policy| Some(trust_gate(policy, has))),
+            _ => {
+                let (environments, boundaries) = self.places(pair.policy, mutation)?;
+                sides.map(|policy| {
+                    let (gate, environments) = environment_gate(policy, &environments, &boundaries)?;
+                    Some(Policy { environment: Some(gate), environments, ..trust_gate(policy, has) })
+                })
+            }
+        };
+        let with_rules = |(part, whole): (Policy, &Policy)| Policy {
+            rules: Rules::new(rules.iter().map(|at| whole.rules[*at as usize].clone()).collect()),
+            ..part
+        };
+        Some([(before?, pair.policy), (after?, pair.mutant)].map(with_rules))
+    }
+
+    /// The environments and the boundaries that a change to the environment gate can matter to.
+    fn places(&self, policy: &Policy, mutation: &Mutation) -> Option<(Vec<u32>, Vec<u32>)> {
+        let boundaries = &policy.environment.as_ref()?.boundaries;
+        let of_effect = match mutation.pin() {
+            Some((Subject::Fact(Fact::Effect), effect)) => Some(Vec::from_iter(boundaries.keys().position(effect))),
+            _ => None,
+        };
+        let boundaries = match mutation.setting {
+            Setting::Environment(at, _) => {
+                let allowed = &policy.environments.at(at)?.1.allowed_effects;
+                return Some((vec![at], of_effect.unwrap_or_else(|| boundaries.admitted_by(allowed))));
+            }
+            Setting::Boundary(at, _) => vec![at],
+            Setting::EnvironmentGate(EnvironmentGateKey::ApprovalEffects) => of_effect?,
+            _ => return None,
+        };
+        // A policy with no environment at all would take any that a request brings.
+        let allowing = boundaries.first().map(|at| self.allowing[*at as usize].clone());
+        Some((allowing.filter(|places| !places.is_empty()).unwrap_or(vec![0]), boundaries))
+    }
+}
+
 fn blank(policy: &Policy) -> Policy {
     Policy { assume: policy.assume.clone(), ..Policy::default() }
 }
 
-fn only<P: Clone>(table: &Profiles<P>, at: u32) -> Option<Profiles<P>> {
-    table.at(at).map(|(key, profile)| Profiles::new(vec![(key.clone(), profile.clone())]))
-}
-
-fn is_of_callers(key: AgentKey) -> bool {
-    matches!(key, AgentKey::TrustLevel | AgentKey::MayRequest)
-}
-
-/// Just one rule or agent's profile, with every check that reads the setting.
-fn alone(policy: &Policy, setting: Setting) -> Option<Policy> {
-    let mut part = blank(policy);
-    let (at, key) = match setting {
-        Setting::Rule(at) => {
-            return Some(Policy { rules: Rules::new(vec![policy.rules.get(at as usize)?.clone()]), ..part });
-        }
-        Setting::Agent(at, key) => (at, key),
-        _ => return None,
+/// A rule before and after, less the clauses that the changed condition keeps. `None` if it keeps none.
+fn changed_clauses([before, after]: [&Rule; 2]) -> Option<[Rule; 2]> {
+    let trimmed = |old: &Option<Condition>, new: &Option<Condition>| {
+        let [old, new] = [&old.as_ref()?.clauses, &new.as_ref()?.clauses];
+        let at = old.iter().zip(new).take_while(|(old, new)| old == new).count();
+        // The clause at that place was either changed or dropped.
+        let clauses = [old.get(at..=at).filter(|_| old.len() > 1)?, &new[at..at + 1 + new.len() - old.len()]];
+        Some(clauses.map(|clauses| Some(Condition { clauses: clauses.to_vec() })))
     };
-    let (name, agent) = policy.agents.at(at)?;
-    let side = match is_of_callers(key) {
+    let with = |when, unless| Rule { when, unless, id: before.id.clone(), reason: None, ..*before };
+    let of_when = trimmed(&before.when, &after.when).map(|sides| sides.map(|when| with(when, before.unless.clone())));
+    of_when.or_else(|| Some(trimmed(&before.unless, &after.unless)?.map(|unless| with(before.when.clone(), unless))))
+}
+
+/// The trust gate's own checks.
+const TRUST_LISTS: [TrustKey; 5] =
+    [TrustKey::Peers, TrustKey::TrustLevels, TrustKey::Intents, TrustKey::Classifications, TrustKey::RiskLevels];
+
+/// Whether an excerpt can take in a setting that gets in the way.
+pub fn can_join(setting: Setting) -> bool {
+    setting.rule().is_some() || TRUST_LISTS.map(Setting::Trust).contains(&setting)
+}
+
+/// The trust gate with some of its lists, and no other check.
+fn bare_gate(gate: &TrustGate, has: impl Fn(TrustKey) -> bool) -> TrustGate {
+    fn kept<T: Clone + Default>(list: &T, is_kept: bool) -> T {
+        if is_kept { list.clone() } else { T::default() }
+    }
+    TrustGate {
+        mode: Some(gate.effective_mode()),
+        when: gate.when.clone(),
+        peers: kept(&gate.peers, has(TrustKey::Peers)),
+        trust_levels: kept(&gate.trust_levels, has(TrustKey::TrustLevels)),
+        intents: kept(&gate.intents, has(TrustKey::Intents)),
+        classifications: kept(&gate.classifications, has(TrustKey::Classifications)),
+        risk_levels: kept(&gate.risk_levels, has(TrustKey::RiskLevels)),
+        ..TrustGate::default()
+    }
+}
+
+fn trust_gate(policy: &Policy, has: impl Fn(TrustKey) -> bool) -> Policy {
+    let gate = policy.trust.as_ref().filter(|_| TRUST_LISTS.into_iter().any(&has));
+    Policy { trust: gate.map(|gate| bare_gate(gate, has)), ..blank(policy) }
+}
+
+fn agent(policy: &Policy, at: u32, key: AgentKey, extent: Extent, has: impl Fn(TrustKey) -> bool) -> Option<Policy> {
+    let ((name, agent), is_of_callers) = (policy.agents.at(at)?, key.is_of_callers());
+    let side = match is_of_callers {
         true => Agent { limits: Default::default(), ..agent.clone() },
         false => Agent { limits: agent.limits.clone(), ..Agent::default() },
     };
-    part.agents = Agents::new(vec![(name.clone(), side)]);
-    part.trust = policy.trust.as_ref().map(|gate| TrustGate {
-        mode: Some(gate.effective_mode()),
-        trust_levels: if is_of_callers(key) { gate.trust_levels.clone() } else { Vec::new() },
-        allow_schema_mismatch: gate.allow_schema_mismatch,
-        allow_budget_exceeded: gate.allow_budget_exceeded,
-        ..TrustGate::default()
+    let trust = policy.trust.as_ref().map(|gate| {
+        let mut part = bare_gate(gate, |list| has(list) || is_of_callers && list == TrustKey::TrustLevels);
+        (part.allow_schema_mismatch, part.allow_budget_exceeded) =
+            (gate.allow_schema_mismatch, gate.allow_budget_exceeded);
+        match extent {
+            Extent::Alone => part.when = None,
+            // Of all the peers, it matters only whether this caller is one.
+            Extent::InGate if is_of_callers && Pattern::parse(name.as_str()).is_none() => {
+                part.peers = gate.peers.as_ref().filter(|peers| !peers.admits(Some(name))).map(|_| NameList::default());
+            }
+            Extent::InGate => {}
+        }
+        part
     });
-    if key == AgentKey::TrustLevel {
-        let reads_trust = |(condition, _): &(&Condition, Setting)| mentions::tests(condition, Fact::Trust);
-        let rule = |(_, reader)| match reader {
-            Setting::Rule(at) => policy.rules.get(at as usize).cloned(),
-            // If a gate's `when` reads it, so does all of that gate.
-            _ => None,
-        };
-        part.rules = Rules::new(mentions::conditions(policy).filter(reads_trust).map(rule).collect::<Option<_>>()?);
-    }
-    Some(part)
+    Some(Policy { trust, agents: Agents::new(vec![(name.clone(), side)]), ..blank(policy) })
 }
 
-/// The same among the gate's own checks, which may decide first. For an environment or a boundary, its gate with no
-/// other of its kind.
-fn in_gate(policy: &Policy, setting: Setting) -> Option<Policy> {
-    let with_environments =
-        |gate, environments| Some(Policy { environment: Some(gate), environments, ..blank(policy) });
-    let peers = match setting {
-        Setting::Environment(at, _) => {
-            return with_environments(policy.environment.clone()?, only(&policy.environments, at)?);
-        }
-        Setting::Boundary(at, _) => {
-            let gate = policy.environment.as_ref()?;
-            let gate = EnvironmentGate { boundaries: only(&gate.boundaries, at)?, ..gate.clone() };
-            return with_environments(gate, policy.environments.clone());
-        }
-        // Of all the peers, it matters only whether this caller is one.
-        Setting::Agent(at, key) if is_of_callers(key) => {
-            let name = policy.agents.key(at).filter(|name| Pattern::parse(name.as_str()).is_none());
-            let peers = policy.trust.as_ref()?.peers.as_ref();
-            name.zip(peers).filter(|(name, peers)| !peers.admits(Some(name))).map(|_| NameList::default())
-        }
-        _ => None,
-    };
-    let (gate, part) = (policy.trust.as_ref()?, alone(policy, setting)?);
-    let trust = TrustGate {
-        peers,
-        when: gate.when.clone(),
-        trust_levels: gate.trust_levels.clone(),
-        intents: gate.intents.clone(),
-        classifications: gate.classifications.clone(),
-        risk_levels: gate.risk_levels.clone(),
-        ..*gate
-    };
-    Some(Policy { trust: Some(trust), ..part })
+fn environment_gate(
+    policy: &Policy,
+    environments: &[u32],
+    boundaries: &[u32],
+) -> Option<(EnvironmentGate, Profiles<Environment>)> {
+    let gate = policy.environment.as_ref()?;
+    let boundaries = only(&gate.boundaries, boundaries);
+    let approval_effects = boundaries.iter().filter_map(|(_, effect, _)| gate.approval_effects.find(effect).cloned());
+    let approval_effects = NameList::new(approval_effects.collect(), false);
+    let gate = EnvironmentGate { mode: gate.mode, when: gate.when.clone(), boundaries, approval_effects };
+    Some((gate, only(&policy.environments, environments)))
+}
+
+fn only<P: Clone>(table: &Profiles<P>, places: &[u32]) -> Profiles<P> {
+    Profiles::new(places.iter().filter_map(|at| table.at(*at)).map(|(key, it)| (key.clone(), it.clone())).collect())
 }

@@ -1,20 +1,27 @@
 //! Which small changes to a policy no expectation would notice.
 
 mod excerpt;
+mod guess;
 mod mutation;
+mod pair;
+mod rows;
 mod search;
+mod variants;
 
-use hashbrown::{HashMap, HashSet};
-use mutation::{Mutation, Part};
+use hashbrown::HashSet;
 use rayon::prelude::*;
-use search::{Lead, Search};
 
-use super::proof::{Formula, Reading, Space};
+use self::guess::Lead;
+use self::mutation::Mutation;
+use self::pair::Pair;
+use self::rows::Rows;
+use self::search::Search;
+use super::proof::Space;
 use super::{Budget, Undecided};
-use crate::engine::{Case, Fact, Facts, Mode, NameList, Need, Policy, Request, Setting, Status, Verdict};
+use crate::engine::{Mode, Policy, Request};
 use crate::files::PolicyFile;
 use crate::files::emit::{self, NewScenario};
-use crate::table::{Filter, Row, Sort, Table};
+use crate::table::{Filter, Sort, Table};
 
 /// How many of the latest new scenarios are tried on a change before it gets its own.
 const SHARED_AMONG: usize = 64;
@@ -93,12 +100,12 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     fn run(&mut self, mut round: Vec<Mutation>) {
-        let (policy, as_if, budget, rows, quick) =
-            (&self.file.policy, self.as_if, self.budget, &self.rows, &self.search.quick);
+        let (policy, as_if, budget, rows, guesser) =
+            (&self.file.policy, self.as_if, self.budget, &self.rows, &self.search.guesser);
         let lead = |mutation: &Mutation, mutant: &Policy| -> Result<Option<Lead>, Undecided> {
             budget.check()?;
             let pair = Pair { policy, mutant, as_if };
-            (!rows.notice(mutation, pair.reach(mutation), mutant)).then(|| quick.lead(mutation, pair)).transpose()
+            (!rows.notice(mutation, pair)).then(|| guesser.lead(mutation, pair)).transpose()
         };
         let shares = round.par_chunks_mut(ROUND.div_ceil(self.copies.len())).zip(&mut self.copies);
         let leads: Vec<_> =
@@ -120,7 +127,7 @@ impl Trial<'_> {
     /// Counts a change that no row noticed.
     fn settle(&mut self, mutation: &Mutation, lead: Lead, pair: Pair) {
         let (coverage, Pair { policy, as_if, .. }) = (&mut self.coverage, pair);
-        let witness = match self.search.witness(lead, pair) {
+        let witness = match self.search.witness(mutation, lead, pair) {
             Err(Undecided) => return coverage.undecided += 1,
             Ok(None) => return coverage.equivalent += 1,
             Ok(Some(witness)) => witness,
@@ -138,81 +145,5 @@ impl Trial<'_> {
         }
         let line = self.file.line(mutation.setting).unwrap_or(1);
         coverage.missed.push(Missed { change: mutation.change.clone(), line, witness });
-    }
-}
-
-/// A policy before and after one change.
-#[derive(Clone, Copy)]
-struct Pair<'a> {
-    policy: &'a Policy,
-    mutant: &'a Policy,
-    as_if: Option<Mode>,
-}
-
-impl<'a> Pair<'a> {
-    fn formulas(self, space: &'a Space) -> [Formula<'a>; 2] {
-        [self.policy, self.mutant].map(|policy| Reading::new(space, policy).formula(self.as_if))
-    }
-
-    /// The two verdicts, if their statuses or the codes of their findings differ.
-    fn verdicts(&self, request: &Request) -> Option<[Verdict; 2]> {
-        let [before, after] = [self.policy, self.mutant].map(|policy| policy.judge(request.facts(), self.as_if));
-        let other_code =
-            before.status != Status::Allowed && before.code_text(self.policy) != after.code_text(self.mutant);
-        (before.status != after.status || other_code).then_some([before, after])
-    }
-
-    fn differ(&self, request: &Request) -> bool {
-        self.verdicts(request).is_some()
-    }
-
-    /// A quick test that is false only for requests that the change cannot touch.
-    fn reach(self, mutation: &Mutation) -> impl Fn(Facts) -> bool {
-        let Self { policy, mutant, .. } = self;
-        let entry = (mutation.entry.as_ref())
-            .map(|(fact, entry)| (*fact, NameList::new(vec![entry.clone()], fact.is_caseless())));
-        move |facts| match (mutation.setting, &entry) {
-            (_, Some((fact, entry))) => facts.name(*fact).is_none_or(|name| entry.admits(Some(name))),
-            (Setting::Agent(at, _), _) => profiles(policy, facts).any(|own| own == at),
-            (Setting::Environment(at, _), _) => facts.name(Fact::Environment) == policy.environments.key(at),
-            (Setting::Rule(at), _) => {
-                let case = Case::new(policy, facts);
-                [policy, mutant].iter().any(|policy| !Need::Spared(&policy.rules[at as usize]).holds(&case))
-            }
-            _ => true,
-        }
-    }
-}
-
-/// The places of the caller's and the target's profiles.
-fn profiles(policy: &Policy, facts: Facts) -> impl Iterator<Item = u32> {
-    [Fact::Caller, Fact::Target].map(|fact| policy.agents.get(facts.name(fact)).map(|(at, _)| at)).into_iter().flatten()
-}
-
-/// The rows that pass. Only those that a change can reach are decided again.
-struct Rows<'t> {
-    all: Vec<Row<'t>>,
-    by_agent: HashMap<u32, Vec<Row<'t>>>,
-}
-
-impl<'t> Rows<'t> {
-    fn new(policy: &Policy, all: Vec<Row<'t>>) -> Self {
-        let mut by_agent = HashMap::<_, Vec<_>>::new();
-        for row in &all {
-            for at in profiles(policy, row.facts()) {
-                by_agent.entry(at).or_default().push(*row);
-            }
-        }
-        Self { all, by_agent }
-    }
-
-    fn notice(&self, mutation: &Mutation, can_feel: impl Fn(Facts) -> bool, mutant: &Policy) -> bool {
-        let rows = match mutation.part {
-            Part::Agent(at, _) => self.by_agent.get(&at).map_or(&[][..], Vec::as_slice),
-            _ => &self.all,
-        };
-        rows.iter().filter(|row| can_feel(row.facts())).any(|row| {
-            row.expectation().is_some_and(|expect| !expect.is_met(&mutant.judge(row.facts(), row.as_if()), mutant))
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! The findings that take a proof.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Found;
 use crate::analysis::proof::{self, Bit, Formula, Reading, Space, outcome_of};
@@ -13,37 +13,36 @@ use crate::files::read::lint::LintId;
 use crate::text::escape;
 
 const ENFORCED: Option<Mode> = Some(Mode::Enforce);
+/// How often a batch is asked about before the whole policy is.
+const MOST_ROUNDS: usize = 3;
 
 pub(super) fn check(found: &mut Found, enforce: bool, budget: Budget) -> Result<(), Undecided> {
     let (policy, as_written) = (&found.file.policy, enforce.then_some(Mode::Enforce));
     let space = Space::new(&[policy], &[], budget);
-    let whole = Proofs::new(&space, policy, 0, as_written);
+    let whole = Proofs::new(&space, policy, (0..policy.rules.len() as u32).collect(), as_written);
     gates(found, &whole.enforced)?;
 
-    // Other rules can only keep a rule from deciding, so all else is asked of the gates and a batch of rules.
+    // Other rules can only keep a rule from deciding, so the gates and a batch of rules are asked first. The rules that
+    // the evaluator then finds in the way join the batch.
     let mut part = policy.clone();
-    for (first, rules) in (0..).step_by(BATCH).zip(policy.rules.chunks(BATCH)) {
-        part.rules = Rules::new(rules.to_vec());
-        let space = Space::new(&[&part], &[], budget);
-        let batch = Proofs::new(&space, &part, first, as_written);
-        for (at, rule) in (first..).zip(rules).filter(|(_, rule)| rule.mode != Mode::Disabled) {
-            let setting = Setting::Rule(at);
-            let decides_in_whole = |request: Request| {
-                [as_written, ENFORCED]
-                    .iter()
-                    .any(|as_if| policy.judge(request.facts(), *as_if).setting == Some(setting))
-            };
-            if !space.solve(&[!batch.reading.fires(rule)])? {
-                let message = format!("the rule {} fires on every request", rule.id);
-                found.add(LintId::AlwaysFires, setting, message, "narrow its `when`, or widen its `unless`");
-            } else if !batch.can_decide(at)? {
-                batch.dead_rule(found, at, rule)?;
-            } else if decides_in_whole(space.chosen()) || whole.can_decide(at)? {
-                batch.missing_fact(found, setting, rule)?;
-            } else {
-                whole.dead_rule(found, at, rule)?;
+    for batch in whole.places.chunks(BATCH) {
+        let mut open: Vec<_> =
+            batch.iter().copied().filter(|at| policy.rules[*at as usize].mode != Mode::Disabled).collect();
+        let mut places = BTreeSet::from_iter(open.iter().copied());
+        for _ in 0..MOST_ROUNDS {
+            if open.is_empty() {
+                break;
+            }
+            part.rules = Rules::new(places.iter().map(|at| policy.rules[*at as usize].clone()).collect());
+            let space = Space::new(&[&part], &[], budget);
+            let proofs = Proofs::new(&space, &part, places.iter().copied().collect(), as_written);
+            for at in std::mem::take(&mut open) {
+                let obstacles = proofs.check_rule(found, at)?;
+                open.extend((!obstacles.is_empty()).then_some(at));
+                places.extend(obstacles);
             }
         }
+        open.into_iter().try_for_each(|at| whole.check_rule(found, at).map(drop))?;
     }
     Ok(())
 }
@@ -76,8 +75,9 @@ fn gates(found: &mut Found, enforced: &Formula) -> Result<(), Undecided> {
 struct Proofs<'a> {
     space: &'a Space,
     policy: &'a Policy,
-    /// The place of its first rule in the file.
-    first: u32,
+    /// The places of its rules in the file, in order.
+    places: Vec<u32>,
+    as_written: Option<Mode>,
     reading: Reading<'a>,
     enforced: Formula<'a>,
     /// As if enforced, like the next.
@@ -88,7 +88,7 @@ struct Proofs<'a> {
 }
 
 impl<'a> Proofs<'a> {
-    fn new(space: &'a Space, policy: &'a Policy, first: u32, as_written: Option<Mode>) -> Self {
+    fn new(space: &'a Space, policy: &'a Policy, places: Vec<u32>, as_written: Option<Mode>) -> Self {
         let reading = Reading::new(space, policy);
         let enforced = reading.formula(ENFORCED);
         let (outcomes, mut decides) = (enforced.outcomes(), vec![Bit::NO; policy.rules.len()]);
@@ -98,16 +98,38 @@ impl<'a> Proofs<'a> {
             }
         }
         let passes_gates = !enforced.failing(|failure| failure.code != Code::Rule);
-        Self { space, policy, first, reading, enforced, outcomes, passes_gates, decides }
+        Self { space, policy, places, as_written, reading, enforced, outcomes, passes_gates, decides }
     }
 
-    fn can_decide(&self, at: u32) -> Result<bool, Undecided> {
-        self.space.solve(&[self.decides[(at - self.first) as usize]])
+    fn own_place(&self, at: u32) -> usize {
+        self.places.partition_point(|place| *place < at)
+    }
+
+    /// Adds what there is to say of a rule, or else gives the places of other rules that this depends on.
+    fn check_rule(&self, found: &mut Found, at: u32) -> Result<Vec<u32>, Undecided> {
+        let (space, whole, setting) = (self.space, &found.file.policy, Setting::Rule(at));
+        let (rule, decides) = (&whole.rules[at as usize], self.decides[self.own_place(at)]);
+        // A request that leaves out what one rule tests is likely to fire many others.
+        let is_about = self.reading.covers(&rule.when, Truth::Yes, &None);
+        if !space.solve(&[!self.reading.fires(rule)])? {
+            let message = format!("the rule {} fires on every request", rule.id);
+            found.add(LintId::AlwaysFires, setting, message, "narrow its `when`, or widen its `unless`");
+        } else if !(space.solve(&[decides, is_about])? || space.solve(&[decides])?) {
+            self.dead_rule(found, at, rule)?;
+        } else {
+            let request = space.chosen();
+            let deciders = [self.as_written, ENFORCED].map(|as_if| whole.judge(request.facts(), as_if).setting?.rule());
+            if !deciders.contains(&Some(at)) {
+                return Ok(deciders.into_iter().flatten().collect());
+            }
+            self.missing_fact(found, setting, rule)?;
+        }
+        Ok(Vec::new())
     }
 
     fn dead_rule(&self, found: &mut Found, at: u32, rule: &Rule) -> Result<(), Undecided> {
         let Self { space, policy, enforced, .. } = self;
-        let (id, own) = (&rule.id, Setting::Rule(at - self.first));
+        let (id, own) = (&rule.id, Setting::Rule(self.own_place(at) as u32));
         let judge = |request: &Request| policy.judge(request.facts(), ENFORCED);
         let objects = enforced.failing(|failure| failure.setting == own);
         // Each code that gets in first is steered round, until one cannot be.

@@ -76,7 +76,8 @@ fn boundaries(found: &mut Found) {
                 found.add(LintId::UnmeetableBoundary, setting, message, help);
             }
         }
-        for (_, effect, boundary) in gate.boundaries.iter().filter(|(_, e, _)| place.allowed_effects.admits(Some(e))) {
+        let allowed = gate.boundaries.admitted_by(&place.allowed_effects);
+        for (effect, boundary) in allowed.into_iter().filter_map(|at| gate.boundaries.at(at)) {
             if let Some(&side) = Side::ALL.iter().find(|side| !boundary.side(**side).admits(place.side(**side))) {
                 let state = place.side(side).map_or("not set".into(), ToString::to_string);
                 let message = format!(

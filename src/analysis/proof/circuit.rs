@@ -117,7 +117,6 @@ impl Circuit {
 
     /// Whether some inputs meet all the goals. If so, [`Circuit::value`] gives them.
     pub(in crate::analysis) fn solve(&self, goals: &[Bit]) -> Result<bool, Undecided> {
-        // This comes first, since a formula is left unfinished once the budget is spent.
         self.budget.check()?;
         if goals.contains(&Bit::NO) {
             return Ok(false);

@@ -22,6 +22,8 @@ pub struct Domain {
     other: Option<Other>,
     /// The values that match each pattern but `*`.
     matching: HashMap<Pattern, Bit>,
+    /// The one value, if the domain is pinned to it.
+    pinned: Option<Name>,
 }
 
 /// What other text is built from.
@@ -38,7 +40,20 @@ impl Domain {
     pub fn closed(circuit: &Circuit, values: impl IntoIterator<Item = Attribute>) -> Self {
         let values: Vec<_> = std::iter::once(None).chain(values.into_iter().map(Some)).collect();
         let class = Choice::new(circuit, values.len());
-        Self { values, class, names: HashMap::new(), caseless: false, other: None, matching: HashMap::new() }
+        Self {
+            values,
+            class,
+            names: HashMap::new(),
+            caseless: false,
+            other: None,
+            matching: HashMap::new(),
+            pinned: None,
+        }
+    }
+
+    /// A fact that is missing or is `name`. It can be compared with any list, however long, in no time.
+    pub fn pinned(circuit: &Circuit, name: &Name) -> Self {
+        Self { pinned: Some(name.clone()), ..Self::closed(circuit, [Attribute::Text(name.clone())]) }
     }
 
     /// A fact that may also be any text, and is compared with `lists`. `plain` is a name for text that none matches.
@@ -51,13 +66,13 @@ impl Domain {
     ) -> Self {
         let (mut names, mut seen, mut patterns) = (HashMap::new(), HashSet::new(), Vec::new());
         for list in lists {
-            for (_, name) in exact(list) {
+            for (_, name) in list.names() {
                 names.entry_ref(if caseless { name.folded() } else { name }).or_insert_with(|| {
                     values.push(Attribute::Text(name.clone()));
                     values.len()
                 });
             }
-            let own = list.patterns().iter().map(|(pattern, _)| pattern);
+            let own = list.patterns().map(|(pattern, _)| pattern);
             patterns.extend(own.filter(|new| !new.core.is_empty() && seen.insert(*new)));
         }
         values.push(Attribute::Text(Name::new(plain)));
@@ -137,14 +152,21 @@ impl Domain {
 
     /// The values in one of the lists that the domain was made from.
     pub fn listed(&self, circuit: &Circuit, list: &NameList) -> Bit {
-        let patterns = list.patterns().iter().map(|(pattern, _)| self.matching(circuit, pattern));
-        circuit.any(exact(list).map(|(_, name)| self.named(name)).chain(patterns))
+        if let Some(name) = &self.pinned {
+            return if list.admits(Some(name)) { self.given() } else { Bit::NO };
+        }
+        let patterns = list.patterns().map(|(pattern, _)| self.matching(circuit, pattern));
+        circuit.any(list.names().map(|(_, name)| self.named(name)).chain(patterns))
     }
 
     /// For each of a table's keys, the values that select it.
     pub fn selecting(&self, circuit: &Circuit, keys: &NameList) -> Vec<Bit> {
         let mut selected = vec![Bit::NO; keys.entries().len()];
-        exact(keys).for_each(|(at, name)| selected[at] = self.named(name));
+        if let Some(name) = &self.pinned {
+            keys.position(name).into_iter().for_each(|at| selected[at as usize] = self.given());
+            return selected;
+        }
+        keys.names().for_each(|(at, name)| selected[at as usize] = self.named(name));
         let mut taken = circuit.any(selected.iter().copied());
         for (pattern, at) in keys.patterns() {
             let matches = self.matching(circuit, pattern);
@@ -218,10 +240,4 @@ fn matches(patterns: &[&Pattern], texts: Vec<Option<&str>>) -> Vec<Vec<usize>> {
         }
     }
     places
-}
-
-/// The entries that are not patterns, with their places.
-fn exact(list: &NameList) -> impl Iterator<Item = (usize, &Name)> {
-    let has_patterns = !list.patterns().is_empty();
-    list.entries().iter().enumerate().filter(move |(_, name)| !has_patterns || Pattern::parse(name.as_str()).is_none())
 }

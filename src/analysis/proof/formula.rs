@@ -28,7 +28,7 @@ pub struct Formula<'a> {
 pub type Outcome = (Status, Code, Option<u32>);
 
 fn outcome(status: Status, code: Code, setting: Option<Setting>) -> Outcome {
-    (status, code, if let Some(Setting::Rule(at)) = setting { Some(at) } else { None })
+    (status, code, setting.and_then(Setting::rule))
 }
 
 pub fn outcome_of(verdict: &Verdict) -> Outcome {

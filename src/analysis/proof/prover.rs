@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::{Bit, Failure, Formula, Reading};
 use crate::engine::pipeline::{self, Judge};
-use crate::engine::{Boundary, Check, Environment, Gate, Mode, Name, NameList, Need, Status, TargetLimits};
+use crate::engine::{Boundary, Check, Environment, Gate, Mode, Name, NameList, Need, Side, Status, TargetLimits};
 
 /// Profiles that have every key, so that the stages ask about each. [`Reading::meets_in_place`] answers.
 static ANY_TARGET: LazyLock<TargetLimits> = LazyLock::new(|| TargetLimits {
@@ -39,10 +39,6 @@ struct Prover<'a, 'r> {
 
 impl Prover<'_, '_> {
     fn among(&mut self, requests: Bit, in_place: bool, then: impl FnOnce(&mut Self)) {
-        // Boundaries times environments can outlast the budget.
-        if self.reading.space.budget.is_spent() {
-            return;
-        }
         let outer = (self.among, self.in_place);
         (self.among, self.in_place) = (self.reading.space.all([self.among, requests]), in_place);
         then(self);
@@ -87,6 +83,12 @@ impl<'a> Judge<'a> for Prover<'a, '_> {
             self.among(self.reading.environments[at as usize], false, |judge| then(judge, Some(at), profile));
         }
         self.among(self.reading.brings_environment(), true, |judge| then(judge, None, &ANY_ENVIRONMENT));
+    }
+
+    /// Once for all of the policy's environments, which [`Reading::meets`] answers for together.
+    fn with_state(&mut self, _: Side, then: impl Fn(&mut Self, Option<&'a Name>)) {
+        self.among(self.reading.any_environment, false, |judge| then(judge, None));
+        self.among(self.reading.brings_environment(), true, |judge| then(judge, None));
     }
 
     fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary)) {

@@ -1,6 +1,7 @@
 //! Every request as one policy sees it: which of them meet each kind of need.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
@@ -9,8 +10,8 @@ use super::space::LIMITED;
 use super::{Bit, Space};
 use crate::analysis::mentions;
 use crate::engine::{
-    Action, ApprovalStatus, Attribute, Case, Condition, Fact, Facts, NameList, Need, Number, Policy, Rule, Subject,
-    Test, TestKind, Trust, Truth, Value, Word,
+    Action, ApprovalStatus, Attribute, Case, Condition, Fact, Facts, Name, NameList, Need, Number, Policy, Profiles,
+    Rule, Side, Subject, Test, TestKind, Trust, Truth, Value, Word,
 };
 
 pub struct Reading<'a> {
@@ -21,6 +22,9 @@ pub struct Reading<'a> {
     pub(super) targets: Vec<Bit>,
     pub(super) environments: Vec<Bit>,
     pub(super) boundaries: Vec<Bit>,
+    pub(super) any_environment: Bit,
+    /// For each side, the requests that select an environment in each state.
+    states: [Profiles<Bit>; 2],
     /// The requests at each level, once trust is lowered and filled.
     trust: Vec<Bit>,
     /// The space's samples, with their gaps filled.
@@ -45,9 +49,19 @@ impl<'a> Reading<'a> {
                 *level = space.any([*level, space.all([capped, space.fact(Fact::Trust).class().is(class)])]);
             }
         }
+        let environments = selecting(Fact::Environment, policy.environments.keys());
+        let states = [Side::Filesystem, Side::Network].map(|side| {
+            let mut states = BTreeMap::<_, Vec<_>>::new();
+            for (at, state) in policy.environments.iter().filter_map(|(at, _, place)| Some((at, place.side(side)?))) {
+                states.entry(state.as_str()).or_default().push(environments[at as usize]);
+            }
+            Profiles::new(states.into_iter().map(|(state, places)| (Name::new(state), space.any(places))).collect())
+        });
         Self {
+            any_environment: space.any(environments.iter().copied()),
+            environments,
+            states,
             targets: selecting(Fact::Target, policy.agents.keys()),
-            environments: selecting(Fact::Environment, policy.environments.keys()),
             boundaries: (policy.environment.iter())
                 .flat_map(|gate| selecting(Fact::Effect, gate.boundaries.keys()))
                 .collect(),
@@ -154,9 +168,12 @@ impl<'a> Reading<'a> {
             Need::TokensAtMost(limit) => self.within(Fact::Tokens, Attribute::Number(limit.into()), need),
             Need::SecondsAtMost(limit) => self.within(Fact::Seconds, Attribute::Number(limit), need),
             Need::KnownEnvironment if self.environments.is_empty() => self.brings_environment(),
-            Need::KnownEnvironment => space.any(self.environments.iter().copied()),
+            Need::KnownEnvironment => self.any_environment,
             Need::KnownBoundary => space.any(self.boundaries.iter().copied()),
-            Need::Boundary { .. } => need.holds(&self.samples[0][0]).into(),
+            Need::Boundary { side, required, .. } => {
+                let states = &self.states[side.index()];
+                space.any(states.admitted_by(required).into_iter().filter_map(|at| states.at(at)).map(|(_, bit)| *bit))
+            }
             Need::Approval => approvals.given(),
             Need::ApprovalNot(status) => !approvals.has(status),
             Need::ApprovalInScope => approvals.in_scope(space, |fact| space.fact(fact).given()),

@@ -41,6 +41,16 @@ struct Compared<'a> {
 impl Space {
     /// It holds every request that these policies and conditions can tell apart, so it proves nothing of others.
     pub fn new(policies: &[&Policy], conditions: &[&Condition], budget: Budget) -> Self {
+        Self::pinned(policies, conditions, None, budget)
+    }
+
+    /// The same, less the requests that give one subject any value but one name.
+    pub fn pinned(
+        policies: &[&Policy],
+        conditions: &[&Condition],
+        pin: Option<(&Subject, &Name)>,
+        budget: Budget,
+    ) -> Self {
         let (circuit, credentials) = (Circuit::new(budget), InPlace::credentials(policies));
         let mut all: Vec<_> = Fact::ALL.iter().map(|fact| (Subject::Fact(*fact), Compared::default())).collect();
         let (mut attributes, mut minimums) = (HashMap::new(), Vec::new());
@@ -73,7 +83,10 @@ impl Space {
         let versions = classes::versions(distinct(minimums.into_iter().chain(InPlace::minimums(policies))));
 
         let domain = |(subject, compared): (Subject, Compared)| {
-            let domain = compared.domain(&circuit, &subject, &versions);
+            let domain = match pin {
+                Some((pinned, name)) if *pinned == subject => Domain::pinned(&circuit, name),
+                _ => compared.domain(&circuit, &subject, &versions),
+            };
             (subject, domain)
         };
         let domains: Vec<_> = all.into_iter().map(domain).collect();

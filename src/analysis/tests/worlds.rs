@@ -104,9 +104,10 @@ assume: {<schemaVersion: <1.9|2|2025-06-18|beta>|>}",
 
     fn environments() -> Self {
         Self::new(
-            "environmentAdmission: {mode: <Enforce|Enforce|DryRun>, <when: $,||> approvalRequiredEffects: [<w|||>],
+            "environmentAdmission: {mode: <Enforce|Enforce|DryRun>, <when: $,||> approvalRequiredEffects: [<w|w, r|x, r||>],
   requiredBoundaryByEffect: {r: {filesystem: <ro|[ro, rw]|r*>, network: <'*'|off>}, <w: {filesystem: <rw|'*w'>, network: '*'}|>}}
-environments: {<p: {allowedEffects: <r|[r, w]|'*'>, targetScopes: <s|'*'>, <filesystem: <ro|rw>,|filesystem: rw,> network: <off|on>, credentialScopes: <c|[c, d]>}|>}
+environments: {<p: {allowedEffects: <r|[r, w]|'*'>, targetScopes: <s|'*'>, <filesystem: <ro|rw>,|filesystem: rw,> network: <off|on>, credentialScopes: <c|[c, d]>},|>
+  <q: {allowedEffects: <w|[x, w]|[r*, r]>, targetScopes: [s, t], filesystem: <ro|rw>, network: off, credentialScopes: d}||>}
 assume: {<credentialScope: <c|d>|>}",
             &["environment: <p|{not: p}|{present: true}>", "effect: <r|w|{present: true}>", "credentialScope: {<is|not>: <c|d>}"],
             &[
