@@ -22,10 +22,11 @@ pub fn at_rest(act: impl FnOnce()) -> Duration {
     timed(act)
 }
 
-/// The edit switches the mode, so that it shows, and puts `more` before the first `key`.
-fn save_to_screen(what: &str, (more, key): (&str, &str), folder: &Folder, screen: &mut Terminal) {
+/// The edit switches the mode, so that it shows, and puts each `more` before the first of its `key`.
+fn save_to_screen(what: &str, additions: &[(&str, &str)], folder: &Folder, screen: &mut Terminal) {
     let policy = folder.read("policy.json");
-    let edited = policy.replace("Enforce", "DryRun").replacen(key, &[more, key].concat(), 1);
+    let add = |text: String, &(more, key): &(&str, &str)| text.replacen(key, &[more, key].concat(), 1);
+    let edited = additions.iter().fold(policy.replace("Enforce", "DryRun"), add);
     median(what, 6, |run| {
         at_rest(|| match run % 2 {
             0 => {
@@ -44,7 +45,7 @@ pub fn grid() {
     let folder = Mesh::USUAL.workspace(10_000, "json");
     median("start to rows, 10,000 scenarios", 5, |_| start_to(&folder, "10,000 pass"));
     let mut screen = open(&folder, "");
-    save_to_screen("policy saved to screen, 10,000 scenarios", ("", ""), &folder, screen.sees(&["10,000 pass"]));
+    save_to_screen("policy saved to screen, 10,000 scenarios", &[], &folder, screen.sees(&["10,000 pass"]));
     median("key to frame", 21, |run| at_rest(|| _ = screen.press("j").sees(&[&format!("╭ case {} ", run + 1)])));
 }
 
@@ -99,12 +100,21 @@ pub fn large_log() {
         median("  all rows", 3, |_| start_to(&folder, "1,000,000 unchecked"));
         let mut screen = open(&folder, "");
         peak_memory("  memory", screen.sees(&["1,000,000 unchecked"]).pid());
-        for (edit, more) in [
-            ("a mode", ("", "")),
-            ("a profile", (r#""maxWallClockSecondsPerRequest": 9,"#, r#""capabilities""#)),
-            ("an assumption, which reaches every stage", (r#""assume": {"risk": "low"},"#, r#""agents""#)),
+        let edits = [
+            (r#""maxWallClockSecondsPerRequest": 9,"#, r#""capabilities""#),
+            (r#""assume": {"risk": "low"},"#, r#""agents""#),
+            (r#""agent/new": {"trustLevel": "Trusted"},"#, r#""agent/a0": {"#),
+            (r#""version": 2,"#, r#""allowedEffects""#),
+            (r#""reason": "Too large.","#, r#""then""#),
+        ];
+        for (edit, additions) in [
+            ("a mode", &edits[..0]),
+            ("a profile", &edits[..1]),
+            ("an assumption", &edits[1..2]),
+            ("a new agent", &edits[2..3]),
+            ("those, an environment and a rule at once", &edits),
         ] {
-            save_to_screen(&format!("  saved to screen: {edit}"), more, &folder, &mut screen);
+            save_to_screen(&format!("  saved to screen: {edit}"), additions, &folder, &mut screen);
         }
         for query in ["caller:stranger", "limit"] {
             median(&format!("  filter by {query}"), 3, |_| {

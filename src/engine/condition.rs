@@ -148,7 +148,7 @@ impl TestKind {
 
 impl Values {
     /// `None` if the value is of another type.
-    #[inline]
+    #[inline(always)]
     fn contain(&self, value: Value) -> Option<bool> {
         match (self, value) {
             (Self::Names(names), Value::Text(name)) => Some(names.admits(Some(name))),

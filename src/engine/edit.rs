@@ -1,6 +1,6 @@
 //! Which stages an edit to a policy can reach. The others find what they found before.
 
-use super::{Agents, EnvironmentGate, Gate, Policy, Stage, TrustGate, Word};
+use super::{Agent, Assumptions, Condition, Fact, Policy, Stage, Subject, TrustGate, Word};
 
 /// A bit for each stage that may find otherwise, where it runs both before and after the edit.
 #[derive(Clone, Copy, Debug)]
@@ -8,25 +8,51 @@ pub(crate) struct Edit(pub(super) u16);
 
 impl Edit {
     pub fn between(old: &Policy, new: &Policy) -> Self {
-        // Every field is named, so that a new one cannot be overlooked.
+        // Every field is named, so that a new one cannot be overlooked. Modes, switches and a gate's `when` decide
+        // whether a stage runs and what comes of a finding, and not what it finds.
         let Policy { name: _, description: _, trust, agents, environment, environments, rules, assume } = new;
-        let levels = |agents: &Agents| Vec::from_iter(agents.iter().map(|(.., agent)| agent.trust_level));
-        // These fill in the facts that every stage reads.
-        if old.assume != *assume || old.agents.keys() != agents.keys() || levels(&old.agents) != levels(agents) {
-            return Self(u16::MAX);
-        }
-        // A gate's mode decides what comes of a finding, and not what is found.
-        let trust_checks = |gate: &Option<TrustGate>| gate.clone().map(|gate| TrustGate { mode: None, ..gate });
-        let environment_checks =
-            |gate: &Option<EnvironmentGate>| gate.clone().map(|gate| EnvironmentGate { mode: None, ..gate });
-        let trust = trust_checks(&old.trust) != trust_checks(trust) || old.agents != *agents;
-        let environment = environment_checks(&old.environment) != environment_checks(environment)
-            || old.environments != *environments;
-        let rules = old.rules[..] != rules[..];
-        let is_reached = |stage: &&Stage| match stage.gate() {
-            Some(Gate::Trust) => trust,
-            Some(Gate::Environment) => environment,
-            None => rules,
+        let [before, after] = [&old.trust, trust].map(|gate| gate.clone().unwrap_or_default());
+        let TrustGate {
+            enabled: _,
+            mode: _,
+            when: _,
+            allow_schema_mismatch: _,
+            allow_budget_exceeded: _,
+            peers,
+            trust_levels,
+            intents,
+            classifications,
+            risk_levels,
+        } = &after;
+        let Assumptions { trust: assumed_trust, classification, schema_version, risk, credential_scope } = assume;
+
+        let profiles = |differ: fn(&Agent, &Agent) -> bool| {
+            old.agents.keys() != agents.keys() || old.agents.iter().zip(agents.iter()).any(|(a, b)| differ(a.2, b.2))
+        };
+        let limits = profiles(|a, b| a.may_request != b.may_request || a.limits != b.limits);
+        let places = old.environments != *environments
+            || old.environment.as_ref().map(|gate| (&gate.boundaries, &gate.approval_effects))
+                != environment.as_ref().map(|gate| (&gate.boundaries, &gate.approval_effects));
+        let is_refilled = |fact| match fact {
+            Fact::Trust => old.assume.trust != *assumed_trust || profiles(|a, b| a.trust_level != b.trust_level),
+            Fact::Classification => old.assume.classification != *classification,
+            Fact::SchemaVersion => old.assume.schema_version != *schema_version,
+            Fact::Risk => old.assume.risk != *risk,
+            Fact::CredentialScope => old.assume.credential_scope != *credential_scope,
+            _ => false,
+        };
+        let is_tested = |fact| new.conditions().flat_map(Condition::tests).any(|it| it.subject == Subject::Fact(fact));
+        let is_reached = |stage: &&Stage| match stage {
+            Stage::Identity => before.peers != *peers,
+            Stage::Trust => before.trust_levels != *trust_levels || is_refilled(Fact::Trust),
+            Stage::Intent => before.intents != *intents,
+            Stage::Capability | Stage::Budget => limits,
+            Stage::Classification => before.classifications != *classifications || is_refilled(Fact::Classification),
+            Stage::Schema => limits || is_refilled(Fact::SchemaVersion),
+            Stage::Risk => before.risk_levels != *risk_levels || is_refilled(Fact::Risk),
+            Stage::Effect | Stage::Scope | Stage::Boundary | Stage::Approval => places,
+            Stage::Credential => places || is_refilled(Fact::CredentialScope),
+            Stage::Rules => old.rules[..] != rules[..] || Fact::ALL.iter().any(|it| is_refilled(*it) && is_tested(*it)),
         };
         Self(Stage::ALL.iter().filter(is_reached).map(|stage| 1 << stage.index()).sum())
     }

@@ -37,7 +37,7 @@ impl Name {
     }
 
     #[inline]
-    pub(super) fn hashed(&self) -> u64 {
+    pub(crate) fn hashed(&self) -> u64 {
         self.hash
     }
 

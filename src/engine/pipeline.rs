@@ -28,7 +28,10 @@ pub(crate) trait Judge<'a>: Sized {
     /// Applies `then` with the state of one side of each profile of the environment.
     #[inline(always)]
     fn with_state(&mut self, side: Side, then: impl Fn(&mut Self, Option<&'a Name>)) {
-        self.with_environment(|judge, _, place| then(judge, place.side(side)));
+        self.with_environment(
+            #[inline(always)]
+            |judge, _, place| then(judge, place.side(side)),
+        );
     }
 
     /// Applies `then` with each rule, in order. A judge may pass over those that it knows cannot fire.
@@ -43,7 +46,7 @@ pub(crate) trait Judge<'a>: Sized {
 }
 
 /// Runs the whole pipeline. With `as_if`, every gate and rule that is on runs in that mode.
-#[inline]
+#[inline(always)]
 pub(crate) fn run<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, judge: &mut J) {
     if let Some(gate) = &policy.trust
         && let Some(mode) = in_force(gate.effective_mode(), as_if)
@@ -89,7 +92,7 @@ fn gated<'a, J: Judge<'a>>(
     }
 }
 
-#[inline]
+#[inline(always)]
 fn trust_stages<'a, J: Judge<'a>>(policy: &'a Policy, gate: &'a TrustGate, judge: &mut J) {
     let agents = &policy.agents;
     let of_target = |at: Option<u32>, key| at.map_or(Setting::InPlace, |at| Setting::Agent(at, key));
@@ -117,11 +120,18 @@ fn trust_stages<'a, J: Judge<'a>>(policy: &'a Policy, gate: &'a TrustGate, judge
         judge.need(Need::Listed(Fact::Intent, intents), Code::Capability, Setting::Agent(at, AgentKey::MayRequest));
     });
     unnamed(judge, Fact::Target, agents.first_with_capabilities, Code::Capability, AgentKey::Capabilities);
-    judge.with_target(|judge, at, target| {
-        if let Some(intents) = &target.capabilities {
-            judge.need(Need::Listed(Fact::Intent, intents), Code::Capability, of_target(at, AgentKey::Capabilities));
-        }
-    });
+    judge.with_target(
+        #[inline(always)]
+        |judge, at, target| {
+            if let Some(intents) = &target.capabilities {
+                judge.need(
+                    Need::Listed(Fact::Intent, intents),
+                    Code::Capability,
+                    of_target(at, AgentKey::Capabilities),
+                );
+            }
+        },
+    );
 
     if let Some(&ceiling) = gate.classifications.iter().max() {
         let setting = Setting::Trust(TrustKey::Classifications);
@@ -154,7 +164,7 @@ fn trust_stages<'a, J: Judge<'a>>(policy: &'a Policy, gate: &'a TrustGate, judge
     }
 }
 
-#[inline]
+#[inline(always)]
 fn environment_stages<'a, J: Judge<'a>>(gate: &'a EnvironmentGate, judge: &mut J) {
     let of_environment = |at: Option<u32>, key| at.map_or(Setting::InPlace, |at| Setting::Environment(at, key));
 
@@ -173,10 +183,14 @@ fn environment_stages<'a, J: Judge<'a>>(gate: &'a EnvironmentGate, judge: &mut J
         judge.need(Need::KnownBoundary, Code::NoBoundary, Setting::EnvironmentGate(EnvironmentGateKey::Boundaries));
         judge.with_boundary(|judge, at, boundary| {
             for &side in Side::ALL {
-                judge.with_state(side, |judge, found| {
-                    let need = Need::Boundary { side, found, required: boundary.side(side) };
-                    judge.need(need, Code::Boundary, Setting::Boundary(at, side));
-                });
+                judge.with_state(
+                    side,
+                    #[inline(always)]
+                    |judge, found| {
+                        let need = Need::Boundary { side, found, required: boundary.side(side) };
+                        judge.need(need, Code::Boundary, Setting::Boundary(at, side));
+                    },
+                );
             }
         });
 

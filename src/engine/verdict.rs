@@ -101,7 +101,7 @@ impl Policy {
 
 /// Is shown each check, and the status that it calls for.
 pub(super) trait Watch<'a> {
-    /// Whether it needs the checks that come after the verdict is settled.
+    /// Whether it needs even the checks that cannot alter the verdict.
     const IS_THOROUGH: bool;
     fn see(&mut self, check: Check<'a>, status: Status);
 }
@@ -180,6 +180,9 @@ impl<'a, W: Watch<'a>> Judge<'a> for Evaluator<'a, '_, W> {
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
         if rules.any_is_on() {
             self.verdict.checked |= 1 << Stage::Rules.index();
+            if self.suspects >> Stage::Rules.index() & 1 == 0 && !W::IS_THOROUGH {
+                return;
+            }
             for at in rules.shortlist(&self.case.facts) {
                 then(self, at, &rules[at as usize]);
                 // A request that leaves out a fact may fire thousands of rules.

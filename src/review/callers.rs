@@ -57,11 +57,14 @@ impl Callers {
         }
     }
 
-    /// The numbers of the callers that they have together.
-    pub(super) fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> HashSet<u32> {
-        let mut callers = HashSet::new();
-        all.flat_map(|callers| callers.counts.keys()).for_each(|caller| _ = callers.insert(*caller));
-        callers
+    /// The callers that they have together, once counting is finished.
+    pub(super) fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> HashSet<&'a Name> {
+        let (mut numbers, mut names) = (HashSet::new(), None);
+        for callers in all {
+            callers.counts.keys().for_each(|caller| _ = numbers.insert(*caller));
+            names = callers.names.as_deref();
+        }
+        numbers.into_iter().filter_map(|number| names?.get(number as usize)).collect()
     }
 
     pub fn len(&self) -> usize {

@@ -6,8 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::aside::Aside;
+use super::callers::Callers;
+use super::pile::{self, Pile};
+use super::sieve::Sieve;
 use super::{Group, Handle, Timeline};
-use crate::engine::Name;
+use crate::engine::{Fact, Name};
 
 pub struct Groups {
     /// Each with its place among all. Every group that has a verdict is here.
@@ -82,7 +85,26 @@ impl Groups {
     }
 
     pub(super) fn requests(&self) -> usize {
-        self.whole().map(|group| group.count).chain((0..self.aside.len()).map(|at| self.aside.count(at))).sum()
+        self.whole().map(|group| group.count).sum::<usize>() + self.aside.requests
+    }
+
+    /// How many different callers they have together.
+    pub(super) fn callers(all: &[&Self]) -> usize {
+        let named = Callers::distinct(all.iter().flat_map(|groups| groups.whole()).map(|group| &group.callers));
+        let piles = || all.iter().flat_map(|groups| groups.aside.piles.iter()).map(|(pile, _)| pile);
+        let hashes =
+            || piles().flat_map(Pile::callers).map(|(_, hash)| hash).chain(named.iter().map(|it| pile::hash(it).get()));
+        let sieve = Sieve::new(named.len() + piles().map(Pile::len).sum::<usize>(), hashes);
+        let (mut once, mut others) = (0, named);
+        for pile in piles() {
+            for (at, hash) in pile.callers() {
+                match sieve.is_repeated(hash) {
+                    true => others.extend(pile.row(at).name_of(Fact::Caller)),
+                    false => once += 1,
+                }
+            }
+        }
+        once + others.len()
     }
 
     pub(super) fn timeline(&self) -> Timeline {

@@ -12,9 +12,9 @@ use crate::files::PolicyFile;
 use crate::table::signature::Signature;
 use crate::table::{Change, Filter, Filters, Row};
 
-/// Stands for a group or a section within one process: 128 bits of hash, seeded at random.
+/// Stands for a group or a section within one process: 96 bits of hash, seeded at random.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Key([u64; 2]);
+pub struct Key([u32; 3]);
 
 impl Hash for Key {
     #[inline]
@@ -27,7 +27,8 @@ impl Key {
     #[inline]
     fn of(value: impl Hash) -> Self {
         static HASHERS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
-        Self(HASHERS.each_ref().map(|hasher| hasher.hash_one(&value)))
+        let [first, second] = HASHERS.each_ref().map(|hasher| hasher.hash_one(&value));
+        Self([first as u32, (first >> 32) as u32, second as u32])
     }
 
     /// Most requests fail nothing, and need no hashing.
@@ -38,7 +39,12 @@ impl Key {
 
     /// Enough of it to place it in a hash table.
     pub(super) fn short(self) -> u64 {
-        self.0[0]
+        u64::from(self.0[0]) | u64::from(self.0[1]) << 32
+    }
+
+    /// The rest of it.
+    pub(super) fn rest(self) -> u32 {
+        self.0[2]
     }
 }
 
@@ -61,8 +67,8 @@ impl Member<'_> {
     /// Admitted requests have two codes, but are one section.
     #[inline]
     pub fn section(&self) -> Key {
-        let code = if self.verdict.status == Status::Allowed { u64::MAX } else { self.verdict.code_index() as u64 };
-        self.change.map_or(Key([code, 0]), |change| Key::of((code, change)))
+        let code = if self.verdict.status == Status::Allowed { u32::MAX } else { self.verdict.code_index() as u32 };
+        self.change.map_or(Key([code; 3]), |change| Key::of((code, change)))
     }
 }
 

@@ -11,6 +11,7 @@ mod member;
 mod pile;
 mod reviewer;
 mod section;
+mod sieve;
 mod tally;
 #[cfg(test)]
 mod tests;
@@ -20,7 +21,7 @@ pub mod verdicts;
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashSet;
+use rayon::prelude::*;
 
 pub use callers::BUSIEST;
 pub use group::{Group, Handle};
@@ -30,7 +31,7 @@ pub use section::Section;
 pub use timeline::{Period, Timeline};
 use verdicts::Mark;
 
-use crate::engine::{Name, Stage, Status, Word};
+use crate::engine::{Stage, Status, Word};
 use crate::files::Diagnostic;
 use crate::text::{counted, grouped, percent};
 
@@ -77,11 +78,15 @@ pub struct Progress {
 }
 
 impl Review {
-    /// Takes the sections in, each with its callers, and works out all that follows from them.
-    fn with_sections(mut self, sections: Vec<(Section, HashSet<&Name>)>) -> Self {
-        let (mut sections, callers): (Vec<_>, Vec<_>) = sections.into_iter().unzip();
-        let refused = callers.into_iter().zip(&sections).filter(|(_, it)| it.change.is_none() && !it.status.admitted());
-        self.refused_callers = refused.map(|(callers, _)| callers).reduce(union).map_or(0, |all| all.len());
+    /// Takes the sections in, and works out all that follows from them.
+    fn with_sections(mut self, mut sections: Vec<Section>) -> Self {
+        let refusals = sections.iter().filter(|it| it.change.is_none() && !it.status.admitted()).map(|it| &it.groups);
+        let (refused_callers, callers) = rayon::join(
+            || Groups::callers(&Vec::from_iter(refusals)),
+            || sections.par_iter().map(|section| Groups::callers(&[&section.groups])).collect::<Vec<_>>(),
+        );
+        self.refused_callers = refused_callers;
+        sections.iter_mut().zip(callers).for_each(|(section, callers)| section.callers = callers);
         sections.sort_by_cached_key(Section::rank);
         (self.sections, self.changes) = sections.into_iter().partition(|section| section.change.is_none());
         for section in &self.sections {
@@ -149,13 +154,6 @@ impl Review {
         };
         stages.map(step).collect()
     }
-}
-
-/// Adds the smaller set to the larger.
-fn union<'a>(a: HashSet<&'a Name>, b: HashSet<&'a Name>) -> HashSet<&'a Name> {
-    let (mut larger, smaller) = if a.len() < b.len() { (b, a) } else { (a, b) };
-    larger.extend(smaller);
-    larger
 }
 
 impl Progress {

@@ -6,13 +6,12 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::aside::Aside;
-use super::callers::Callers;
 use super::member::{Key, Member, Sorter};
 use super::pile::Piles;
 use super::tally::{MOST_INVALID, Tally};
 use super::verdicts::Judgement;
-use super::{Group, Groups, Review, Section};
-use crate::engine::{Name, Policy, Status, Word};
+use super::{Groups, Review, Section};
+use crate::engine::{Policy, Status, Word};
 use crate::table::{Filter, Sheet, Table};
 
 /// The groups that each thread has room for at first.
@@ -64,27 +63,22 @@ impl<'a> Reviewer<'a> {
     }
 
     /// Takes out the rows that were set aside, by section. Gives them, and the groups that must be whole.
-    fn take_piles(&mut self) -> (HashMap<Key, Arc<Piles>>, HashSet<Key>) {
+    fn take_piles(&mut self) -> (HashMap<Key, Piles>, HashSet<Key>) {
         let mut piles = HashMap::<_, Vec<_>>::new();
         let mut whole: HashSet<_> = self.judgements.iter().map(|(key, _)| *key).collect();
         for tally in self.tallies.iter_mut().map(|tally| tally.get_mut().unwrap_or_else(PoisonError::into_inner)) {
             tally.piles.drain(..).for_each(|(section, pile)| piles.entry(section).or_default().push(pile));
             whole.extend(tally.groups.keys());
         }
-        (piles.into_iter().map(|(section, piles)| (section, Arc::new(Piles::new(piles)))).collect(), whole)
+        (piles.into_iter().map(|(section, piles)| (section, Piles::new(piles))).collect(), whole)
     }
 
     pub fn finish(mut self) -> Review {
         let (piles, whole) = self.take_piles();
         let take = |member: &Member, file| self.own_tally().join(member, file);
-        let start = |(section, piles)| {
-            let (aside, callers) =
-                rayon::join(|| Aside::new(piles, &self.sorter, &whole, take), || Piles::callers(piles));
-            (section, Gathered { aside, callers, whole: Vec::new() })
-        };
-        let started: Vec<_> =
-            Vec::from_iter(piles.iter().map(|(key, piles)| (*key, piles))).into_par_iter().map(start).collect();
-        let mut sections: HashMap<_, _> = started.into_iter().collect();
+        let set_aside = |(section, piles)| (section, (Vec::new(), Aside::new(piles, &self.sorter, &whole, take)));
+        let asides: Vec<_> = Vec::from_iter(piles).into_par_iter().map(set_aside).collect();
+        let mut sections: HashMap<_, _> = asides.into_iter().collect();
 
         let tallies = self.tallies.into_iter().map(|tally| tally.into_inner().unwrap_or_else(PoisonError::into_inner));
         let is_used = |tally: &Tally| tally.total > 0 || !tally.groups.is_empty();
@@ -107,26 +101,10 @@ impl<'a> Reviewer<'a> {
             }
         }
 
-        all.groups.into_values().for_each(|group| sections.entry(group.section).or_default().whole.push(group));
+        all.groups.into_values().for_each(|group| sections.entry(group.section).or_default().0.push(group));
         let names = Arc::new(all.roster.into_names());
-        let sections = Vec::from_iter(sections.into_values()).into_par_iter().filter_map(|it| it.finish(&names));
+        let section = |(whole, aside)| Section::of(Groups::new(whole, aside, &names));
+        let sections = Vec::from_iter(sections.into_values()).into_par_iter().filter_map(section);
         review.with_sections(sections.collect())
-    }
-}
-
-/// The parts of a section.
-#[derive(Default)]
-struct Gathered<'a> {
-    whole: Vec<Box<Group>>,
-    aside: Aside,
-    callers: HashSet<&'a Name>,
-}
-
-impl<'a> Gathered<'a> {
-    /// `names` are those of the whole groups' callers, by their numbers.
-    fn finish(mut self, names: &'a Arc<Vec<Name>>) -> Option<(Section, HashSet<&'a Name>)> {
-        let numbers = Callers::distinct(self.whole.iter().map(|group| &group.callers));
-        self.callers.extend(numbers.into_iter().map(|number| &names[number as usize]));
-        Some((Section::of(Groups::new(self.whole, self.aside, names), self.callers.len())?, self.callers))
     }
 }

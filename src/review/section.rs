@@ -30,8 +30,8 @@ pub struct Section {
 }
 
 impl Section {
-    /// `callers` is how many different ones the groups have.
-    pub(super) fn of(groups: Groups, callers: usize) -> Option<Self> {
+    /// Its callers are not counted yet.
+    pub(super) fn of(groups: Groups) -> Option<Self> {
         let first = groups.get(0)?;
         let mut section = Self {
             key: first.section,
@@ -40,7 +40,7 @@ impl Section {
             code: first.code.clone(),
             change: first.change.clone(),
             count: groups.requests(),
-            callers,
+            callers: 0,
             timeline: groups.timeline(),
             judged: 0,
             ruling: None,

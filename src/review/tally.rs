@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Group;
 use super::callers::Roster;
 use super::member::{Key, Member, Sorter};
-use super::pile::Pile;
+use super::pile::{Pile, Stub};
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
@@ -57,11 +57,12 @@ impl Tally {
                 } else if self.groups.len() < self.room {
                     self.join(member, file);
                 } else {
-                    piles.entry(member.section()).or_default().push((row.id, member.key));
+                    piles.entry((member.section(), row.id.block)).or_default().push(Stub::of(member));
                 }
             });
         }
-        self.piles.extend(piles.iter().map(|(section, rows)| (*section, Pile::new(table, file, rows))));
+        self.piles
+            .extend(piles.iter().map(|((section, block), rows)| (*section, Pile::new(table, file, *block, rows))));
     }
 
     /// Adds a row to its group, whether there is room or not.

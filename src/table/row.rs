@@ -15,8 +15,8 @@ use crate::files::read::scenario::Scenario;
 /// A row's place in one table. Ids sort in file order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RowId {
-    pub(super) block: u32,
-    pub(super) at: u32,
+    pub block: u32,
+    pub at: u32,
 }
 
 /// How a decision differs from the baseline's.
