@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::proof::{Bit, Reading, Space};
-use super::vocabulary::{Role, Use, Vocabulary};
+use super::spelling::{Role, Spelling, Use};
 use super::{BATCH, Budget, Undecided};
 use crate::engine::{Condition, Mode, Policy, Request, Status, Truth};
 use crate::files::read::invariant::{Admitted, Invariant};
@@ -35,7 +35,7 @@ pub fn invariants(policy: &Policy, sheets: &[Arc<Sheet>], as_if: Option<Mode>, b
     if all.is_empty() {
         return Vec::new();
     }
-    let (vocabulary, mut proved) = (Vocabulary::new(policy), Vec::new());
+    let (spelling, mut proved) = (Spelling::new(policy), Vec::new());
     for batch in all.chunks(BATCH) {
         let conditions: Vec<_> = batch.iter().flat_map(|(_, invariant)| conditions(invariant)).collect();
         let space = budget.check().map(|()| Space::new(&[policy], &conditions, budget));
@@ -48,7 +48,7 @@ pub fn invariants(policy: &Policy, sheets: &[Arc<Sheet>], as_if: Option<Mode>, b
                     let formula = reading.formula(as_if);
                     [formula.allowed(), formula.admitted()]
                 });
-                Claim { invariant, policy, as_if }.prove(reading, *passing, &vocabulary)
+                Claim { invariant, policy, as_if }.prove(reading, *passing, &spelling)
             });
             let (passed, why, witness) = match answer {
                 Ok((passed, why, witness)) => (Some(passed), why, witness),
@@ -79,10 +79,10 @@ impl Claim<'_> {
     }
 
     /// Nothing with a mistyped name gets in, so a `never` about it would hold and guard nothing.
-    fn typo(&self, vocabulary: &Vocabulary) -> Option<String> {
+    fn typo(&self, spelling: &Spelling) -> Option<String> {
         let names = conditions(self.invariant).flat_map(|condition| Use::of_condition(condition, Role::Invariant));
-        names.filter(|one| vocabulary.is_stray(*one)).find_map(|stray| {
-            Some(format!("{} matches nothing in the policy; did you mean `{}`?", stray.name, vocabulary.meant(stray)?))
+        names.filter(|one| spelling.is_stray(*one)).find_map(|stray| {
+            Some(format!("{} matches nothing in the policy; did you mean `{}`?", stray.name, spelling.meant(stray)?))
         })
     }
 
@@ -90,7 +90,7 @@ impl Claim<'_> {
         &self,
         reading: &Reading,
         [allowed, admitted]: [Bit; 2],
-        vocabulary: &Vocabulary,
+        spelling: &Spelling,
     ) -> Result<(bool, String, Option<Request>), Undecided> {
         let (space, covered) =
             (reading.space, reading.covers(&self.invariant.when, Truth::Yes, &self.invariant.unless));
@@ -106,7 +106,7 @@ impl Claim<'_> {
             let why = "a request that it covers gets in, but only because of DryRun; `mode: Enforce` looks past that";
             return Ok((!never, why.into(), Some(witness)));
         }
-        if let Some(why) = self.typo(vocabulary) {
+        if let Some(why) = self.typo(spelling) {
             return Ok((false, why, None));
         }
         Ok(match space.find(&[covered], |request| self.covers(request))? {

@@ -8,9 +8,9 @@ mod invariants;
 mod lint;
 mod mentions;
 mod proof;
+mod spelling;
 #[cfg(test)]
 mod tests;
-mod vocabulary;
 mod wording;
 
 use std::time::{Duration, Instant};

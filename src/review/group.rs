@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::Timeline;
 use super::callers::{Callers, Roster};
 use super::member::{Key, Member};
-use super::traits::{Trait, without_attribute_texts};
+use super::traits::{End, Trait, without_attribute_texts};
 use super::verdicts::{Judgement, Ruling};
 use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject};
 use crate::files::{PolicyFile, emit};
@@ -202,11 +202,11 @@ impl Group {
         request
     }
 
-    /// The same with the numbers that are farthest past their limits, so that a limit which admits it admits the whole group.
-    pub fn specimen(&self) -> Request {
+    /// The same with each number at one end of its range, so that it stands for the whole group.
+    pub fn specimen(&self, end: End) -> Request {
         let mut request = self.written_example();
-        for Trait { subject, farthest, .. } in self.causes().1 {
-            match (subject, farthest) {
+        for (number, Trait { subject, .. }) in self.causes().1.into_iter().map(|found| (found.end(end), found)) {
+            match (subject, number) {
                 (Subject::Fact(Fact::Tokens), Some(number)) => {
                     request.tokens = number.as_whole().and_then(|whole| whole.try_into().ok())
                 }

@@ -29,6 +29,7 @@ pub use groups::Groups;
 pub use reviewer::Reviewer;
 pub use section::Section;
 pub use timeline::{Period, Timeline};
+pub use traits::End;
 use verdicts::Mark;
 
 use crate::engine::{Stage, Status, Word};

@@ -54,7 +54,12 @@ fn all_that_is_said(review: &Review) -> Vec<String> {
                 group.note(),
                 shape(&group.timeline),
             );
-            said.push(format!("{} {} {figures:?} {}", group.id(), group.label(), emit::one_line(&group.specimen())));
+            said.push(format!(
+                "{} {} {figures:?} {}",
+                group.id(),
+                group.label(),
+                emit::one_line(&group.specimen(End::Farthest))
+            ));
         }
     }
     said

@@ -3,6 +3,15 @@
 use crate::engine::{Bound, Number, Request, Seen, Subject, Value};
 use crate::text::brief;
 
+/// An end of a range of numbers that are past a limit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum End {
+    /// A limit that refuses it refuses them all.
+    Nearest,
+    /// A limit that admits it admits them all.
+    Farthest,
+}
+
 /// One fact behind a group's failures.
 pub struct Trait {
     pub subject: Subject,
@@ -10,8 +19,8 @@ pub struct Trait {
     pub value: String,
     is_missing: bool,
     pub range: Option<(Number, Number)>,
-    /// The end of the range that is farthest past the limit.
-    pub(super) farthest: Option<Number>,
+    /// The range lies below its limit.
+    is_low: bool,
     /// A filter term that holds for the group's requests.
     pub(super) term: String,
 }
@@ -36,6 +45,10 @@ fn span((least, most): (Number, Number)) -> String {
 }
 
 impl Trait {
+    pub(super) fn end(&self, end: End) -> Option<Number> {
+        self.range.map(|(least, most)| if self.is_low == (end == End::Farthest) { least } else { most })
+    }
+
     /// Where room is short, a name stands without its fact, and a number without its limit.
     pub fn short(&self) -> String {
         match (self.is_missing, self.range) {
@@ -47,7 +60,6 @@ impl Trait {
 
     pub(super) fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
         let is_low = matches!(seen, Seen::Number(_, Some((Bound::Below | Bound::AtMost, _))));
-        let farthest = range.map(|(least, most)| if is_low { least } else { most });
         let (value, term) = match seen {
             Seen::Missing => ("missing".into(), format!("-{subject}:*")),
             Seen::Word(word) => (brief(word).into(), format!("{subject}=\"{word}\"")),
@@ -69,6 +81,6 @@ impl Trait {
                 (span((least, most)) + &limit, format!("{subject}>={least} {subject}<={most}"))
             }
         };
-        Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, farthest, term }
+        Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, is_low, term }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
-use super::{Group, Handle};
+use super::{End, Group, Handle};
 use crate::engine::{Mode, Request, Word, words};
 use crate::files::edit::settings::names;
 use crate::files::edit::{Tree, scenarios};
@@ -84,7 +84,8 @@ impl Judgement {
             Say::Is(ruling) => (Some(ruling), Some(group.status.admitted() == (ruling == Ruling::Right)), group.note()),
             Say::Note(note) => (earlier.and_then(|it| it.said), earlier.and_then(|it| it.should_admit), note.into()),
         };
-        let mut request = Request { id: None, trace_id: None, time: None, ..group.specimen() };
+        let end = if should_admit == Some(false) { End::Nearest } else { End::Farthest };
+        let mut request = Request { id: None, trace_id: None, time: None, ..group.specimen(end) };
         request.extras.approval.iter_mut().for_each(|approval| approval.id = None);
         if request == Request::default() {
             request.id = Some("unnamed".into());
@@ -190,7 +191,7 @@ fn replace(path: &Path, old: &[Written], new: Vec<Tree>, all_or_nothing: bool) -
     let old: hashbrown::HashSet<_> = old.iter().collect();
     scenarios::change(path, BLANK, |file| {
         let removed = file.remove(|scenario| old.contains(&Written::of(scenario)));
-        ensure!(!all_or_nothing || removed.len() == old.len(), "another reviewer has changed that verdict since");
+        ensure!(!all_or_nothing || removed.len() == old.len(), "that verdict has been changed in the file since");
         Ok((removed, file.add(new).iter().map(Written::of).collect()))
     })
 }

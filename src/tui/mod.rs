@@ -31,6 +31,8 @@ use system::{Input, Live, Screen, Worker};
 
 /// How long a key waits for the rows it asked for. A quick job then lands in the same frame.
 const PATIENCE: Duration = Duration::from_millis(4);
+/// The longest that keys typed ahead wait for the rows that they are meant for.
+const LONGEST_HOLD: Duration = Duration::from_secs(2);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub fn run(launch: Launch) -> Result<()> {
@@ -39,13 +41,15 @@ pub fn run(launch: Launch) -> Result<()> {
     let screen = Screen::enter()?;
     let app = App::new(launch, screen.area()?);
     let (input, workers) = (Input::start(sender.clone()), std::array::from_fn(|_| Worker::start(sender.clone())));
-    Session { app, screen, input, workers, proofs: Vec::new(), live: None, sender, events }.run()
+    Session { app, screen, input, workers, key_came: None, proofs: Vec::new(), live: None, sender, events }.run()
 }
 
 struct Session {
     app: App,
     screen: Screen,
     input: Input,
+    /// When the last key came, until the next one may.
+    key_came: Option<Instant>,
     workers: [Worker; Lane::COUNT],
     /// They take every core, so they start once the frame is drawn.
     proofs: Vec<(Lane, Job)>,
@@ -57,7 +61,7 @@ struct Session {
 impl Session {
     fn run(mut self) -> Result<()> {
         let mut shown_at = Instant::now();
-        let (mut key_is_held, mut has_asked) = (false, false);
+        let mut has_asked = false;
         loop {
             for effect in self.app.take_effects() {
                 has_asked = true;
@@ -72,22 +76,22 @@ impl Session {
                 Err(_) => {
                     self.screen.draw(&self.app)?;
                     self.proofs.drain(..).for_each(|(lane, job)| self.workers[lane as usize].submit(job));
-                    if std::mem::take(&mut key_is_held) {
-                        self.input.go_on();
-                    }
                     let event = self.wait();
                     (shown_at, has_asked) = (Instant::now(), false);
                     event
                 }
             };
-            key_is_held |= matches!(event, Event::Input(_));
+            self.key_came = matches!(event, Event::Input(_)).then(Instant::now).or(self.key_came);
             self.app.handle(event);
         }
     }
 
     /// Sleeps until there is something new to draw.
-    fn wait(&self) -> Event {
+    fn wait(&mut self) -> Event {
         loop {
+            if self.key_came.take_if(|came| !self.app.is_behind() || came.elapsed() > LONGEST_HOLD).is_some() {
+                self.input.go_on();
+            }
             match self.events.recv_timeout(HEARTBEAT) {
                 Ok(event) => return event,
                 Err(_) if self.screen.is_gone() => return Event::Terminate,

@@ -204,3 +204,12 @@ fn a_log_that_grows_in_small_and_large_steps_keeps_each_line_once() {
     }
     screen.press("G").sees(&["line 29007"]);
 }
+
+#[test]
+fn keys_typed_ahead_act_on_the_rows_that_the_filter_leaves() {
+    let folder = Folder::with(POLICY, "[]");
+    folder.write("day.jsonl", String::from_iter((0..20_000).map(|n| format!("{{\"intent\": \"i{n}\"}}\n"))));
+    let mut screen = folder.open("");
+    screen.sees(&["20,000 unchecked"]).press("3lj/intent=i15\rx").sees(&["1 of 1 group judged"]);
+    assert!(folder.read("reviewed.yaml").contains("intent: i15"));
+}

@@ -1,7 +1,7 @@
 //! Names that match nothing else in the policy.
 
 use super::Found;
-use crate::analysis::vocabulary::{Role, Vocabulary};
+use crate::analysis::spelling::{Role, Spelling};
 use crate::analysis::{Budget, Undecided, mentions};
 use crate::engine::{Bound, Name, Number, Word};
 use crate::files::read::lint::LintId;
@@ -9,16 +9,16 @@ use crate::text::{brief, nearest};
 
 pub(super) fn check(found: &mut Found, budget: Budget) -> Result<(), Undecided> {
     comparisons_as_text(found);
-    let vocabulary = Vocabulary::new(&found.file.policy);
-    for &(stray, setting) in vocabulary.uses.iter().filter(|(one, _)| vocabulary.is_stray(*one)) {
+    let spelling = Spelling::new(&found.file.policy);
+    for &(stray, setting) in spelling.uses.iter().filter(|(one, _)| spelling.is_stray(*one)) {
         budget.check()?;
         let name = stray.name;
         let (message, near) = if stray.role == Role::Approval {
-            let near = nearest(name.as_str(), vocabulary.introduced(stray)).map(String::from);
+            let near = nearest(name.as_str(), spelling.introduced(stray)).map(String::from);
             (format!("no environment or boundary has the effect {name}, so it guards nothing"), near)
-        } else if let Some(near) = vocabulary.meant(stray) {
+        } else if let Some(near) = spelling.meant(stray) {
             (format!("{name} matches nothing else in the policy"), Some(near.as_str().into()))
-        } else if let Some(names) = vocabulary.names_in(stray) {
+        } else if let Some(names) = spelling.names_in(stray) {
             (format!("{} is one name", name.set_off()), Some(format!("[{}]", names.join(", "))))
         } else {
             continue;

@@ -70,6 +70,7 @@ impl App {
         let why_not = match (&self.views.present, &self.launch.examples) {
             (Some(_), _) => "Presenting writes no file",
             (_, Some(_)) => "The built-in examples are read-only; quit and run `gatelab init` to start your own",
+            _ if self.is_behind() => "The rows are still being worked out",
             _ => return true,
         };
         self.warn(why_not);

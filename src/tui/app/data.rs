@@ -26,6 +26,8 @@ pub struct Data {
     /// Counts changes. Rows made for an earlier count are out of date.
     version: u64,
     submitted: u64,
+    /// The version of the last change that the user made here, and not in a file.
+    asked: u64,
     /// The version at which this workspace was opened.
     epoch: u64,
 }
@@ -42,7 +44,7 @@ pub struct Shown {
     pub vocabulary: Vocabulary,
     /// The part of it that is from the rows.
     seen: Arc<Vocabulary>,
-    version: u64,
+    pub version: u64,
 }
 
 impl Shown {
@@ -69,6 +71,7 @@ impl Data {
             shown: None,
             version: 0,
             submitted: 0,
+            asked: 0,
             epoch: 0,
         }
     }
@@ -108,7 +111,9 @@ impl Data {
     pub fn with_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> Option<T> {
         let draft = self.draft.as_mut()?;
         let (before, result) = (draft.file().clone(), change(draft));
-        self.version += u64::from(!Arc::ptr_eq(&before, draft.file()));
+        if !Arc::ptr_eq(&before, draft.file()) {
+            self.ask();
+        }
         Some(result)
     }
 
@@ -125,24 +130,35 @@ impl Data {
 
     pub fn set_query(&mut self, query: &str) -> Result<(), String> {
         self.filter = query.parse()?;
-        self.version += u64::from(query.trim() != self.query);
-        self.query = query.trim().into();
+        if std::mem::replace(&mut self.query, query.trim().into()) != self.query {
+            self.ask();
+        }
         Ok(())
     }
 
     pub fn set_sort(&mut self, sort: Sort) {
         self.sort = sort;
-        self.version += 1;
+        self.ask();
     }
 
     pub fn set_enforce(&mut self, enforce: bool) {
         self.enforce = enforce;
-        self.version += 1;
+        self.ask();
     }
 
     pub fn reset_baseline(&mut self) {
         self.baseline = self.policy().cloned();
+        self.ask();
+    }
+
+    fn ask(&mut self) {
         self.version += 1;
+        self.asked = self.version;
+    }
+
+    /// Whether rows of this version are from before something that the user has asked for.
+    pub fn is_superseded(&self, version: u64) -> bool {
+        version < self.asked
     }
 
     pub fn is_working(&self) -> bool {

@@ -215,6 +215,11 @@ impl App {
         self.data.is_working() || self.advisor.is_thinking() || self.views.review.is_working
     }
 
+    /// Whether the next key had better wait for the screen to show what the last one asked for.
+    pub fn is_behind(&self) -> bool {
+        self.overlay.is_none() && self.is_waiting() && self.view().is_behind(self)
+    }
+
     /// The row under the cursor.
     pub fn row(&self) -> Option<Row<'_>> {
         self.data.shown()?.row(self.views.grid.cursor.at)

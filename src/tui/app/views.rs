@@ -35,6 +35,11 @@ pub trait View {
     /// The rows have just been decided again.
     fn rows_changed(&self, _: &mut App) {}
 
+    /// Whether a key would now act on rows that an earlier key is about to replace.
+    fn is_behind(&self, app: &App) -> bool {
+        app.data.shown().is_some_and(|shown| app.data.is_superseded(shown.version))
+    }
+
     /// The part of the view that the grid takes, if it shows the grid.
     fn grid_area(&self, body: Rect) -> Rect {
         body

@@ -162,7 +162,8 @@ impl Columns {
             }
             None => {
                 let groups = if is_open { String::new() } else { format!(" ({})", grouped(section.groups.len())) };
-                let label = format!("{} {}{groups}", if is_open { "▾" } else { "▸" }, section.title());
+                let title = clip(&section.title(), self.label.saturating_sub(groups.len() + 2));
+                let label = format!("{} {title}{groups}", if is_open { "▾" } else { "▸" });
                 let figures = self.figures(review, section.count, (section.callers, String::new()), &section.timeline);
                 (label, style::of_status(section.status).bold(), figures)
             }

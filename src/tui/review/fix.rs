@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use ratatui::text::{Line, Span};
 
+use super::list::Bookmark;
 use crate::advice::loosen;
 use crate::analysis::{self, Budget};
 use crate::engine::{Mode, Outcome, Stage, Word};
 use crate::files::edit::Tree;
 use crate::files::edit::settings::path_of;
+use crate::review::End;
 use crate::review::verdicts::Ruling;
 use crate::review::{Group, Review};
 use crate::table::{Lens, Row, Sheet, Table};
@@ -27,9 +29,9 @@ const PROOF_TIME: Duration = Duration::from_secs(1);
 
 impl App {
     /// It is about the group that was just judged wrong, if the cursor has not been moved since.
-    pub(super) fn preview_fix(&mut self, just_judged: Option<(usize, Ruling)>) {
-        if let Some((at, Ruling::Wrong)) = just_judged {
-            self.views.review.list.cursor.at = at;
+    pub(super) fn preview_fix(&mut self, just_judged: Option<(Bookmark, Ruling)>) {
+        if let Some((line, Ruling::Wrong)) = just_judged {
+            self.views.review.list.go_to(&line);
         }
         self.data.start_draft(&self.launch.options.assume);
         if let Err(why) = self.start_fix() {
@@ -41,7 +43,7 @@ impl App {
         let (section, group) = self.views.review.list.selected().ok_or("there is no group here")?;
         let group = group.or_else(|| section.only_group()).ok_or("unfold this code and pick one group")?;
         let (draft, shown) = self.data.draft().zip(self.data.shown()).ok_or("the policy is not loaded")?;
-        let specimen = group.specimen();
+        let specimen = group.specimen(End::Farthest);
         let verdict = draft.file().policy.judge(specimen.facts(), Some(Mode::Enforce));
         let setting = verdict.setting.ok_or("these requests are admitted already")?;
         let ranges: Vec<_> =

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::list::{self, Entry};
+use super::list::{self, Bookmark, Entry};
 use crate::files::workspace::REVIEWED;
 use crate::review::Group;
 use crate::review::verdicts::{self, Mark, Ruling, Say};
@@ -27,7 +27,7 @@ impl App {
     /// Says something of the selected group, or of those groups of the selected code that have no verdict, or no note, yet.
     fn say(&mut self, say: Option<Say>) -> Result<usize, String> {
         let state = &self.views.review.list;
-        let (section, group) = state.selected().ok_or("there is no group here")?;
+        let ((section, group), line) = state.selected().zip(state.bookmark()).ok_or("there is no group here")?;
         if section.change.is_some() {
             return Err("these requests are judged in the groups above".into());
         }
@@ -37,7 +37,7 @@ impl App {
         }
         let (step, marks) =
             verdicts::give(&self.workspace.file(REVIEWED), groups, say).map_err(|error| format!("{error:#}"))?;
-        self.views.review.history.push((step, state.cursor.at));
+        self.views.review.history.push((step, line));
         Ok(self.take_in(marks))
     }
 
@@ -73,26 +73,28 @@ impl App {
     /// Goes from the line just judged to the next that wants a verdict.
     fn move_on(&mut self, ruling: Ruling) {
         let state = &mut self.views.review;
-        let here = state.list.cursor.at;
-        state.list.cursor.at = state.list.next_open(here, true).unwrap_or(here);
-        state.just_judged = Some((here, ruling));
+        state.just_judged = state.list.bookmark().map(|line| (line, ruling));
+        state.list.cursor.at = state.list.next_open(state.list.cursor.at, true).unwrap_or(state.list.cursor.at);
     }
 
     /// A note goes on the line just judged if the cursor has not been moved since, so `x` and then `m` belong together.
-    pub(super) fn ask_note(&mut self, just_judged: Option<(usize, Ruling)>) {
+    pub(super) fn ask_note(&mut self, just_judged: Option<(Bookmark, Ruling)>) {
         let list = &mut self.views.review.list;
-        list.cursor.at = just_judged.map_or(list.cursor.at, |(at, _)| at);
-        let Some((section, group)) = list.selected() else { return };
+        let ruling = just_judged.filter(|(line, _)| list.go_to(line)).map(|(_, ruling)| ruling);
+        let Some(((section, group), line)) = list.selected().zip(list.bookmark()) else { return };
         let (title, note) = group
             .or_else(|| section.only_group())
             .map_or((section.title(), String::new()), |group| (group.label(), crate::text::one_line(&group.note())));
         let listener = move |app: &mut App, typed: Typed| {
             match typed {
                 Typed::SoFar(_) => return Ok(()),
+                Typed::Entered(_) if !app.views.review.list.go_to(&line) => {
+                    return Err("the policy or the log has changed, and this group is gone".into());
+                }
                 Typed::Entered(note) => _ = app.say(Some(Say::Note(note)))?,
                 Typed::Cancelled => {}
             }
-            just_judged.into_iter().for_each(|(_, ruling)| app.move_on(ruling));
+            ruling.into_iter().for_each(|ruling| app.move_on(ruling));
             Ok(())
         };
         if self.may_write() {
@@ -105,8 +107,8 @@ impl App {
     pub(super) fn take_back(&mut self) {
         let has_verdict = |selected| groups_of(selected, None).any(|group| !group.judgements.is_empty());
         let result = match self.views.review.history.pop() {
-            Some((step, at)) => {
-                self.views.review.list.cursor.at = at;
+            Some((step, line)) => {
+                self.views.review.list.go_to(&line);
                 let marks = step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
                 marks.map(|marks| _ = self.take_in(marks))
             }

@@ -20,6 +20,15 @@ pub fn ruling((section, group): &Entry) -> Option<Ruling> {
     group.as_ref().map_or(section.ruling, |group| group.ruling())
 }
 
+/// Finds a line again once the rows have been grouped anew.
+#[derive(Clone)]
+pub struct Bookmark {
+    title: String,
+    /// The heading of a section with one group stands for that group.
+    group: Option<Handle>,
+    is_heading: bool,
+}
+
 #[derive(Default)]
 pub struct List {
     pub review: Option<Review>,
@@ -64,25 +73,39 @@ impl List {
         self.lines = self.sections().map(lines).collect();
     }
 
+    pub fn bookmark(&self) -> Option<Bookmark> {
+        let (section, group) = self.selected()?;
+        let is_heading = group.is_none();
+        Some(Bookmark {
+            title: section.title(),
+            group: group.or_else(|| section.only_group()).map(|it| it.handle()),
+            is_heading,
+        })
+    }
+
+    /// Goes to a line or, failing that, to its section. Returns whether the line is still about what it was.
+    pub fn go_to(&mut self, Bookmark { title, group, is_heading }: &Bookmark) -> bool {
+        let Some((section, lines)) = self.sections().zip(self.lines.iter()).find(|(it, _)| it.title() == *title) else {
+            return false;
+        };
+        let place = group.and_then(|group| section.groups.position(group));
+        let line = place.filter(|_| !is_heading && self.is_open(section)).map(|at| at + 1);
+        let is_same = group.is_none() || line.is_some() || place.is_some() && section.groups.len() == 1;
+        self.cursor.at = lines.start + line.unwrap_or(0);
+        is_same
+    }
+
     /// Shows a new review, and keeps the cursor on what it was on. A review that is resumed opens where work is left.
     pub fn show(&mut self, review: Review) {
-        let was = self.selected().map(|(section, group)| (section.title(), group.map(|group| group.handle())));
-        let is_resumed = review.progress.groups.0 > 0;
+        let (was, is_resumed) = (self.bookmark(), review.progress.groups.0 > 0);
         // Freeing thousands of groups is not for the thread that draws.
         let earlier = self.review.replace(review);
         rayon::spawn(move || drop(earlier));
         self.lay_out();
-        let found = match was {
-            Some((title, group)) => self.find(&title, group),
-            None => self.next_open(0, true).filter(|_| is_resumed),
-        };
-        self.cursor.at = found.unwrap_or(self.cursor.at);
-    }
-
-    fn find(&self, title: &str, group: Option<Handle>) -> Option<usize> {
-        let (section, lines) = self.sections().zip(self.lines.iter()).find(|(section, _)| section.title() == title)?;
-        let place = group.filter(|_| self.is_open(section)).and_then(|group| section.groups.position(group));
-        Some(lines.start + place.map_or(0, |at| at + 1))
+        match was {
+            Some(was) => _ = self.go_to(&was),
+            None => self.cursor.at = self.next_open(0, true).filter(|_| is_resumed).unwrap_or(self.cursor.at),
+        }
     }
 
     pub fn fold(&mut self, open: bool) {

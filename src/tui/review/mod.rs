@@ -21,7 +21,7 @@ use hashbrown::HashMap;
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
 
-use self::list::List;
+use self::list::{Bookmark, List};
 use super::action::{Action, Scope};
 use super::app::{App, Lane, View};
 use crate::files::Source;
@@ -37,12 +37,14 @@ pub struct ReviewState {
     /// The table that the last job was for, and whether that job is still running.
     asked: Option<Arc<Table>>,
     pub is_working: bool,
+    /// The version of the rows that the review on screen is of.
+    version: u64,
     /// How often the verdicts have been written.
     writes: u64,
     /// This session's verdicts, each with the line that it was given on.
-    history: Vec<(Step, usize)>,
+    history: Vec<(Step, Bookmark)>,
     /// The line that the cursor moved on from and its verdict, until the next key.
-    just_judged: Option<(usize, Ruling)>,
+    just_judged: Option<(Bookmark, Ruling)>,
     /// The filter to go back to after looking at a group's rows.
     pub query_before_rows: Option<String>,
 }
@@ -124,6 +126,11 @@ impl View for ReviewView {
         }
     }
 
+    fn is_behind(&self, app: &App) -> bool {
+        let state = &app.views.review;
+        app.data.shown().is_some() && (state.list.review.is_none() || app.data.is_superseded(state.version))
+    }
+
     fn settle(&self, app: &mut App) {
         let asked = app.views.review.asked.as_ref();
         if let Some(shown) = app
@@ -132,7 +139,7 @@ impl View for ReviewView {
             .filter(|shown| !app.data.is_working() && asked.is_none_or(|asked| !Arc::ptr_eq(asked, &shown.table)))
         {
             let (table, sheets, own) = (shown.table.clone(), shown.sheets.clone(), app.workspace.file(REVIEWED));
-            let filter = shown.query.parse().unwrap_or_default();
+            let (filter, version) = (shown.query.parse().unwrap_or_default(), shown.version);
             let state = &mut app.views.review;
             (state.asked, state.is_working) = (Some(table.clone()), true);
             let writes = state.writes;
@@ -142,10 +149,11 @@ impl View for ReviewView {
                     let state = &mut app.views.review;
                     state.is_working = state.asked.as_ref().is_some_and(|asked| !Arc::ptr_eq(asked, &table));
                     // One that was begun before a verdict might take it off the screen again.
-                    match writes == state.writes {
-                        true => state.list.show(review),
-                        false => state.asked = None,
+                    if writes != state.writes {
+                        return state.asked = None;
                     }
+                    state.list.show(review);
+                    state.version = version;
                 }
             });
         }

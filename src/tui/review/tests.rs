@@ -93,7 +93,7 @@ fn undo_spares_what_another_reviewer_has_made_of_a_verdict() {
     let theirs =
         bench.press("ja").read("reviewed.yaml").replace("right", "wrong").replace("admitted: false", "admitted: true");
     assert_eq!(
-        bench.save("reviewed.yaml", &theirs).press("u").shows("another reviewer has changed").read("reviewed.yaml"),
+        bench.save("reviewed.yaml", &theirs).press("u").shows("has been changed in the file").read("reviewed.yaml"),
         theirs
     );
 }
@@ -151,4 +151,30 @@ fn verdicts_are_marked_at_once_and_come_out_the_same_however_fast_the_keys() {
         let slow = week((120, 40)).press("j").press(keys).read("reviewed.yaml");
         assert_eq!(week((120, 40)).press("j").rush(keys).read("reviewed.yaml"), slow, "{keys:?}");
     }
+}
+
+#[test]
+fn a_refusal_judged_right_is_tested_by_the_number_nearest_the_limit() {
+    let policy = "rules: [{id: high, when: {tokens: {above: 50}}, then: block}]";
+    let log = [70, 55, 90].map(|tokens| format!("{{\"tokens\": {tokens}}}\n")).concat();
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
+    bench.press("3a").shows("1 pass").save("policy.yaml", &policy.replace("50", "60")).shows("1 fail");
+}
+
+#[test]
+fn a_note_goes_to_the_group_that_it_was_opened_on_or_to_none() {
+    let admitting = POLICY.replace("allowedIntents: [", "allowedIntents: [reindex, ");
+    for keys in ["mhalf", "jmhalf"] {
+        let mut bench = week((120, 40));
+        bench.press(keys).save("policy.yaml", &admitting).press("\r").shows("this group is gone").shows("half");
+    }
+    // The lines above it go, between a verdict and its note.
+    let mut bench = week((120, 40));
+    let reviewed = bench.press("nna").save("policy.yaml", &admitting).press("mA burst\r").read("reviewed.yaml");
+    assert_eq!((reviewed.matches("name:").count(), reviewed.matches("A burst").count()), (1, 1), "{reviewed}");
+}
+
+#[test]
+fn no_verdict_goes_to_a_group_that_a_filter_is_about_to_hide() {
+    week((120, 40)).rush("/caller:helpdesk\rx").shows("still being worked out").press("j").shows("0 of ");
 }

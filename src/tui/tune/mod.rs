@@ -173,6 +173,11 @@ impl View for TuneView {
         }
     }
 
+    /// Its keys act on the draft, which is always up to date.
+    fn is_behind(&self, _: &App) -> bool {
+        false
+    }
+
     fn settle(&self, app: &mut App) {
         app.data.start_draft(&app.launch.options.assume);
         let lines = build(app, &|id| app.views.tune.open.contains(id)).unwrap_or_default();

@@ -52,13 +52,13 @@ impl<'a> Use<'a> {
     }
 }
 
-pub struct Vocabulary<'a> {
+pub struct Spelling<'a> {
     pub uses: Vec<(Use<'a>, Setting)>,
     lists: BTreeMap<(Fact, Role), NameList>,
     families: HashMap<(Fact, Vec<u8>), Vec<Use<'a>>>,
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> Spelling<'a> {
     pub fn new(policy: &'a Policy) -> Self {
         let mut uses = Vec::new();
         for mentions::Mention { fact, names, setting } in mentions::lists(policy) {
