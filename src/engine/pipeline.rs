@@ -25,7 +25,8 @@ pub(crate) trait Judge<'a>: Sized {
     /// Applies `then` with the effect's required boundary, where there is one.
     fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary));
 
-    /// Applies `then` with the state of one side of each profile of the environment.
+    /// Applies `then` with the state of one side of each profile of the environment. A judge that knows the states
+    /// may pass `None` once for many profiles, and answer for them all.
     #[inline(always)]
     fn with_state(&mut self, side: Side, then: impl Fn(&mut Self, Option<&'a Name>)) {
         self.with_environment(

@@ -35,6 +35,7 @@ pub struct Aside {
     /// The first row of each group, in the order of their ranks.
     firsts: Vec<u32>,
     pub requests: usize,
+    /// Of all that were set aside at first.
     pub timeline: Timeline,
 }
 

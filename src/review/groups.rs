@@ -107,6 +107,7 @@ impl Groups {
         once + others.len()
     }
 
+    /// It counts a group twice once [`Groups::get_mut`] has made that whole.
     pub(super) fn timeline(&self) -> Timeline {
         let mut timeline = self.aside.timeline.clone();
         self.whole().for_each(|group| timeline.merge(&group.timeline));

@@ -8,13 +8,34 @@ use std::{future, io, thread};
 
 use tokio::runtime::{Builder, Handle};
 
-/// Starts the threads, and gives their runtimes in turn, without end.
-pub fn start() -> io::Result<impl Iterator<Item = Handle>> {
-    let start = |_| {
-        let runtime = Builder::new_current_thread().enable_all().build()?;
-        let handle = runtime.handle().clone();
-        thread::Builder::new().spawn(move || runtime.block_on(future::pending::<()>())).map(|_| handle)
-    };
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    Ok((0..cores).map(start).collect::<io::Result<Vec<_>>>()?.into_iter().cycle())
+/// One thread answers about 100,000 requests a second.
+const MOST: usize = 16;
+/// The files that each runtime keeps open, to wait on sockets and signals.
+const FILES_EACH: usize = 4;
+
+pub struct Cores {
+    runtimes: Vec<Handle>,
+    turn: usize,
+}
+
+impl Cores {
+    pub fn start() -> io::Result<Self> {
+        let start = |_| {
+            let runtime = Builder::new_current_thread().enable_all().build()?;
+            let handle = runtime.handle().clone();
+            thread::Builder::new().spawn(move || runtime.block_on(future::pending::<()>())).map(|_| handle)
+        };
+        let count = thread::available_parallelism().map_or(1, NonZero::get).min(MOST);
+        Ok(Self { runtimes: (0..count).map(start).collect::<io::Result<_>>()?, turn: 0 })
+    }
+
+    /// The one whose turn it is.
+    pub fn deal(&mut self) -> &Handle {
+        self.turn = (self.turn + 1) % self.runtimes.len();
+        &self.runtimes[self.turn]
+    }
+
+    pub fn open_files(&self) -> usize {
+        FILES_EACH * self.runtimes.len()
+    }
 }

@@ -13,6 +13,7 @@ use tokio::sync::watch;
 use tokio::task::{AbortHandle, Id, JoinSet};
 use tokio::time::{sleep, timeout};
 
+use super::cores::Cores;
 use super::socket::Activity;
 use super::{Server, connection, tell};
 
@@ -29,14 +30,9 @@ pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
 }
 
 /// Serves until `stop`, and then until the requests under way are answered.
-pub async fn serve(
-    listener: TcpListener,
-    server: &Arc<Server>,
-    mut cores: impl Iterator<Item = Handle>,
-    stop: impl Future<Output = ()>,
-) {
+pub async fn serve(listener: TcpListener, server: &Arc<Server>, mut cores: Cores, stop: impl Future<Output = ()>) {
     let (mut stop, stopping) = (pin!(stop), watch::Sender::new(()));
-    let (mut open, most) = (Connections::default(), most_connections());
+    let (mut open, most) = (Connections::default(), most_connections(&cores));
     loop {
         tokio::select! {
             () = &mut stop => break,
@@ -46,7 +42,7 @@ pub async fn serve(
                     if open.tasks.len() >= most {
                         open.close_stalest().await;
                     }
-                    open.add(stream, server, &cores.next().unwrap_or_else(Handle::current), stopping.subscribe());
+                    open.add(stream, server, cores.deal(), stopping.subscribe());
                 }
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
                 Err(error) => {
@@ -95,17 +91,17 @@ impl Connections {
 
 /// As many as the limit on open files allows, with some left over for the policy and the log.
 #[cfg(unix)]
-fn most_connections() -> usize {
+fn most_connections(cores: &Cores) -> usize {
     use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-    const SPARE: u64 = 32;
-    let (wanted, limit) = (u64::from(MAX_CONNECTIONS) + SPARE, getrlimit(Resource::Nofile));
+    let spare = 32 + cores.open_files() as u64;
+    let (wanted, limit) = (u64::from(MAX_CONNECTIONS) + spare, getrlimit(Resource::Nofile));
     let up_to_wanted = |limit: Option<u64>| limit.map_or(wanted, |limit| limit.min(wanted));
     let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(up_to_wanted(limit.maximum)), ..limit });
-    up_to_wanted(getrlimit(Resource::Nofile).current).saturating_sub(SPARE) as usize
+    up_to_wanted(getrlimit(Resource::Nofile).current).saturating_sub(spare) as usize
 }
 
 #[cfg(not(unix))]
-fn most_connections() -> usize {
+fn most_connections(_: &Cores) -> usize {
     MAX_CONNECTIONS as usize
 }

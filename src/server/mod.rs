@@ -31,6 +31,7 @@ use tokio::sync::Semaphore;
 
 use self::access::Operators;
 pub use self::access::{KEY_VARIABLE, digest};
+use self::cores::Cores;
 use self::log::Log;
 use self::reload::{Current, Reloader};
 use crate::engine::Mode;
@@ -73,7 +74,7 @@ pub fn run(config: Config) -> Result<()> {
         let listener = listen::bind(address).with_context(|| format!("cannot listen on {address}"))?;
         let (log, memory) = (log.map(Log::start).transpose()?, Semaphore::new(body::MEMORY));
         let server = Arc::new(Server { current, operators, log, memory, large_bodies: Handle::current(), timeout });
-        let (cores, stop) = (cores::start()?, stop_signal()?);
+        let (cores, stop) = (Cores::start()?, stop_signal()?);
         tell(format_args!("listening on http://{}", listener.local_addr()?));
         listen::serve(listener, &server, cores, stop).await;
         match &server.log {

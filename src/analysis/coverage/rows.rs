@@ -31,7 +31,8 @@ impl<'t> Rows<'t> {
         self.by_name.get(&(fact, name.folded().clone())).map_or(&[], Vec::as_slice)
     }
 
-    /// Whether a row fails once the change is made.
+    /// Whether a row fails once the change is made. Each index holds all the rows that [`Pair::reach`] lets through,
+    /// but for those that lack a dropped entry's fact, which no entry matches.
     pub fn notice(&self, mutation: &Mutation, pair: Pair) -> bool {
         let of_profile = match mutation.setting {
             Setting::Agent(at, _) => Some(self.by_agent.get(&at).map_or(&[][..], Vec::as_slice)),

@@ -330,3 +330,17 @@ fn coverage_does_not_depend_on_the_number_of_threads() {
     });
     assert_eq!(one, three);
 }
+
+#[test]
+fn changes_to_indexed_rules_are_caught_whether_they_narrow_or_widen_them() {
+    let rule = |n| format!("- {{id: r{n}, when: {{caller: {{is: [c{n}, d{n}], present: true}}}}, then: block}}\n");
+    let file = parse(&format!("rules:\n{}", String::from_iter((0..9).map(rule))));
+    let suite =
+        "[{name: a, request: {caller: c3}, expect: blocked / r3}, {name: b, request: {intent: i}, expect: allowed}]";
+    let found =
+        coverage(&Table::new(Lens::new(Arc::new(file), false), &sheets(suite), None), &Filter::default(), ample());
+    let is_missed = |change: &str| found.missed.iter().any(|missed| missed.change == change);
+    assert!(is_missed("rule r3 when: drop d3 from caller") && !is_missed("rule r3 when: drop c3 from caller"));
+    // Each rule's `present`, and the names of r0 to r2. Of r3: one name, its mode, its `then` and deleting it.
+    assert_eq!((found.caught, found.missed.len(), found.equivalent), (9 + 3 + 4, 9 * 7 - 16, 0));
+}
