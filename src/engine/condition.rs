@@ -110,7 +110,12 @@ impl Condition {
     /// Whether the answer is `floor` or better, reading no more tests than it must.
     #[inline]
     pub fn reaches(&self, floor: Truth, facts: &Facts) -> bool {
-        self.clauses.iter().any(|clause| clause.iter().all(|test| test.truth(facts) >= floor))
+        // Names come last. They cost the most, and a rule that was found by one is sure to pass that test.
+        let is_of_names = |test: &Test| matches!(test.kind, TestKind::Is(Values::Names(_)));
+        self.clauses.iter().any(|clause| {
+            clause.iter().all(|test| is_of_names(test) || test.truth(facts) >= floor)
+                && clause.iter().all(|test| !is_of_names(test) || test.truth(facts) >= floor)
+        })
     }
 
     pub(super) fn clause_truth(clause: &[Test], facts: &Facts) -> Truth {

@@ -31,7 +31,10 @@ impl Period {
 
 impl std::fmt::Display for Period {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} UTC", self.ends().join(" to "))
+        match self.ends() {
+            [first, last] if first == last => write!(f, "{first} UTC"),
+            [first, last] => write!(f, "{first} to {last} UTC"),
+        }
     }
 }
 

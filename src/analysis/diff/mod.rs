@@ -2,10 +2,10 @@
 
 mod settings;
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 pub use settings::Changed;
 
-use super::proof::{Failure, Formula, Reading, Space};
+use super::proof::{Bit, Failure, Formula, Reading, Space};
 use super::{Budget, Undecided};
 use crate::engine::{Decision, Mode, Name, Policy, Request, Setting, Stage, words};
 
@@ -96,15 +96,34 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// The requests that one side refuses, less the checks that the other side makes as strictly. Those cannot be the
+    /// difference, and after an edit to every profile the solver would take long to learn that of each.
+    fn refused_only_by(&self, side: usize, formulas: &[Formula; 2]) -> Result<Bit, Undecided> {
+        let refusals = |side: usize| formulas[side].failures.iter().filter(|failure| !failure.status.admitted());
+        let kind = |side: usize, failure: &Failure| {
+            let rule = failure.setting.rule().map(|at| &self.policies[side].rules[at as usize].id);
+            (failure.requests[0], failure.among, failure.code, rule)
+        };
+        let (space, mut twins, mut known) = (formulas[side].space, HashMap::<_, Vec<_>>::new(), HashMap::new());
+        refusals(1 - side).for_each(|failure| twins.entry(kind(1 - side, failure)).or_default().push(failure.unmet));
+        let mut matched: HashSet<_> = refusals(1 - side).map(|failure| failure.requests).collect();
+        for failure in refusals(side) {
+            if let Some(twins) = twins.get(&kind(side, failure)).filter(|_| !matched.contains(&failure.requests)) {
+                let (own, theirs) = (failure.unmet, space.any(twins.iter().copied()));
+                if (*known.entry((own, theirs)).or_insert_with(|| space.implies(own, theirs)))? {
+                    matched.insert(failure.requests);
+                }
+            }
+        }
+        Ok(formulas[side].failing(|failure| !failure.status.admitted() && !matched.contains(&failure.requests)))
+    }
+
     /// `direction` if some request changes that way.
     fn direction(&mut self, formulas: &[Formula; 2], as_if: Option<Mode>, direction: Comparison) -> Comparison {
         let (admits, refuses) = if direction == Comparison::Looser { (1, 0) } else { (0, 1) };
         let judge = |side: usize, request: &Request| self.policies[side].judge(request.facts(), as_if);
         let is_refusal = |failure: &Failure| !failure.status.admitted();
-        // A check that both policies make cannot be the difference, and leaving it out spares the solver.
-        let shared: HashSet<_> =
-            formulas[admits].failures.iter().filter(|f| is_refusal(f)).map(|f| f.requests).collect();
-        let refused = formulas[refuses].failing(|failure| is_refusal(failure) && !shared.contains(&failure.requests));
+        let Ok(refused) = self.refused_only_by(refuses, formulas) else { return Comparison::Undecided };
         let admitted = formulas[admits].admitted();
 
         let mut shown: Vec<(Option<Setting>, Option<Stage>)> = Vec::new();

@@ -128,15 +128,27 @@ impl Circuit {
         }
     }
 
+    /// Whether `b` holds wherever `a` does. A solver of its own is asked, so the time depends on those two alone.
+    pub(in crate::analysis) fn implies(&self, a: Bit, b: Bit) -> Result<bool, Undecided> {
+        let (nodes, part, mut copies) = (self.nodes.borrow(), Self::new(self.budget), HashMap::<_, Bit>::new());
+        let copy = |copies: &HashMap<_, Bit>, bit: &Bit| {
+            if bit.is_negated() { !copies[&bit.node()] } else { copies[&bit.node()] }
+        };
+        let mut needed = Vec::from_iter(cone(&nodes, &[a, b], |_| true));
+        // A gate comes after its operands.
+        needed.sort_unstable();
+        for at in needed {
+            let gate =
+                nodes[at].operands.as_ref().map(|operands| part.all(operands.iter().map(|it| copy(&copies, it))));
+            copies.insert(at, gate.unwrap_or_else(|| part.input()));
+        }
+        Ok(!part.solve(&[copy(&copies, &a), !copy(&copies, &b)])?)
+    }
+
     /// Gives the solver the nodes that the goals depend on.
     fn load(&self, goals: &[Bit]) -> Vec<Lit> {
         let (mut nodes, mut solver) = (self.nodes.borrow_mut(), self.solver.borrow_mut());
-        let (mut waiting, mut new) = (goals.to_vec(), HashSet::new());
-        while let Some(at) = waiting.pop().map(Bit::node) {
-            if nodes[at].literal.is_none() && new.insert(at) {
-                waiting.extend_from_slice(nodes[at].operands.as_deref().unwrap_or_default());
-            }
-        }
+        let new = cone(&nodes, goals, |node| node.literal.is_none());
         // Inputs come first, and every node leans to its value at rest, so answers start out small.
         let mut new: Vec<_> = new.into_iter().map(|at| (nodes[at].operands.is_some(), at)).collect();
         new.sort_unstable();
@@ -163,6 +175,17 @@ impl Circuit {
         let literal = self.nodes.borrow()[input.node()].literal;
         literal.is_some_and(|literal| self.solver.borrow().value_lit(literal) == lbool::TRUE)
     }
+}
+
+/// The nodes that the goals depend on, as far back as they are `wanted`.
+fn cone(nodes: &[Node], goals: &[Bit], wanted: fn(&Node) -> bool) -> HashSet<usize> {
+    let (mut waiting, mut found) = (goals.to_vec(), HashSet::new());
+    while let Some(at) = waiting.pop().map(Bit::node) {
+        if wanted(&nodes[at]) && found.insert(at) {
+            waiting.extend_from_slice(nodes[at].operands.as_deref().unwrap_or_default());
+        }
+    }
+    found
 }
 
 /// One of some classes, numbered in binary so that no constraint is needed. Numbers past the end mean the last.

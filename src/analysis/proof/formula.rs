@@ -13,6 +13,9 @@ use crate::engine::{Code, Setting, Status, Verdict};
 pub struct Failure {
     /// The requests that its gate runs on, and those that fail it if it does.
     pub requests: [Bit; 2],
+    /// The two halves of the second: the requests that it applies to, and those that do not meet its need.
+    pub among: Bit,
+    pub unmet: Bit,
     pub status: Status,
     pub code: Code,
     pub setting: Setting,

@@ -55,7 +55,8 @@ impl<'a> Judge<'a> for Prover<'a, '_> {
         let met = if self.in_place { self.reading.meets_in_place(need) } else { self.reading.meets(need) };
         let requests = [self.gate, self.reading.space.all([self.among, !met])];
         if !requests.contains(&Bit::NO) {
-            self.failures.push(Failure { requests, status: Status::of(check.action(), self.mode), code, setting });
+            let status = Status::of(check.action(), self.mode);
+            self.failures.push(Failure { requests, among: self.among, unmet: !met, status, code, setting });
         }
     }
 
