@@ -1,4 +1,4 @@
-//! Proofs on policies that are long in one way each, at two sizes. Four times the size should take four times as long.
+//! Proofs on policies that are long in one way each, at two sizes.
 
 use serde_json::{Map, Value, json};
 
