@@ -10,8 +10,6 @@ use tokio::runtime::{Builder, Handle};
 
 /// One thread answers about 100,000 requests a second.
 const MOST: usize = 16;
-/// The files that each runtime keeps open, to wait on sockets and signals.
-const FILES_EACH: usize = 4;
 
 pub struct Cores {
     runtimes: Vec<Handle>,
@@ -35,7 +33,9 @@ impl Cores {
         &self.runtimes[self.turn]
     }
 
+    /// Each runtime keeps four, to wait on sockets and signals.
+    #[cfg(unix)]
     pub fn open_files(&self) -> usize {
-        FILES_EACH * self.runtimes.len()
+        4 * self.runtimes.len()
     }
 }
