@@ -1,8 +1,8 @@
 //! Every place where a policy names something.
 
 use crate::engine::{
-    AgentKey, Condition, EnvironmentGateKey, EnvironmentKey, Fact, NameList, Number, Policy, Setting, Subject,
-    TestKind, TrustKey, Values,
+    AgentKey, Condition, EnvironmentGateKey, EnvironmentKey, Fact, NameList, Number, Policy, Setting, TestKind,
+    TrustKey, Values,
 };
 
 /// Names that a fact is compared with.
@@ -51,11 +51,6 @@ pub fn conditions(policy: &Policy) -> impl Iterator<Item = (&Condition, Setting)
         .zip(policy.rules.iter())
         .flat_map(|(at, rule)| [&rule.when, &rule.unless].map(|c| (c, Setting::Rule(at))));
     trust.chain(environment).chain(rules).filter_map(|(condition, setting)| Some((condition.as_ref()?, setting)))
-}
-
-/// Whether a condition tests a fact.
-pub fn tests(condition: &Condition, fact: Fact) -> bool {
-    condition.tests().any(|test| test.subject == Subject::Fact(fact))
 }
 
 /// The names that a test compares with.

@@ -39,7 +39,7 @@ impl Policy {
         mut found: impl FnMut(Cause),
     ) -> Verdict {
         let case = Case::new(self, facts);
-        evaluate(self, &case, as_if, Verdict::suspects(known), |check, status| {
+        evaluate::<true>(self, &case, as_if, Verdict::suspects(known), |check, status| {
             if status != Status::Allowed {
                 causes(&check, &case, &facts, &mut found);
             }

@@ -126,6 +126,11 @@ impl Condition {
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
         self.clauses.iter().flatten()
     }
+
+    /// Whether one of its tests is of a fact.
+    pub(crate) fn reads(&self, fact: Fact) -> bool {
+        self.tests().any(|test| test.subject == Subject::Fact(fact))
+    }
 }
 
 impl Test {

@@ -1,6 +1,6 @@
 //! Which stages an edit to a policy can reach. The others find what they found before.
 
-use super::{Agent, Assumptions, Condition, Fact, Policy, Stage, Subject, TrustGate, Word};
+use super::{Agent, Assumptions, EnvironmentGate, Fact, Policy, Stage, TrustGate, Word};
 
 /// A bit for each stage that may find otherwise, where it runs both before and after the edit.
 #[derive(Clone, Copy, Debug)]
@@ -29,10 +29,15 @@ impl Edit {
         let profiles = |differ: fn(&Agent, &Agent) -> bool| {
             old.agents.keys() != agents.keys() || old.agents.iter().zip(agents.iter()).any(|(a, b)| differ(a.2, b.2))
         };
-        let limits = profiles(|a, b| a.may_request != b.may_request || a.limits != b.limits);
-        let places = old.environments != *environments
-            || old.environment.as_ref().map(|gate| (&gate.boundaries, &gate.approval_effects))
-                != environment.as_ref().map(|gate| (&gate.boundaries, &gate.approval_effects));
+        let limits = profiles(|Agent { trust_level: _, token_sha256: _, may_request, limits }, now| {
+            *may_request != now.may_request || *limits != now.limits
+        });
+        let [old_gate, new_gate] = [&old.environment, environment].map(|gate| {
+            gate.as_ref().map(|EnvironmentGate { mode: _, when: _, boundaries, approval_effects }| {
+                (boundaries, approval_effects)
+            })
+        });
+        let places = old.environments != *environments || old_gate != new_gate;
         let is_refilled = |fact| match fact {
             Fact::Trust => old.assume.trust != *assumed_trust || profiles(|a, b| a.trust_level != b.trust_level),
             Fact::Classification => old.assume.classification != *classification,
@@ -41,7 +46,7 @@ impl Edit {
             Fact::CredentialScope => old.assume.credential_scope != *credential_scope,
             _ => false,
         };
-        let is_tested = |fact| new.conditions().flat_map(Condition::tests).any(|it| it.subject == Subject::Fact(fact));
+        let is_tested = |fact| new.conditions().any(|condition| condition.reads(fact));
         let is_reached = |stage: &&Stage| match stage {
             Stage::Identity => before.peers != *peers,
             Stage::Trust => before.trust_levels != *trust_levels || is_refilled(Fact::Trust),

@@ -60,8 +60,9 @@ impl Policy {
 
     fn explain_given<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>, known: Option<&Verdict>) -> Explanation<'a> {
         let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
-        let verdict =
-            evaluate(self, &case, as_if, Verdict::suspects(known), |check, status| checks.push((check, status)));
+        let verdict = evaluate::<true>(self, &case, as_if, Verdict::suspects(known), |check, status| {
+            checks.push((check, status))
+        });
         Explanation { verdict, policy: self, case, as_if, checks }
     }
 

@@ -1,6 +1,7 @@
 //! A policy's own rules, indexed so that a request is put only to those that could fire on it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use hashbrown::{HashMap, HashSet};
@@ -120,6 +121,11 @@ impl Rules {
         }
         indexes.retain(|index| !index.all.is_empty());
         Self { all, always, indexes }
+    }
+
+    /// Just the rules at some places.
+    pub(crate) fn only(&self, places: &BTreeSet<u32>) -> Self {
+        Self::new(places.iter().map(|at| self.all[*at as usize].clone()).collect())
     }
 
     /// Whether some rule is not Disabled.

@@ -74,7 +74,7 @@ impl Verdict {
     /// The place of its code among [`Policy::codes`].
     #[inline]
     pub(crate) fn code_index(&self) -> usize {
-        self.code.index() + if let Some(Setting::Rule(at)) = self.setting { at as usize } else { 0 }
+        self.code.index() + self.setting.and_then(Setting::rule).map_or(0, |at| at as usize)
     }
 
     /// The code as a decision states it, under the policy that gave this verdict. An invalid request has none.
@@ -90,55 +90,33 @@ impl Verdict {
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate(self, &Case::new(self, facts), as_if, Verdict::suspects(None), Unwatched)
+        evaluate::<false>(self, &Case::new(self, facts), as_if, Verdict::suspects(None), |_, _| {})
     }
 
     /// The same as [`Policy::judge`], but quicker for knowing the verdict from before an edit.
     pub(crate) fn judge_after(&self, edit: Edit, before: &Verdict, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate(self, &Case::new(self, facts), as_if, before.failed | !before.checked | edit.0, Unwatched)
+        evaluate::<false>(self, &Case::new(self, facts), as_if, before.failed | !before.checked | edit.0, |_, _| {})
     }
 }
 
-/// Is shown each check, and the status that it calls for.
-pub(super) trait Watch<'a> {
-    /// Whether it needs even the checks that cannot alter the verdict.
-    const IS_THOROUGH: bool;
-    fn see(&mut self, check: Check<'a>, status: Status);
-}
-
-struct Unwatched;
-
-impl Watch<'_> for Unwatched {
-    const IS_THOROUGH: bool = false;
-    #[inline(always)]
-    fn see(&mut self, _: Check, _: Status) {}
-}
-
-impl<'a, F: FnMut(Check<'a>, Status)> Watch<'a> for F {
-    const IS_THOROUGH: bool = true;
-    #[inline(always)]
-    fn see(&mut self, check: Check<'a>, status: Status) {
-        self(check, status);
-    }
-}
-
-/// Runs the pipeline on one request.
+/// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested.
+/// A stage with no bit in `suspects` passes untested. Unless `THOROUGH`, rules that cannot alter the verdict are skipped.
 #[inline(always)]
-pub(super) fn evaluate<'a>(
+pub(super) fn evaluate<'a, const THOROUGH: bool>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
     suspects: u16,
-    watch: impl Watch<'a>,
+    watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
-    let mut judge = Evaluator { case, suspects, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
+    let mut judge =
+        Evaluator::<_, THOROUGH> { case, suspects, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
     pipeline::run(policy, as_if, &mut judge);
     judge.verdict
 }
 
-struct Evaluator<'a, 'c, W> {
+struct Evaluator<'a, 'c, W, const THOROUGH: bool> {
     case: &'c Case<'a>,
     /// A bit for each stage that may fail.
     suspects: u16,
@@ -147,7 +125,7 @@ struct Evaluator<'a, 'c, W> {
     verdict: Verdict,
 }
 
-impl<'a, W: Watch<'a>> Judge<'a> for Evaluator<'a, '_, W> {
+impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evaluator<'a, '_, W, THOROUGH> {
     #[inline(always)]
     fn enter(&mut self, gate: Option<Gate>, mode: Mode) {
         self.mode = mode;
@@ -164,7 +142,7 @@ impl<'a, W: Watch<'a>> Judge<'a> for Evaluator<'a, '_, W> {
         let stage = check.code.stage().map_or(0, |stage| 1 << stage.index());
         self.verdict.checked |= stage;
         if self.suspects & stage == 0 || check.need.holds(self.case) {
-            return self.watch.see(check, Status::Allowed);
+            return (self.watch)(check, Status::Allowed);
         }
         self.verdict.failed |= stage;
         let status = Status::of(check.action(), self.mode);
@@ -173,14 +151,14 @@ impl<'a, W: Watch<'a>> Judge<'a> for Evaluator<'a, '_, W> {
             let (code, setting, dry_run) = (check.code, Some(check.setting), self.mode == Mode::DryRun);
             self.verdict = Verdict { status, code, setting, dry_run, ..self.verdict };
         }
-        self.watch.see(check, status);
+        (self.watch)(check, status);
     }
 
     #[inline(always)]
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
         if rules.any_is_on() {
             self.verdict.checked |= 1 << Stage::Rules.index();
-            if self.suspects >> Stage::Rules.index() & 1 == 0 && !W::IS_THOROUGH {
+            if self.suspects >> Stage::Rules.index() & 1 == 0 && !THOROUGH {
                 return;
             }
             for at in rules.shortlist(&self.case.facts) {
@@ -188,7 +166,7 @@ impl<'a, W: Watch<'a>> Judge<'a> for Evaluator<'a, '_, W> {
                 // A request that leaves out a fact may fire thousands of rules.
                 let is_settled =
                     self.verdict.status == Status::Blocked && self.verdict.outcome(Stage::Rules) == Outcome::Fail;
-                if is_settled && !W::IS_THOROUGH {
+                if is_settled && !THOROUGH {
                     break;
                 }
             }

@@ -49,7 +49,7 @@ pub struct Excerpts {
 
 impl Excerpts {
     pub fn new(policy: &Policy) -> Self {
-        let readers = mentions::conditions(policy).filter(|(condition, _)| mentions::tests(condition, Fact::Trust));
+        let readers = mentions::conditions(policy).filter(|(condition, _)| condition.reads(Fact::Trust));
         let trust_readers = readers.map(|(_, it)| it.rule()).collect();
         let mut allowing = Vec::new();
         if let Some(EnvironmentGate { boundaries, .. }) = &policy.environment {
@@ -88,10 +88,7 @@ impl Excerpts {
                 })
             }
         };
-        let with_rules = |(part, whole): (Policy, &Policy)| Policy {
-            rules: Rules::new(rules.iter().map(|at| whole.rules[*at as usize].clone()).collect()),
-            ..part
-        };
+        let with_rules = |(part, whole): (Policy, &Policy)| Policy { rules: whole.rules.only(&rules), ..part };
         Some([(before?, pair.policy), (after?, pair.mutant)].map(with_rules))
     }
 

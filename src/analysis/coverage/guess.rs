@@ -76,12 +76,12 @@ impl Guesser {
                     None => Lead::Equivalent,
                     hint => self.follow(hint, pair),
                 };
-                let may_grow = extent == Extent::InGate && obstacles.len() < MOST_OBSTACLES;
-                let (Lead::Hint(Some(hint)), true) = (&lead, may_grow) else { break };
-                let deciders =
-                    self.candidates(hint, pair).flat_map(|it| pair.verdicts(&it)).filter_map(|it| it.setting);
+                let Lead::Hint(Some(hint)) = &lead else { break };
+                if extent == Extent::Alone || obstacles.len() == MOST_OBSTACLES {
+                    break;
+                }
                 let is_new = |it: &Setting| can_join(*it) && *it != mutation.setting && !obstacles.contains(it);
-                let Some(obstacle) = { deciders }.find(is_new) else { break };
+                let Some(obstacle) = self.deciders(hint, pair).find(is_new) else { break };
                 obstacles.push(obstacle);
             }
         }
@@ -109,7 +109,8 @@ impl Guesser {
     /// A request that differs between two excerpts, and if possible has nothing else wrong with it.
     fn hint(&self, mutation: &Mutation, pair: Pair, extent: Extent) -> Result<Option<Hint>, Undecided> {
         let space = Space::pinned(&[pair.policy, pair.mutant], &[], mutation.pin(), self.budget);
-        let [before, after] = pair.formulas(&space);
+        let reading = Reading::new(&space, pair.policy);
+        let (before, after) = (reading.formula(pair.as_if), Reading::new(&space, pair.mutant).formula(pair.as_if));
         if !space.solve(&[extent.differing(&before, &after)])? {
             return Ok(None);
         }
@@ -119,7 +120,6 @@ impl Guesser {
         // A request that leaves out what one rule tests is likely to fire many others.
         let mut wishes = vec![Bit::YES];
         if !tested.is_empty() {
-            let reading = Reading::new(&space, pair.policy);
             wishes.insert(0, !space.any(tested.iter().map(|subject| reading.lacks(subject))));
         }
         for wish in wishes {
@@ -137,6 +137,13 @@ impl Guesser {
             request = shrink(request, self.budget, |smaller| pair.shows(smaller, most) && lacks(smaller) == lacked);
         }
         Ok(Some(Hint { request, lacks: lacked, faults: faults.filter(|_| extent == Extent::InGate).unwrap_or(0) }))
+    }
+
+    /// The settings that decide the requests which might have been witnesses.
+    fn deciders(&self, hint: &Hint, pair: Pair) -> impl Iterator<Item = Setting> {
+        self.candidates(hint, pair)
+            .flat_map(move |request| pair.verdicts(&request))
+            .filter_map(|verdict| verdict.setting)
     }
 
     fn candidates(&self, hint: &Hint, pair: Pair) -> impl Iterator<Item = Request> {

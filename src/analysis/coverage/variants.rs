@@ -10,7 +10,6 @@ type Variant<T> = (String, Option<Dropped>, T);
 type Later<'a, T> = Box<dyn Fn() -> T + 'a>;
 
 /// An entry taken from a list that has others. Only the requests whose subject matches it can feel that.
-#[derive(Clone)]
 pub struct Dropped {
     pub subject: Subject,
     pub entry: Name,

@@ -6,8 +6,8 @@ use super::Found;
 use crate::analysis::proof::{self, Bit, Formula, Reading, Space, outcome_of};
 use crate::analysis::{BATCH, Budget, Undecided};
 use crate::engine::{
-    Case, Code, EnvironmentGateKey, Gate, Mode, Need, Outcome, Policy, Request, Rule, Rules, Setting, Stage, Test,
-    TestKind, TrustKey, Truth, Word,
+    Case, Code, EnvironmentGateKey, Gate, Mode, Need, Outcome, Policy, Request, Rule, Setting, Stage, Test, TestKind,
+    TrustKey, Truth, Word,
 };
 use crate::files::read::lint::LintId;
 use crate::text::escape;
@@ -33,7 +33,7 @@ pub(super) fn check(found: &mut Found, enforce: bool, budget: Budget) -> Result<
             if open.is_empty() {
                 break;
             }
-            part.rules = Rules::new(places.iter().map(|at| policy.rules[*at as usize].clone()).collect());
+            part.rules = policy.rules.only(&places);
             let space = Space::new(&[&part], &[], budget);
             let proofs = Proofs::new(&space, &part, places.iter().copied().collect(), as_written);
             for at in std::mem::take(&mut open) {

@@ -1,7 +1,6 @@
 //! The findings that can be read off the settings.
 
 use super::Found;
-use crate::analysis::mentions;
 use crate::engine::{AgentKey, EnvironmentKey, Fact, Mode, Pattern, Setting, Side, TrustKey, Word};
 use crate::files::read::lint::LintId;
 
@@ -37,7 +36,7 @@ fn unread_limits(found: &mut Found) {
     let policy = &found.file.policy;
     let gate = policy.trust.as_ref();
     let no_trust = gate.is_none_or(|gate| gate.trust_levels.is_empty())
-        && !policy.conditions().any(|condition| mentions::tests(condition, Fact::Trust));
+        && !policy.conditions().any(|condition| condition.reads(Fact::Trust));
     let no_schema = gate.is_none_or(|gate| gate.allows_schema_mismatch(&policy.agents));
     let no_budget = gate.is_none_or(|gate| gate.allows_budget_exceeded(&policy.agents));
     for (at, name, agent) in policy.agents.iter() {

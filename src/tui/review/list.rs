@@ -21,7 +21,6 @@ pub fn ruling((section, group): &Entry) -> Option<Ruling> {
 }
 
 /// Finds a line again once the rows have been grouped anew.
-#[derive(Clone)]
 pub struct Bookmark {
     title: String,
     /// The heading of a section with one group stands for that group.
