@@ -185,7 +185,7 @@ impl Search<'_> {
         ];
         let whens = gates.into_iter().flatten().chain(self.policy.rules.iter().map(|rule| &rule.when)).flatten();
         let facts = self.policy.fill(self.request.facts());
-        let starts = whens.flat_map(|when| &when.clauses).filter_map(|clause| {
+        let starts = whens.flat_map(|when| when.clauses()).filter_map(|clause| {
             let unmet = clause
                 .chunk_by(|a, b| a.subject == b.subject)
                 .filter(|tests| tests.iter().any(|test| test.truth(&facts) == Truth::No));

@@ -57,7 +57,9 @@ impl Vocabulary {
                     Values::Names(names) => {
                         names.entries().iter().for_each(|name| all.add(subject, Attribute::Text(name.clone())))
                     }
-                    Values::Numbers(numbers) => numbers.iter().for_each(|number| all.add_around(subject, *number)),
+                    Values::Numbers(numbers) => {
+                        numbers.entries().iter().for_each(|number| all.add_around(subject, *number))
+                    }
                     Values::Flags(_) => {
                         [false, true].into_iter().for_each(|flag| all.add(subject, Attribute::Flag(flag)))
                     }

@@ -42,6 +42,13 @@ pub fn lists(policy: &Policy) -> Vec<Mention<'_>> {
     all
 }
 
+/// The keys of the tables, each with a fact that selects one.
+pub fn tables(policy: &Policy) -> impl Iterator<Item = (Fact, &NameList)> {
+    let (agents, environments) = (policy.agents.keys(), policy.environments.keys());
+    let boundaries = policy.environment.iter().map(|gate| (Fact::Effect, gate.boundaries.keys()));
+    [(Fact::Caller, agents), (Fact::Target, agents), (Fact::Environment, environments)].into_iter().chain(boundaries)
+}
+
 /// The conditions of the gates and rules, with their places.
 pub fn conditions(policy: &Policy) -> impl Iterator<Item = (&Condition, Setting)> {
     let trust = policy.trust.iter().map(|gate| (&gate.when, Setting::Trust(TrustKey::When)));
@@ -64,7 +71,7 @@ pub fn names(kind: &TestKind) -> Option<&NameList> {
 /// The numbers that a test compares with.
 pub fn numbers(kind: &TestKind) -> &[Number] {
     match kind {
-        TestKind::Is(Values::Numbers(numbers)) | TestKind::Not(Values::Numbers(numbers)) => numbers,
+        TestKind::Is(Values::Numbers(numbers)) | TestKind::Not(Values::Numbers(numbers)) => numbers.entries(),
         TestKind::Compare(_, limit) => std::slice::from_ref(limit),
         _ => &[],
     }

@@ -3,7 +3,7 @@
 use crate::engine::{Condition, Subject, Test, TestKind, Values};
 
 pub fn condition(condition: &Condition) -> String {
-    condition.clauses.iter().map(|tests| clause(tests)).collect::<Vec<_>>().join("; or ")
+    condition.clauses().iter().map(|tests| clause(tests)).collect::<Vec<_>>().join("; or ")
 }
 
 pub fn clause(tests: &[Test]) -> String {
@@ -23,7 +23,7 @@ pub fn test(Test { subject, kind }: &Test) -> String {
 pub fn values(subject: &Subject, values: &Values) -> Vec<String> {
     match values {
         Values::Names(names) => names.entries().iter().map(ToString::to_string).collect(),
-        Values::Numbers(numbers) => numbers.iter().map(|number| subject.show(*number)).collect(),
+        Values::Numbers(numbers) => numbers.entries().iter().map(|number| subject.show(*number)).collect(),
         Values::Flags(flags) => flags.iter().map(ToString::to_string).collect(),
     }
 }

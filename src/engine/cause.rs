@@ -126,10 +126,7 @@ fn seen_by<'a>(subject: &Subject, mut tests: impl Iterator<Item = &'a Test>, fac
             };
             Seen::Number(number, tests.find_map(side))
         }
-        (Seen::Text(_), Some(Value::Text(text))) => Seen::Text(tests.find_map(|test| match &test.kind {
-            TestKind::Is(super::Values::Names(names)) => names.find(text),
-            _ => None,
-        })),
+        (Seen::Text(_), Some(Value::Text(text))) => Seen::Text(tests.find_map(|test| test.names()?.find(text))),
         (seen, _) => seen,
     }
 }

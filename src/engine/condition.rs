@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Attribute, Classification, Fact, Facts, Name, NameList, Number, Trust, Value, Word, words};
+use super::shortlist::{self, Shortlist};
+use super::{Attribute, Classification, Fact, Facts, Name, NameList, Number, NumberList, Trust, Value, Word, words};
 
 /// The answer to a test. The order makes all-of the minimum and any-of the maximum.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,10 +17,11 @@ pub enum Truth {
 }
 
 /// Holds if all the tests of any one clause do.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Condition {
-    /// The alternatives.
-    pub clauses: Vec<Vec<Test>>,
+    clauses: Vec<Vec<Test>>,
+    /// Only for more than a few clauses.
+    shortlist: Option<Box<Shortlist>>,
 }
 
 /// One question about one fact or attribute.
@@ -59,7 +61,7 @@ pub enum Values {
     /// Names and patterns.
     Names(NameList),
     /// Numbers, or the ranks of levels.
-    Numbers(Vec<Number>),
+    Numbers(NumberList),
     /// True, false or both.
     Flags(Vec<bool>),
 }
@@ -102,6 +104,23 @@ impl Bound {
 }
 
 impl Condition {
+    /// From its alternatives.
+    pub fn new(clauses: Vec<Vec<Test>>) -> Self {
+        let shortlist = || Shortlist::new((0..).zip(clauses.iter().map(Vec::as_slice)).collect()).into();
+        Self { shortlist: (clauses.len() > shortlist::FEW).then(shortlist), clauses }
+    }
+
+    /// The alternatives.
+    pub fn clauses(&self) -> &[Vec<Test>] {
+        &self.clauses
+    }
+
+    /// A clause, to change or, the second time, to change back. One can be changed at a time.
+    pub(crate) fn edit(&mut self, at: u32) -> &mut Vec<Test> {
+        self.shortlist.iter_mut().for_each(|shortlist| shortlist.toggle(at));
+        &mut self.clauses[at as usize]
+    }
+
     /// The answer for a request whose gaps have been filled.
     pub fn truth(&self, facts: &Facts) -> Truth {
         self.clauses.iter().map(|clause| Self::clause_truth(clause, facts)).max().unwrap_or(Truth::No)
@@ -112,10 +131,16 @@ impl Condition {
     pub fn reaches(&self, floor: Truth, facts: &Facts) -> bool {
         // Names come last. They cost the most, and a rule that was found by one is sure to pass that test.
         let is_of_names = |test: &Test| matches!(test.kind, TestKind::Is(Values::Names(_)));
-        self.clauses.iter().any(|clause| {
+        let holds = |clause: &Vec<Test>| {
             clause.iter().all(|test| is_of_names(test) || test.truth(facts) >= floor)
                 && clause.iter().all(|test| !is_of_names(test) || test.truth(facts) >= floor)
-        })
+        };
+        match &self.shortlist {
+            Some(shortlist) if floor != Truth::No => {
+                shortlist.any(floor, facts, |at| holds(&self.clauses[at as usize]))
+            }
+            _ => self.clauses.iter().any(holds),
+        }
     }
 
     pub(super) fn clause_truth(clause: &[Test], facts: &Facts) -> Truth {
@@ -133,11 +158,33 @@ impl Condition {
     }
 }
 
+impl PartialEq for Condition {
+    fn eq(&self, other: &Self) -> bool {
+        self.clauses == other.clauses
+    }
+}
+
 impl Test {
     /// The answer for a request whose gaps have been filled.
     #[inline]
     pub fn truth(&self, facts: &Facts) -> Truth {
         self.kind.truth(self.subject.value(facts))
+    }
+
+    /// The names outside which it is no.
+    pub(crate) fn names(&self) -> Option<&NameList> {
+        if let TestKind::Is(Values::Names(names)) = &self.kind { Some(names) } else { None }
+    }
+
+    /// Whether it is no if a subject is missing.
+    pub(crate) fn needs(&self, subject: &Subject) -> bool {
+        self.kind == TestKind::Present(true) && self.subject == *subject
+    }
+
+    /// The attribute without which it is no.
+    pub(crate) fn needed_attribute(&self) -> Option<&Name> {
+        let Subject::Attribute(name) = &self.subject else { return None };
+        self.needs(&self.subject).then_some(name)
     }
 }
 
@@ -162,7 +209,7 @@ impl Values {
     fn contain(&self, value: Value) -> Option<bool> {
         match (self, value) {
             (Self::Names(names), Value::Text(name)) => Some(names.admits(Some(name))),
-            (Self::Numbers(numbers), Value::Number(number)) => Some(numbers.contains(&number)),
+            (Self::Numbers(numbers), Value::Number(number)) => Some(numbers.admits(number)),
             (Self::Flags(flags), Value::Flag(flag)) => Some(flags.contains(&flag)),
             _ => None,
         }

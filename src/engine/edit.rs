@@ -57,7 +57,7 @@ impl Edit {
             Stage::Risk => before.risk_levels != *risk_levels || is_refilled(Fact::Risk),
             Stage::Effect | Stage::Scope | Stage::Boundary | Stage::Approval => places,
             Stage::Credential => places || is_refilled(Fact::CredentialScope),
-            Stage::Rules => old.rules[..] != rules[..] || Fact::ALL.iter().any(|it| is_refilled(*it) && is_tested(*it)),
+            Stage::Rules => old.rules != *rules || Fact::ALL.iter().any(|it| is_refilled(*it) && is_tested(*it)),
         };
         Self(Stage::ALL.iter().filter(is_reached).map(|stage| 1 << stage.index()).sum())
     }

@@ -1,6 +1,6 @@
 //! The decision: a pure function of a [`Policy`] and a request's [`Facts`].
 //!
-//! [`Policy::judge`] gives a [`Verdict`] of a few bytes and allocates nothing. [`Policy::explain`] runs
+//! [`Policy::judge`] gives a [`Verdict`] of a few bytes, and builds no text. [`Policy::explain`] runs
 //! the same stages and keeps what it needs to put them into words.
 //!
 //! ```
@@ -27,6 +27,7 @@ mod name;
 mod name_list;
 mod need;
 mod number;
+mod number_list;
 mod pattern;
 pub(crate) mod pipeline;
 mod policy;
@@ -35,6 +36,7 @@ mod reason;
 mod request;
 mod rules;
 mod setting;
+mod shortlist;
 mod stage;
 mod verdict;
 pub(crate) mod version;
@@ -52,6 +54,7 @@ pub use name::Name;
 pub use name_list::NameList;
 pub(crate) use need::{Check, Need};
 pub use number::Number;
+pub use number_list::NumberList;
 pub use pattern::Pattern;
 pub use policy::{
     Agent, Agents, Assumptions, Boundary, Environment, EnvironmentGate, Mode, Policy, TargetLimits, TrustGate,

@@ -1,4 +1,4 @@
-//! List entries with stars, and finding the first of many that matches.
+//! List entries with stars, and finding those of many that match.
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use smol_str::SmolStr;
@@ -64,16 +64,25 @@ impl Patterns {
     pub fn find(&self, name: &str, counts: impl Fn(u32) -> bool) -> Option<u32> {
         let first = match &self.cores {
             None => self.all.iter().position(|(pattern, at)| pattern.matches(name) && counts(*at)),
-            Some(cores) => {
-                let fits = |found: aho_corasick::Match| {
-                    let at = found.pattern().as_usize();
-                    let Pattern { open_start, open_end, .. } = self.all[at].0;
-                    ((open_start || found.start() == 0) && (open_end || found.end() == name.len())).then_some(at)
-                };
-                cores.find_overlapping_iter(name).filter_map(fits).filter(|at| counts(self.all[*at].1)).min()
-            }
+            Some(cores) => self.search(cores, name).filter(|at| counts(self.all[*at].1)).min(),
         };
         first.map(|at| self.all[at].1)
+    }
+
+    /// Visits the places of all that match, in any order and perhaps more than once.
+    pub fn each(&self, name: &str, mut visit: impl FnMut(u32)) {
+        match &self.cores {
+            None => self.all.iter().filter(|(pattern, _)| pattern.matches(name)).for_each(|(_, at)| visit(*at)),
+            Some(cores) => self.search(cores, name).for_each(|at| visit(self.all[at].1)),
+        }
+    }
+
+    fn search(&self, cores: &AhoCorasick, name: &str) -> impl Iterator<Item = usize> {
+        cores.find_overlapping_iter(name).filter_map(|found| {
+            let at = found.pattern().as_usize();
+            let Pattern { open_start, open_end, .. } = self.all[at].0;
+            ((open_start || found.start() == 0) && (open_end || found.end() == name.len())).then_some(at)
+        })
     }
 }
 

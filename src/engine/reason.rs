@@ -195,7 +195,7 @@ fn best_clause<'a>(condition: &'a Condition, facts: &Facts) -> &'a [Test] {
         let misses = clause.iter().filter(|test| test.truth(facts) != Truth::Yes).count();
         (std::cmp::Reverse(Condition::clause_truth(clause, facts)), misses)
     };
-    condition.clauses.iter().min_by_key(rank).map_or(&[], Vec::as_slice)
+    condition.clauses().iter().min_by_key(rank).map_or(&[], Vec::as_slice)
 }
 
 /// Why the `when` of a gate or rule did not rule the request out.
@@ -248,7 +248,7 @@ impl Test {
     pub fn wanted(&self) -> String {
         let list = |values: &Values| match values {
             Values::Names(names) => names.to_string(),
-            Values::Numbers(numbers) => either(numbers.iter().map(|number| self.subject.show(*number)), 5),
+            Values::Numbers(numbers) => either(numbers.entries().iter().map(|number| self.subject.show(*number)), 5),
             Values::Flags(flags) => either(flags.iter(), 5),
         };
         match &self.kind {

@@ -161,15 +161,14 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
             if self.suspects >> Stage::Rules.index() & 1 == 0 && !THOROUGH {
                 return;
             }
-            for at in rules.shortlist(&self.case.facts) {
-                then(self, at, &rules[at as usize]);
+            let case = self.case;
+            rules.shortlisted(&case.facts, |at, rule| {
+                then(self, at, rule);
                 // A request that leaves out a fact may fire thousands of rules.
-                let is_settled =
-                    self.verdict.status == Status::Blocked && self.verdict.outcome(Stage::Rules) == Outcome::Fail;
-                if is_settled && !THOROUGH {
-                    break;
-                }
-            }
+                !THOROUGH
+                    && self.verdict.status == Status::Blocked
+                    && self.verdict.outcome(Stage::Rules) == Outcome::Fail
+            });
         }
     }
 

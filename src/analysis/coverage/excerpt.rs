@@ -13,16 +13,17 @@ use std::collections::BTreeSet;
 
 use super::mutation::Mutation;
 use super::pair::Pair;
+use super::part::{Part, Site};
 use crate::analysis::mentions;
 use crate::analysis::proof::{Bit, Formula};
 use crate::engine::{
-    Agent, AgentKey, Agents, Condition, Environment, EnvironmentGate, EnvironmentGateKey, Fact, NameList, Pattern,
-    Policy, Profiles, Rule, Rules, Setting, Subject, TrustGate, TrustKey,
+    Action, Agent, AgentKey, Agents, Attribute, Condition, Environment, EnvironmentGate, EnvironmentGateKey, Fact,
+    Mode, Name, NameList, Pattern, Policy, Profiles, Rule, Rules, Setting, Subject, TrustGate, TrustKey,
 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
-    /// One agent's profile or one clause of a rule, with every check that reads the setting.
+    /// One agent's profile or one clause of a condition, with every check that reads the setting.
     Alone,
     /// The setting as it runs, under its gate's `when`. The checks that get in its way can join it.
     InGate,
@@ -67,9 +68,9 @@ impl Excerpts {
         let mut rules: BTreeSet<_> = others.iter().chain([&setting]).filter_map(|it| it.rule()).collect();
         let has = |key| setting == Setting::Trust(key) || others.contains(&Setting::Trust(key));
         let [before, after] = match (setting, extent) {
-            (Setting::Rule(at), Extent::Alone) => {
-                let rules = changed_clauses(sides.map(|policy| &policy.rules[at as usize]))?;
-                return Some(rules.map(|rule| Policy { rules: Rules::new(vec![rule]), ..blank(pair.policy) }));
+            (_, Extent::Alone) if let Part::Clause(site, at, _) = mutation.part => {
+                let [before, after] = sides.map(|policy| clause_alone(policy, site, at));
+                return Some([before?, after?]);
             }
             (Setting::Agent(at, key), _) => {
                 if key == AgentKey::TrustLevel {
@@ -96,7 +97,9 @@ impl Excerpts {
     fn places(&self, policy: &Policy, mutation: &Mutation) -> Option<(Vec<u32>, Vec<u32>)> {
         let boundaries = &policy.environment.as_ref()?.boundaries;
         let of_effect = match mutation.pin() {
-            Some((Subject::Fact(Fact::Effect), effect)) => Some(Vec::from_iter(boundaries.keys().position(effect))),
+            Some((Subject::Fact(Fact::Effect), Attribute::Text(effect))) => {
+                Some(Vec::from_iter(boundaries.keys().position(effect)))
+            }
             _ => None,
         };
         let boundaries = match mutation.setting {
@@ -118,18 +121,26 @@ fn blank(policy: &Policy) -> Policy {
     Policy { assume: policy.assume.clone(), ..Policy::default() }
 }
 
-/// A rule before and after, less the clauses that the changed condition keeps. `None` if it keeps none.
-fn changed_clauses([before, after]: [&Rule; 2]) -> Option<[Rule; 2]> {
-    let trimmed = |old: &Option<Condition>, new: &Option<Condition>| {
-        let [old, new] = [&old.as_ref()?.clauses, &new.as_ref()?.clauses];
-        let at = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-        // The clause at that place was either changed or dropped.
-        let clauses = [old.get(at..=at).filter(|_| old.len() > 1)?, &new[at..at + 1 + new.len() - old.len()]];
-        Some(clauses.map(|clauses| Some(Condition { clauses: clauses.to_vec() })))
+/// One clause of a condition, in a rule. `None` if that leaves nothing out of the rule that it is from.
+fn clause_alone(policy: &Policy, site: Site, at: u32) -> Option<Policy> {
+    let clauses = site.condition(policy)?.clauses();
+    let alone = Some(Condition::new(vec![clauses[at as usize].clone()]));
+    let with = |when, unless, own: &Rule| Rule { when, unless, id: own.id.clone(), reason: None, ..*own };
+    let rule = match (site, site.setting().rule().map(|at| &policy.rules[at as usize])) {
+        // A gate runs on the requests that a rule with its `when` would fire on.
+        (_, None) => Rule {
+            id: Name::new("gate"),
+            when: alone,
+            unless: None,
+            then: Action::Block,
+            reason: None,
+            mode: Mode::Enforce,
+        },
+        _ if clauses.len() == 1 => return None,
+        (Site::Unless(_), Some(own)) => with(own.when.clone(), alone, own),
+        (_, Some(own)) => with(alone, own.unless.clone(), own),
     };
-    let with = |when, unless| Rule { when, unless, id: before.id.clone(), reason: None, ..*before };
-    let of_when = trimmed(&before.when, &after.when).map(|sides| sides.map(|when| with(when, before.unless.clone())));
-    of_when.or_else(|| Some(trimmed(&before.unless, &after.unless)?.map(|unless| with(before.when.clone(), unless))))
+    Some(Policy { rules: Rules::new(vec![rule]), ..blank(policy) })
 }
 
 /// The trust gate's own checks.

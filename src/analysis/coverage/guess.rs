@@ -10,7 +10,7 @@ use super::excerpt::{Excerpts, Extent, can_join};
 use super::mutation::Mutation;
 use super::pair::Pair;
 use super::variants::edited;
-use crate::analysis::proof::{Bit, Reading, Space, shrink};
+use crate::analysis::proof::{Bit, Reading, Space, shrink_roughly};
 use crate::analysis::{Budget, Undecided};
 use crate::engine::{Attribute, Condition, Fact, Name, NameList, Policy, Request, Setting, Status, Subject, Word};
 
@@ -91,7 +91,7 @@ impl Guesser {
     pub fn follow(&self, hint: Option<Hint>, pair: Pair) -> Lead {
         let witness = hint.as_ref().and_then(|hint| {
             let shows = |request: &Request| pair.shows(request, hint.faults);
-            self.candidates(hint, pair).find(shows).map(|request| shrink(request, self.budget, shows))
+            self.candidates(hint, pair).find(shows).map(|request| shrink_roughly(request, self.budget, shows))
         });
         witness.map_or(Lead::Hint(hint), Lead::Witness)
     }
@@ -108,7 +108,7 @@ impl Guesser {
 
     /// A request that differs between two excerpts, and if possible has nothing else wrong with it.
     fn hint(&self, mutation: &Mutation, pair: Pair, extent: Extent) -> Result<Option<Hint>, Undecided> {
-        let space = Space::pinned(&[pair.policy, pair.mutant], &[], mutation.pin(), self.budget);
+        let space = Space::narrow(&[pair.policy, pair.mutant], mutation.pin(), self.budget);
         let reading = Reading::new(&space, pair.policy);
         let (before, after) = (reading.formula(pair.as_if), Reading::new(&space, pair.mutant).formula(pair.as_if));
         if !space.solve(&[extent.differing(&before, &after)])? {
@@ -134,7 +134,8 @@ impl Guesser {
         };
         let (faults, lacked) = (pair.faults(&request), lacks(&request));
         if let Some(most) = faults {
-            request = shrink(request, self.budget, |smaller| pair.shows(smaller, most) && lacks(smaller) == lacked);
+            request =
+                shrink_roughly(request, self.budget, |smaller| pair.shows(smaller, most) && lacks(smaller) == lacked);
         }
         Ok(Some(Hint { request, lacks: lacked, faults: faults.filter(|_| extent == Extent::InGate).unwrap_or(0) }))
     }
@@ -187,9 +188,13 @@ impl Hint {
 /// A request that names a dropped entry, and the profile that it was in.
 fn naming(mutation: &Mutation, pair: Pair) -> Option<Hint> {
     let (dropped, mut request) = (mutation.dropped.as_ref()?, Request::default());
-    match &dropped.subject {
-        Subject::Fact(fact) => request.set_name(*fact, Some(instance(&dropped.entry))),
-        Subject::Attribute(name) => request.set_attribute(name, Some(Attribute::Text(instance(&dropped.entry)))),
+    match (&dropped.subject, &dropped.entry) {
+        (Subject::Fact(fact), Attribute::Text(entry)) => request.set_name(*fact, Some(instance(entry))),
+        (Subject::Attribute(name), Attribute::Text(entry)) => {
+            request.set_attribute(name, Some(Attribute::Text(instance(entry))))
+        }
+        (Subject::Attribute(name), number) => request.set_attribute(name, Some(number.clone())),
+        (Subject::Fact(_), _) => return None,
     }
     if let Some((fact, key)) = pair.owner(mutation.setting) {
         request.set_name(fact, Some(instance(key)));

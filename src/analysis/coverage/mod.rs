@@ -4,6 +4,7 @@ mod excerpt;
 mod guess;
 mod mutation;
 mod pair;
+mod part;
 mod rows;
 mod search;
 mod variants;

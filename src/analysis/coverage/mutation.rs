@@ -1,11 +1,11 @@
 //! The small changes that can be made to a policy.
 
-use std::mem::swap;
-
+use super::part::{Part, Site};
 use super::variants::{Dropped, conditions, edited, flipped, levels, lists, moved, neighbours, versions};
 use crate::engine::{
-    Action, Agent, AgentKey, Boundary, Environment, EnvironmentGate, EnvironmentGateKey, EnvironmentKey, Fact, Mode,
-    Name, NameList, Pattern, Policy, Rule, RuleKey, Setting, Side, Subject, TrustGate, TrustKey, Word,
+    Action, Agent, AgentKey, Attribute, Boundary, Condition, Environment, EnvironmentGate, EnvironmentGateKey,
+    EnvironmentKey, Fact, Mode, Name, NameList, Policy, Rule, RuleKey, Setting, Side, Subject, TrustGate, TrustKey,
+    Word,
 };
 
 pub struct Mutation {
@@ -16,22 +16,10 @@ pub struct Mutation {
     pub part: Part,
 }
 
-/// The part of a policy that differs.
-pub enum Part {
-    Trust(Option<TrustGate>),
-    Agent(u32, Agent),
-    EnvironmentGate(EnvironmentGate),
-    ApprovalEffects(NameList),
-    Boundary(u32, Boundary),
-    Environment(u32, Environment),
-    Rule(u32, Rule),
-}
-
 impl Mutation {
     /// A subject and its one value that can feel the change, if there is such a one.
-    pub fn pin(&self) -> Option<(&Subject, &Name)> {
-        let Dropped { subject, entry, .. } = self.dropped.as_ref()?;
-        Pattern::parse(entry.as_str()).is_none().then_some((subject, entry))
+    pub fn pin(&self) -> Option<(&Subject, &Attribute)> {
+        self.dropped.as_ref().filter(|dropped| dropped.pattern().is_none()).map(|it| (&it.subject, &it.entry))
     }
 
     /// Calls `then` with the change made to a policy, and undoes it.
@@ -43,29 +31,10 @@ impl Mutation {
     }
 }
 
-impl Part {
-    /// Applies the change or, the second time, undoes it. No policy is copied.
-    fn swap(&mut self, policy: &mut Policy) {
-        match self {
-            Self::Trust(gate) => swap(gate, &mut policy.trust),
-            Self::Agent(at, agent) => policy.agents.swap(*at, agent),
-            Self::EnvironmentGate(gate) => policy.environment.iter_mut().for_each(|own| swap(own, gate)),
-            Self::ApprovalEffects(list) => {
-                policy.environment.iter_mut().for_each(|it| swap(&mut it.approval_effects, list))
-            }
-            Self::Boundary(at, boundary) => {
-                policy.environment.iter_mut().for_each(|it| it.boundaries.swap(*at, boundary))
-            }
-            Self::Environment(at, profile) => policy.environments.swap(*at, profile),
-            Self::Rule(at, rule) => policy.rules.swap(*at, rule),
-        }
-    }
-}
-
 /// A change copies its part, which may be long, so it is made only if there is time to try it.
 type Visit<'a> = &'a mut dyn FnMut(Box<dyn FnOnce() -> Mutation + '_>);
 
-/// Visits every change, in pipeline order.
+/// Visits every change, section by section.
 pub fn each(policy: &Policy, visit: Visit) {
     policy.trust.iter().for_each(|gate| trust_gate(policy, gate, visit));
     policy.agents.iter().for_each(|(at, name, profile)| agent(at, name, profile, visit));
@@ -78,16 +47,13 @@ pub fn each(policy: &Policy, visit: Visit) {
 }
 
 fn trust_gate(policy: &Policy, gate: &TrustGate, visit: Visit) {
+    condition(Site::Trust, "trustAdmission when", &gate.when, visit);
     let mut offer = |key: TrustKey, how: String, dropped, edit: &dyn Fn(&mut TrustGate)| {
-        let section = if key == TrustKey::When { "trustAdmission " } else { "" };
-        let (change, setting) = (format!("{section}{key}: {how}"), Setting::Trust(key));
+        let (change, setting) = (format!("{key}: {how}"), Setting::Trust(key));
         visit(Box::new(|| Mutation { change, setting, dropped, part: Part::Trust(Some(edited(gate, edit))) }));
     };
     let (how, mode) = flipped(gate.effective_mode());
     offer(TrustKey::Mode, how, None, &|gate| (gate.enabled, gate.mode) = (None, Some(mode)));
-    for (how, dropped, when) in conditions(&gate.when) {
-        offer(TrustKey::When, how, dropped, &|gate| gate.when = Some(when()));
-    }
     for (how, dropped, peers) in gate.peers.iter().flat_map(|peers| lists(peers, Fact::Caller)) {
         offer(TrustKey::Peers, how, dropped, &|gate| gate.peers = Some(peers.clone()));
     }
@@ -146,17 +112,13 @@ fn agent(at: u32, name: &Name, agent: &Agent, visit: Visit) {
 }
 
 fn environment_gate(gate: &EnvironmentGate, visit: Visit) {
+    condition(Site::EnvironmentGate, "environmentAdmission when", &gate.when, visit);
     let mut offer = |setting, change: String, dropped, part: &dyn Fn() -> Part| {
         visit(Box::new(|| Mutation { change, setting, dropped, part: part() }));
     };
-    let (own, whole) = (Setting::EnvironmentGate, |edit: &dyn Fn(&mut _)| Part::EnvironmentGate(edited(gate, edit)));
-    let (how, mode) = flipped(gate.effective_mode());
+    let (own, (how, mode)) = (Setting::EnvironmentGate, flipped(gate.effective_mode()));
     let change = format!("environmentAdmission mode: {how}");
-    offer(own(EnvironmentGateKey::Mode), change, None, &|| whole(&|gate| gate.mode = Some(mode)));
-    for (how, dropped, when) in conditions(&gate.when) {
-        let change = format!("environmentAdmission when: {how}");
-        offer(own(EnvironmentGateKey::When), change, dropped, &|| whole(&|gate| gate.when = Some(when())));
-    }
+    offer(own(EnvironmentGateKey::Mode), change, None, &|| Part::EnvironmentMode(Some(mode)));
     for (at, effect, boundary) in gate.boundaries.iter() {
         for &side in Side::ALL {
             // A state is no fact of the request.
@@ -188,20 +150,23 @@ fn environment(at: u32, name: &Name, profile: &Environment, visit: Visit) {
 }
 
 fn rule(at: u32, rule: &Rule, visit: Visit) {
-    let mut offer = |how: String, dropped, edit: &dyn Fn(&mut Rule)| {
+    let mut offer = |how: String, edit: &dyn Fn(&mut Rule)| {
         let (change, setting) = (format!("rule {}{how}", rule.id), Setting::Rule(at));
-        visit(Box::new(|| Mutation { change, setting, dropped, part: Part::Rule(at, edited(rule, edit)) }));
+        visit(Box::new(|| Mutation { change, setting, dropped: None, part: Part::Rule(at, edited(rule, edit)) }));
     };
     // Disabling it is the same as deleting it, and keeps the other rules in their places.
-    offer(": delete it".into(), None, &|rule| rule.mode = Mode::Disabled);
+    offer(": delete it".into(), &|rule| rule.mode = Mode::Disabled);
     let (how, mode) = flipped(rule.mode);
-    offer(format!(" {}: {how}", RuleKey::Mode), None, &|rule| rule.mode = mode);
+    offer(format!(" {}: {how}", RuleKey::Mode), &|rule| rule.mode = mode);
     let then = if rule.then == Action::Block { Action::RequireApproval } else { Action::Block };
-    offer(format!(" {}: {}", RuleKey::Then, moved(rule.then, then)), None, &|rule| rule.then = then);
-    for (how, dropped, when) in conditions(&rule.when) {
-        offer(format!(" {}: {how}", RuleKey::When), dropped, &|rule| rule.when = Some(when()));
-    }
-    for (how, dropped, unless) in conditions(&rule.unless) {
-        offer(format!(" {}: {how}", RuleKey::Unless), dropped, &|rule| rule.unless = Some(unless()));
+    offer(format!(" {}: {}", RuleKey::Then, moved(rule.then, then)), &|rule| rule.then = then);
+    condition(Site::When(at), &format!("rule {} {}", rule.id, RuleKey::When), &rule.when, visit);
+    condition(Site::Unless(at), &format!("rule {} {}", rule.id, RuleKey::Unless), &rule.unless, visit);
+}
+
+fn condition(site: Site, title: &str, condition: &Option<Condition>, visit: Visit) {
+    for (how, dropped, (at, clause)) in conditions(condition) {
+        let (change, setting) = (format!("{title}: {how}"), site.setting());
+        visit(Box::new(|| Mutation { change, setting, dropped, part: Part::Clause(site, at, clause()) }));
     }
 }

@@ -1,10 +1,11 @@
 //! A policy before and after one change, and how a request fares under the two.
 
 use super::mutation::Mutation;
+use super::variants::Dropped;
 use crate::analysis::Undecided;
 use crate::analysis::proof::{Bit, Formula, Reading, Space};
 use crate::engine::{
-    Case, Fact, Facts, Mode, Name, Need, Outcome, Pattern, Policy, Request, Setting, Stage, Status, Value, Verdict,
+    Attribute, Case, Fact, Facts, Mode, Name, Need, Outcome, Policy, Request, Setting, Stage, Status, Value, Verdict,
     Word,
 };
 
@@ -75,11 +76,15 @@ impl<'a> Pair<'a> {
     /// A quick test that is false only for requests that the change cannot touch.
     pub fn reach(self, mutation: &Mutation) -> impl Fn(Facts) -> bool {
         let Self { policy, mutant, .. } = self;
-        let pattern = mutation.dropped.as_ref().and_then(|dropped| Pattern::parse(dropped.entry.folded().as_str()));
+        let pattern = mutation.dropped.as_ref().and_then(Dropped::pattern);
         let matches_entry = move |facts: Facts| {
             let Some(dropped) = &mutation.dropped else { return true };
-            let Some(Value::Text(name)) = dropped.subject.value(&facts) else { return true };
-            pattern.as_ref().map_or(name.folded() == dropped.entry.folded(), |it| it.matches(name.folded().as_str()))
+            match (dropped.subject.value(&facts), &dropped.entry, &pattern) {
+                (Some(Value::Text(name)), _, Some(pattern)) => pattern.matches(name.folded().as_str()),
+                (Some(Value::Text(name)), Attribute::Text(entry), _) => name.folded() == entry.folded(),
+                (Some(Value::Number(number)), Attribute::Number(entry), _) => number == *entry,
+                _ => true,
+            }
         };
         move |facts| {
             matches_entry(facts)

@@ -45,7 +45,7 @@ impl<'a> Search<'a> {
         if let found @ Some(_) = pair.faultless(&self.unchanged, &after, Bit::YES)? {
             return Ok(found);
         }
-        let space = Space::pinned(&[pair.policy, pair.mutant], &[], mutation.pin(), self.budget);
+        let space = Space::narrow(&[pair.policy, pair.mutant], mutation.pin(), self.budget);
         let [before, after] = pair.formulas(&space);
         match pair.faultless(&before, &after, Bit::YES)? {
             None => space.example(&[before.decides_otherwise(&after)], |request| pair.differ(request)),

@@ -3,7 +3,9 @@
 use std::fmt::Display;
 
 use crate::analysis::wording;
-use crate::engine::{Condition, Fact, Mode, Name, NameList, Number, Subject, Test, TestKind, Values, Word, version};
+use crate::engine::{
+    Attribute, Condition, Fact, Mode, Name, NameList, Number, Pattern, Subject, Test, TestKind, Values, Word, version,
+};
 
 /// A change in words, the entry that it drops, and the new value.
 type Variant<T> = (String, Option<Dropped>, T);
@@ -12,9 +14,16 @@ type Later<'a, T> = Box<dyn Fn() -> T + 'a>;
 /// An entry taken from a list that has others. Only the requests whose subject matches it can feel that.
 pub struct Dropped {
     pub subject: Subject,
-    pub entry: Name,
+    pub entry: Attribute,
     /// The other entries match all that it does.
     pub is_covered: bool,
+}
+
+impl Dropped {
+    /// The pattern that the entry is, after case folding.
+    pub fn pattern(&self) -> Option<Pattern> {
+        if let Attribute::Text(name) = &self.entry { Pattern::parse(name.folded().as_str()) } else { None }
+    }
 }
 
 pub fn edited<T: Clone>(part: &T, edit: &dyn Fn(&mut T)) -> T {
@@ -50,7 +59,11 @@ fn shortened(list: &NameList, subject: Subject) -> impl Iterator<Item = (&Name, 
     (0..).zip(list.entries()).map(move |(at, entry)| {
         let rest = list.without(at);
         // No entry has a star inside, so a list that admits a pattern, stars and all, admits all that it matches.
-        let dropped = Dropped { subject: subject.clone(), entry: entry.clone(), is_covered: rest.admits(Some(entry)) };
+        let dropped = Dropped {
+            subject: subject.clone(),
+            entry: Attribute::Text(entry.clone()),
+            is_covered: rest.admits(Some(entry)),
+        };
         // Emptying a list can switch its check off for everyone.
         (entry, Some(dropped).filter(|_| !rest.is_empty()), rest)
     })
@@ -78,30 +91,34 @@ pub fn versions(minimum: &Name) -> Vec<(String, Name)> {
     next.map(|next| (moved(minimum, &next), next)).collect()
 }
 
-/// The condition less a clause, less a test, or with one test changed. Nothing is left empty.
-pub fn conditions(condition: &Option<Condition>) -> Vec<Variant<Later<'_, Condition>>> {
-    let mut all = Vec::<Variant<Later<_>>>::new();
-    let clauses = condition.as_ref().map_or(&[][..], |condition| &condition.clauses);
-    for (at, clause) in clauses.iter().enumerate() {
+/// The condition less a clause, less a test, or with one test changed, each as a new clause for one place.
+pub fn conditions(condition: &Option<Condition>) -> Vec<Variant<(u32, Later<'_, Vec<Test>>)>> {
+    let mut all = Vec::<Variant<(u32, Later<_>)>>::new();
+    let clauses = condition.as_ref().map_or(&[][..], Condition::clauses);
+    for (place, clause) in (0..).zip(clauses) {
         if clauses.len() > 1 {
-            let how = format!("drop `{}`", wording::clause(clause));
-            all.push((how, None, Box::new(move || Condition { clauses: without(clauses, at) })));
+            all.push((format!("drop `{}`", wording::clause(clause)), None, (place, Box::new(never))));
         }
-        let with = move |clause| Condition { clauses: [&clauses[..at], &[clause], &clauses[at + 1..]].concat() };
         for (at, test) in clause.iter().enumerate() {
             if clause.len() > 1 {
                 all.push((
                     format!("drop `{}`", wording::test(test)),
                     None,
-                    Box::new(move || with(without(clause, at))),
+                    (place, Box::new(move || without(clause, at))),
                 ));
             }
             for (how, dropped, kind) in tests(test) {
-                all.push((how, dropped, Box::new(move || with(edited(clause, &|clause| clause[at].kind = kind())))));
+                all.push((how, dropped, (place, Box::new(move || edited(clause, &|clause| clause[at].kind = kind())))));
             }
         }
     }
     all
+}
+
+/// A clause that no request meets is the same as none, and keeps the others in their places.
+fn never() -> Vec<Test> {
+    let kinds = [TestKind::Present(true), TestKind::Is(Values::Names(NameList::default()))];
+    kinds.map(|kind| Test { subject: Subject::Fact(Fact::Caller), kind }).into()
 }
 
 fn tests<'t>(Test { subject, kind }: &'t Test) -> Vec<Variant<Later<'t, TestKind>>> {
@@ -130,7 +147,19 @@ fn tests<'t>(Test { subject, kind }: &'t Test) -> Vec<Variant<Later<'t, TestKind
             .map(|(at, (_, dropped, rest))| variant(at, dropped, Box::new(move || Values::Names(rest.clone()))))
             .collect(),
         Values::Numbers(all) => {
-            each.map(|at| variant(at, None, Box::new(move || Values::Numbers(without(all, at))))).collect()
+            each.zip(all.entries())
+                .map(|(at, &entry)| {
+                    let rest = all.without(entry);
+                    let dropped = Dropped {
+                        subject: subject.clone(),
+                        entry: Attribute::Number(entry),
+                        is_covered: rest.admits(entry),
+                    };
+                    // A fact cannot be just any number.
+                    let dropped = matches!(subject, Subject::Attribute(_)).then_some(dropped);
+                    variant(at, dropped, Box::new(move || Values::Numbers(rest.clone())))
+                })
+                .collect()
         }
         Values::Flags(all) => {
             each.map(|at| variant(at, None, Box::new(move || Values::Flags(without(all, at))))).collect()

@@ -166,7 +166,7 @@ impl<'a> Proofs<'a> {
     fn missing_fact(&self, found: &mut Found, setting: Setting, rule: &Rule) -> Result<(), Undecided> {
         let (Self { space, policy, reading, .. }, Some(when)) = (self, &rule.when) else { return Ok(()) };
         let is_deliberate = |tests: &[Test]| tests.iter().any(|test| matches!(test.kind, TestKind::Present(_)));
-        for tests in when.clauses.iter().filter(|tests| !is_deliberate(tests)) {
+        for tests in when.clauses().iter().filter(|tests| !is_deliberate(tests)) {
             let lacking = space.all(tests.iter().map(|test| reading.lacks(&test.subject)));
             let goals = [lacking, self.passes_gates, reading.fires(rule), !reading.reaches(when, Truth::Yes)];
             let shows = |request: &Request| {

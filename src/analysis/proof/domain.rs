@@ -23,7 +23,9 @@ pub struct Domain {
     /// The values that match each pattern but `*`.
     matching: HashMap<Pattern, Bit>,
     /// The one value, if the domain is pinned to it.
-    pinned: Option<Name>,
+    pinned: Option<Attribute>,
+    /// A list with one class for all its names that stand in no other.
+    long: Option<NameList>,
 }
 
 /// What other text is built from.
@@ -48,33 +50,38 @@ impl Domain {
             other: None,
             matching: HashMap::new(),
             pinned: None,
+            long: None,
         }
     }
 
-    /// A fact that is missing or is `name`. It can be compared with any list, however long, in no time.
-    pub fn pinned(circuit: &Circuit, name: &Name) -> Self {
-        Self { pinned: Some(name.clone()), ..Self::closed(circuit, [Attribute::Text(name.clone())]) }
+    /// A fact that is missing or is `value`. It can be compared with any list, however long, in no time.
+    pub fn pinned(circuit: &Circuit, value: &Attribute) -> Self {
+        Self { pinned: Some(value.clone()), ..Self::closed(circuit, [value.clone()]) }
     }
 
-    /// A fact that may also be any text, and is compared with `lists`. `plain` is a name for text that none matches.
+    /// A fact that may also be any text, and is compared with `lists` and a `long` one. `plain` is a name for text that
+    /// none matches.
     pub fn open(
         circuit: &Circuit,
         mut values: Vec<Attribute>,
         lists: &[&NameList],
+        long: Option<&NameList>,
         caseless: bool,
         plain: &str,
     ) -> Self {
-        let (mut names, mut seen, mut patterns) = (HashMap::new(), HashSet::new(), Vec::new());
-        for list in lists {
-            for (_, name) in list.names() {
-                names.entry_ref(if caseless { name.folded() } else { name }).or_insert_with(|| {
-                    values.push(Attribute::Text(name.clone()));
-                    values.len()
-                });
-            }
-            let own = list.patterns().map(|(pattern, _)| pattern);
-            patterns.extend(own.filter(|new| !new.core.is_empty() && seen.insert(*new)));
-        }
+        let (mut names, mut seen) = (HashMap::new(), HashSet::new());
+        let mut is_new = |(_, name): (u32, &Name)| {
+            let count = names.len();
+            names.entry_ref(if caseless { name.folded() } else { name }).or_insert_with(|| {
+                values.push(Attribute::Text(name.clone()));
+                values.len()
+            });
+            names.len() > count
+        };
+        lists.iter().flat_map(|list| list.names()).for_each(|name| _ = is_new(name));
+        long.into_iter().flat_map(NameList::names).any(is_new);
+        let patterns = lists.iter().chain(&long).flat_map(|list| list.patterns()).map(|(pattern, _)| pattern);
+        let patterns: Vec<_> = patterns.filter(|new| !new.core.is_empty() && seen.insert(*new)).collect();
         values.push(Attribute::Text(Name::new(plain)));
         let cores = |open| {
             let kind = patterns.iter().filter(move |one| (one.open_start, one.open_end) == open);
@@ -87,7 +94,7 @@ impl Domain {
             (pieces, choice)
         });
         let other = Other { plain: plain.into(), prefixes, suffixes, infixes };
-        let domain = Self { names, caseless, ..Self::closed(circuit, values) };
+        let domain = Self { names, caseless, long: long.cloned(), ..Self::closed(circuit, values) };
         Self { matching: domain.match_all(circuit, &other, &patterns), other: Some(other), ..domain }
     }
 
@@ -147,22 +154,27 @@ impl Domain {
 
     /// The values that pass a test that reads no text and compares only with `limits`.
     pub fn passing(&self, circuit: &Circuit, limits: &[Number], test: impl Fn(Option<Value>) -> bool) -> Bit {
-        self.class.among(circuit, self.cuts(limits), |class| test(self.values[class].as_ref().map(Attribute::value)))
+        let cuts = if self.pinned.is_some() { vec![1] } else { self.cuts(limits) };
+        self.class.among(circuit, cuts, |class| test(self.values[class].as_ref().map(Attribute::value)))
     }
 
     /// The values in one of the lists that the domain was made from.
     pub fn listed(&self, circuit: &Circuit, list: &NameList) -> Bit {
-        if let Some(name) = &self.pinned {
+        if let Some(Attribute::Text(name)) = &self.pinned {
             return if list.admits(Some(name)) { self.given() } else { Bit::NO };
         }
         let patterns = list.patterns().map(|(pattern, _)| self.matching(circuit, pattern));
+        if self.long.as_ref() == Some(list) {
+            let named = self.names.iter().filter(|(name, _)| list.admits(Some(name)));
+            return circuit.any(named.map(|(_, class)| self.class.is(*class)).chain(patterns));
+        }
         circuit.any(list.names().map(|(_, name)| self.named(name)).chain(patterns))
     }
 
     /// For each of a table's keys, the values that select it.
     pub fn selecting(&self, circuit: &Circuit, keys: &NameList) -> Vec<Bit> {
         let mut selected = vec![Bit::NO; keys.entries().len()];
-        if let Some(name) = &self.pinned {
+        if let Some(Attribute::Text(name)) = &self.pinned {
             keys.position(name).into_iter().for_each(|at| selected[at as usize] = self.given());
             return selected;
         }
@@ -212,7 +224,9 @@ impl Domain {
         let fits = |name: &Name| {
             let name = self.compared(name);
             let text = name.as_str();
+            let in_long = self.long.as_ref().and_then(|long| long.find(name));
             !self.names.contains_key(name)
+                && in_long.is_none_or(|entry| Pattern::parse(entry.as_str()).is_some())
                 && other.prefixes.0.iter().all(|core| text.starts_with(core) == prefix.starts_with(core))
                 && other.suffixes.0.iter().all(|core| text.ends_with(core) == suffix.ends_with(core))
                 && other.infixes.iter().all(|(core, _)| text.contains(core) == pieces.iter().any(|p| p.contains(core)))

@@ -75,7 +75,7 @@ impl InPlace {
         let boundaries: Vec<_> = gates.flat_map(|gate| gate.boundaries.iter()).collect();
         let sides = [Side::Filesystem, Side::Network].map(|side| {
             let lists: Vec<_> = boundaries.iter().map(|(.., boundary)| boundary.side(side)).collect();
-            Domain::open(circuit, Vec::new(), &lists, false, "other")
+            Domain::open(circuit, Vec::new(), &lists, None, false, "other")
         });
         Self {
             serves_nothing: circuit.input(),

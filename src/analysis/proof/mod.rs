@@ -7,6 +7,7 @@
 mod approval;
 mod circuit;
 mod classes;
+mod compared;
 mod domain;
 mod formula;
 mod in_place;
@@ -18,5 +19,5 @@ mod space;
 pub use circuit::Bit;
 pub use formula::{Failure, Formula, Outcome, outcome_of};
 pub use reading::Reading;
-pub use shrink::shrink;
+pub use shrink::{shrink, shrink_roughly};
 pub use space::Space;

@@ -78,7 +78,7 @@ impl<'a> Reading<'a> {
     /// The requests for which a condition is `floor` or better.
     pub fn reaches(&self, condition: &Condition, floor: Truth) -> Bit {
         let clause = |tests: &Vec<Test>| self.space.all(tests.iter().map(|test| self.test(test, floor)));
-        self.space.any(condition.clauses.iter().map(clause))
+        self.space.any(condition.clauses().iter().map(clause))
     }
 
     /// The requests whose `when` is `floor` or better, and whose `unless` is not yes.

@@ -7,7 +7,17 @@ use crate::engine::{Fact, Name, Request, TargetLimits, Word};
 
 /// The request less every part that `shows` can do without, or as many of them as there is time for.
 pub fn shrink(request: Request, budget: Budget, shows: impl Fn(&Request) -> bool) -> Request {
-    let (nothing, mut witness) = (Request::default(), Witness { request, budget, shows });
+    smallest(Witness { request, budget, shows, longest: usize::MAX })
+}
+
+/// The same for one of thousands of witnesses, each made from one that was small already. If it still has a long list,
+/// the policy needs about all of that, and to try each item would take the square of its length.
+pub fn shrink_roughly(request: Request, budget: Budget, shows: impl Fn(&Request) -> bool) -> Request {
+    smallest(Witness { request, budget, shows, longest: 32 })
+}
+
+fn smallest(mut witness: Witness<impl Fn(&Request) -> bool>) -> Request {
+    let nothing = Request::default();
     loop {
         let before = witness.request.clone();
         witness.thin(
@@ -50,6 +60,8 @@ struct Witness<S> {
     request: Request,
     budget: Budget,
     shows: S,
+    /// A longer list is kept or dropped whole.
+    longest: usize,
 }
 
 impl<S: Fn(&Request) -> bool> Witness<S> {
@@ -73,7 +85,7 @@ impl<S: Fn(&Request) -> bool> Witness<S> {
                 let run: HashSet<_> = run.iter().collect();
                 self.attempt(|request| keep(request, &|name| !run.contains(name)));
             }
-            size /= 2;
+            size = if size > self.longest { 0 } else { size / 2 };
         }
     }
 }

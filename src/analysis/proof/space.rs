@@ -6,12 +6,13 @@ use hashbrown::{HashMap, HashSet};
 
 use super::approval::Approvals;
 use super::circuit::{Bit, Circuit};
+use super::compared::{Compared, count};
 use super::domain::Domain;
 use super::in_place::InPlace;
 use super::{classes, shrink};
 use crate::analysis::{Budget, Undecided, mentions};
 use crate::engine::{
-    Action, Attribute, Classification, Condition, Fact, Name, NameList, Number, Policy, Request, Subject, Trust, Word,
+    Action, Attribute, Classification, Condition, Fact, Name, Number, Policy, Request, Subject, Trust, Word,
 };
 
 /// The facts that stages hold to a limit.
@@ -31,33 +32,37 @@ pub struct Space {
     pub(super) in_place: InPlace,
 }
 
-/// What one fact or attribute is compared with.
-#[derive(Default)]
-struct Compared<'a> {
-    lists: Vec<&'a NameList>,
-    numbers: Vec<Number>,
-}
-
 impl Space {
     /// It holds every request that these policies and conditions can tell apart, so it proves nothing of others.
     pub fn new(policies: &[&Policy], conditions: &[&Condition], budget: Budget) -> Self {
-        Self::pinned(policies, conditions, None, budget)
+        Self::build(policies, conditions, budget, |circuit, subject, compared, versions| {
+            compared.domain(circuit, subject, versions)
+        })
     }
 
-    /// The same, less the requests that give one subject any value but one name.
-    pub fn pinned(
+    /// A space that is quick to build however long the policies' lists are, and that no other policy can be read in.
+    /// With a `pin`, it lacks the requests that give that subject any other value.
+    pub fn narrow(policies: &[&Policy], pin: Option<(&Subject, &Attribute)>, budget: Budget) -> Self {
+        Self::build(policies, &[], budget, |circuit, subject, compared, versions| match pin {
+            Some((pinned, value)) if pinned == subject => Domain::pinned(circuit, value),
+            _ => compared.abridged().domain(circuit, subject, versions),
+        })
+    }
+
+    fn build(
         policies: &[&Policy],
         conditions: &[&Condition],
-        pin: Option<(&Subject, &Name)>,
         budget: Budget,
+        domain: impl Fn(&Circuit, &Subject, Compared, &[Name]) -> Domain,
     ) -> Self {
         let (circuit, credentials) = (Circuit::new(budget), InPlace::credentials(policies));
         let mut all: Vec<_> = Fact::ALL.iter().map(|fact| (Subject::Fact(*fact), Compared::default())).collect();
         let (mut attributes, mut minimums) = (HashMap::new(), Vec::new());
         for policy in policies {
             mentions::lists(policy).iter().for_each(|list| all[list.fact.index()].1.lists.push(list.names));
-            all[Fact::Caller.index()].1.lists.push(policy.agents.keys());
-            all[Fact::Target.index()].1.lists.push(policy.agents.keys());
+            for (fact, keys) in mentions::tables(policy) {
+                all[fact.index()].1.tables.push(keys);
+            }
             for limits in policy.agents.iter().map(|(.., agent)| &agent.limits) {
                 minimums.extend(limits.min_schema_version.clone());
                 all[Fact::Tokens.index()].1.numbers.extend(limits.max_tokens.map(Number::from));
@@ -75,7 +80,7 @@ impl Space {
                 }),
             };
             all[at].1.lists.extend(mentions::names(&test.kind));
-            all[at].1.numbers.extend(mentions::numbers(&test.kind));
+            all[at].1.listed_numbers.push(mentions::numbers(&test.kind));
         }
         all[Fact::CredentialScope.index()].1.lists.extend(&credentials);
         all[Fact::Tokens.index()].1.numbers.push(InPlace::FEWEST_TOKENS.into());
@@ -83,10 +88,7 @@ impl Space {
         let versions = classes::versions(distinct(minimums.into_iter().chain(InPlace::minimums(policies))));
 
         let domain = |(subject, compared): (Subject, Compared)| {
-            let domain = match pin {
-                Some((pinned, name)) if *pinned == subject => Domain::pinned(&circuit, name),
-                _ => compared.domain(&circuit, &subject, &versions),
-            };
+            let domain = domain(&circuit, &subject, compared, &versions);
             (subject, domain)
         };
         let domains: Vec<_> = all.into_iter().map(domain).collect();
@@ -175,45 +177,6 @@ impl Deref for Space {
     fn deref(&self) -> &Circuit {
         &self.circuit
     }
-}
-
-impl Compared<'_> {
-    fn domain(self, circuit: &Circuit, subject: &Subject, versions: &[Name]) -> Domain {
-        let numbers = |exists: fn(Number) -> bool| {
-            classes::numbers(self.numbers.clone(), exists).into_iter().map(Attribute::Number)
-        };
-        match (subject, subject.levels()) {
-            (_, Some(levels)) => {
-                Domain::closed(circuit, (0..levels.len() as u64).map(|rank| Attribute::Number(rank.into())))
-            }
-            (Subject::Fact(Fact::SchemaVersion), _) => {
-                Domain::closed(circuit, versions.iter().cloned().map(Attribute::Text))
-            }
-            (Subject::Fact(Fact::Tokens), _) => Domain::closed(circuit, numbers(|number| count(number).is_some())),
-            (Subject::Fact(Fact::Seconds), _) => {
-                Domain::closed(circuit, numbers(|number| Number::from_f64(number.as_f64()) == Some(number)))
-            }
-            (Subject::Fact(fact), _) if fact.slot().is_some() => {
-                Domain::open(circuit, Vec::new(), &self.lists, fact.is_caseless(), &format!("other-{fact}"))
-            }
-            (Subject::Fact(_), _) => Domain::closed(circuit, []),
-            // An attribute can be of any type, whatever it is tested as.
-            (Subject::Attribute(_), _) => {
-                let values = numbers(|_| true).filter(|_| !self.numbers.is_empty());
-                Domain::open(
-                    circuit,
-                    values.chain([false, true].map(Attribute::Flag)).collect(),
-                    &self.lists,
-                    false,
-                    "other",
-                )
-            }
-        }
-    }
-}
-
-fn count(number: Number) -> Option<u64> {
-    number.as_whole()?.try_into().ok()
 }
 
 fn distinct(names: impl Iterator<Item = Name>) -> Vec<Name> {

@@ -3,8 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 
 use crate::engine::{
-    Attribute, Bound, Classification, Condition, Fact, Name, Number, Subject, Test, TestKind, Trust, Values, Word,
-    words,
+    Attribute, Bound, Classification, Condition, Fact, Name, Number, NumberList, Subject, Test, TestKind, Trust,
+    Values, Word, words,
 };
 use crate::files::syntax::{Data, Entry, Mistakes, Node, Read};
 use crate::text::brief;
@@ -53,7 +53,7 @@ pub struct Conditions {
 
 impl Conditions {
     pub fn read(&mut self, node: &Node) -> Read<Condition> {
-        Ok(Condition { clauses: Mistakes::map(not_empty(node, "condition")?.items(), |clause| self.clause(clause))? })
+        Mistakes::map(not_empty(node, "condition")?.items(), |clause| self.clause(clause)).map(Condition::new)
     }
 
     fn clause(&mut self, node: &Node) -> Read<Vec<Test>> {
@@ -102,7 +102,7 @@ impl Conditions {
     fn values(&mut self, subject: &Subject, node: &Node) -> Read<Values> {
         let items = not_empty(node, "list of values")?.items();
         Ok(match Mistakes::map(items, |item| self.type_of(subject, item))?.pop() {
-            Some(Type::Number) => Values::Numbers(Mistakes::map(items, |item| number(subject, item))?),
+            Some(Type::Number) => Values::Numbers(NumberList::new(Mistakes::map(items, |item| number(subject, item))?)),
             Some(Type::Flag) => Values::Flags(Mistakes::map(items, Node::flag)?),
             _ => Values::Names(node.names(matches!(subject, Subject::Fact(fact) if fact.is_caseless()))?),
         })
