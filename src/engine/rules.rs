@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use super::shortlist::Shortlist;
-use super::{Condition, Facts, Mode, Name, Test, Truth, words};
+use super::{Condition, Facts, Mode, Name, Status, Test, Truth, words};
 
 /// A restriction that fires unless its `when` is no or its `unless` is yes.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,7 +38,8 @@ words! {
 pub struct Rules {
     all: Vec<Rule>,
     shortlist: Shortlist,
-    any_is_on: bool,
+    /// Among the rules that are on: the gravest status as written, and the gravest action.
+    gravest: Option<(Status, Action)>,
 }
 
 impl Rule {
@@ -54,7 +55,9 @@ impl Rules {
     pub fn new(all: Vec<Rule>) -> Self {
         let on = (0..).zip(&all).filter(|(_, rule)| rule.mode != Mode::Disabled);
         let clauses = on.clone().flat_map(|(at, rule)| rule.clauses().iter().map(move |it| (at, &it[..])));
-        Self { any_is_on: on.count() > 0, shortlist: Shortlist::new(clauses.collect()), all }
+        let status = on.clone().map(|(_, rule)| Status::of(rule.then, rule.mode)).max();
+        let action = on.map(|(_, rule)| rule.then).max_by_key(|then| *then == Action::Block);
+        Self { gravest: status.zip(action), shortlist: Shortlist::new(clauses.collect()), all }
     }
 
     /// Just the rules at some places.
@@ -62,15 +65,17 @@ impl Rules {
         Self::new(places.iter().map(|at| self.all[*at as usize].clone()).collect())
     }
 
-    /// Whether some rule is not Disabled.
-    pub(super) fn any_is_on(&self) -> bool {
-        self.any_is_on
+    /// The gravest status that one can give, but for one that is being changed. `None` if all are Disabled.
+    #[inline]
+    pub(super) fn gravest(&self, as_if: Option<Mode>) -> Option<Status> {
+        self.gravest.map(|(written, action)| as_if.map_or(written, |mode| Status::of(action, mode)))
     }
 
-    /// Visits in order the rules that could fire on a request whose gaps have been filled, until `visit` returns true.
+    /// Visits in order the rules that could fire on a request whose gaps have been filled, until `visit` returns true,
+    /// and says whether it did. One that is being changed is visited even so.
     #[inline(always)]
-    pub(super) fn shortlisted<'a>(&'a self, facts: &Facts, mut visit: impl FnMut(u32, &'a Rule) -> bool) {
-        self.shortlist.any(Truth::Unknown, facts, |at| visit(at, &self.all[at as usize]));
+    pub(super) fn shortlisted<'a>(&'a self, facts: &Facts, mut visit: impl FnMut(u32, &'a Rule) -> bool) -> bool {
+        self.shortlist.any(Truth::Unknown, facts, |at| visit(at, &self.all[at as usize]))
     }
 
     /// A rule that is on, to change or, the second time, to change back. One can be changed at a time.

@@ -93,9 +93,10 @@ impl Policy {
         evaluate::<false>(self, &Case::new(self, facts), as_if, Verdict::suspects(None), |_, _| {})
     }
 
-    /// The same as [`Policy::judge`], but quicker for knowing the verdict from before an edit.
-    pub(crate) fn judge_after(&self, edit: Edit, before: &Verdict, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate::<false>(self, &Case::new(self, facts), as_if, before.failed | !before.checked | edit.0, |_, _| {})
+    /// The same as [`Policy::judge`], but quicker for knowing the verdict from before an edit, in any mode.
+    pub(crate) fn judge_after(&self, edit: &Edit, before: &Verdict, facts: Facts, as_if: Option<Mode>) -> Verdict {
+        let case = Case::new(self, facts);
+        evaluate::<false>(self, &case, as_if, before.failed | !before.checked | edit.reach(&case), |_, _| {})
     }
 }
 
@@ -111,13 +112,14 @@ pub(super) fn evaluate<'a, const THOROUGH: bool>(
     watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
     let mut judge =
-        Evaluator::<_, THOROUGH> { case, suspects, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
+        Evaluator::<_, THOROUGH> { case, as_if, suspects, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
     pipeline::run(policy, as_if, &mut judge);
     judge.verdict
 }
 
 struct Evaluator<'a, 'c, W, const THOROUGH: bool> {
     case: &'c Case<'a>,
+    as_if: Option<Mode>,
     /// A bit for each stage that may fail.
     suspects: u16,
     watch: W,
@@ -156,18 +158,13 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
 
     #[inline(always)]
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
-        if rules.any_is_on() {
-            self.verdict.checked |= 1 << Stage::Rules.index();
-            if self.suspects >> Stage::Rules.index() & 1 == 0 && !THOROUGH {
-                return;
-            }
-            let case = self.case;
-            rules.shortlisted(&case.facts, |at, rule| {
+        let Some(gravest) = rules.gravest(self.as_if) else { return };
+        self.verdict.checked |= 1 << Stage::Rules.index();
+        if THOROUGH || self.suspects >> Stage::Rules.index() & 1 == 1 {
+            rules.shortlisted(&self.case.facts, |at, rule| {
                 then(self, at, rule);
                 // A request that leaves out a fact may fire thousands of rules.
-                !THOROUGH
-                    && self.verdict.status == Status::Blocked
-                    && self.verdict.outcome(Stage::Rules) == Outcome::Fail
+                !THOROUGH && self.verdict.status >= gravest && self.verdict.outcome(Stage::Rules) == Outcome::Fail
             });
         }
     }

@@ -28,16 +28,20 @@ pub struct Summary {
 }
 
 impl Block {
-    /// Reuses what it can of the same batch's block in an `earlier` table, whose policy any edit leads from.
+    /// Reuses what it can of the same batch's block in an `earlier` table, from whose lens any edit leads.
     pub fn new(
         lens: &Lens,
         sheet: &Arc<Sheet>,
         batch: &Arc<Batch>,
-        earlier: Option<(&Lens, &Self, Option<Edit>)>,
+        earlier: Option<(&Lens, &Self, Option<&Edit>)>,
     ) -> Self {
         let verdicts = |policy: &Arc<PolicyFile>| match earlier {
-            Some((then, block, _)) if Arc::ptr_eq(&then.policy, policy) => Arc::clone(&block.now),
-            Some((then, block, _)) if Arc::ptr_eq(&then.baseline, policy) => Arc::clone(&block.before),
+            Some((then, block, _)) if then.enforce == lens.enforce && Arc::ptr_eq(&then.policy, policy) => {
+                Arc::clone(&block.now)
+            }
+            Some((then, block, _)) if then.enforce == lens.enforce && Arc::ptr_eq(&then.baseline, policy) => {
+                Arc::clone(&block.before)
+            }
             Some((_, block, Some(edit))) if Arc::ptr_eq(&lens.policy, policy) => {
                 Arc::new(batch.judge(&policy.policy, lens.as_if(), Some((&block.now, edit))))
             }

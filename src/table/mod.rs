@@ -63,12 +63,11 @@ pub struct Table {
 impl Table {
     /// Decides every row, except those that `earlier` already decided by the same policy.
     pub fn new(lens: Lens, sheets: &[Arc<Sheet>], earlier: Option<&Self>) -> Self {
-        let earlier = earlier.filter(|earlier| earlier.lens.enforce == lens.enforce);
-        let blocks = earlier.iter().flat_map(|table| {
-            let (old, new) = (&table.lens.policy, &lens.policy);
-            let edit = (!Arc::ptr_eq(old, new)).then(|| Edit::between(&old.policy, &new.policy));
-            table.blocks.iter().map(move |block| (&table.lens, block, edit))
-        });
+        let is_other = |then: &&Lens| then.enforce != lens.enforce || !Arc::ptr_eq(&then.policy, &lens.policy);
+        let then = earlier.map(|table| &table.lens).filter(is_other);
+        let edit = then.map(|then| Edit::between(&then.policy.policy, &lens.policy.policy));
+        let blocks =
+            earlier.iter().flat_map(|table| table.blocks.iter().map(|block| (&table.lens, block, edit.as_ref())));
         let known: HashMap<_, _> = blocks.map(|known| (Arc::as_ptr(&known.1.batch).addr(), known)).collect();
         let batches: Vec<_> =
             sheets.iter().flat_map(|sheet| sheet.batches.iter().map(move |batch| (sheet, batch))).collect();

@@ -154,7 +154,8 @@ fn deciding_again_after_an_edit_gives_what_deciding_afresh_does() {
         let [old, new] = texts.each_ref().map(|text| parse(text).policy);
         let edit = Edit::between(&old, &new);
         for (request, as_if) in world.requests.iter().flat_map(|request| MODES.map(|as_if| (request, as_if))) {
-            let again = new.judge_after(edit, &old.judge(request.facts(), as_if), request.facts(), as_if);
+            let before = old.judge(request.facts(), random.choice(MODES).unwrap());
+            let again = new.judge_after(&edit, &before, request.facts(), as_if);
             assert_eq!(again, new.judge(request.facts(), as_if), "{texts:#?} {request:?}");
         }
     });

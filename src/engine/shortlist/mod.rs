@@ -59,7 +59,8 @@ impl Shortlist {
         self.edited = self.edited.xor(Some(at));
     }
 
-    /// Visits in order the places with a clause that could be `floor` or better, until `visit` returns true.
+    /// Visits in order the places with a clause that could be `floor` or better, until `visit` returns true, and
+    /// says whether it did. An edited place is visited even so.
     #[inline(always)]
     pub fn any(&self, floor: Truth, facts: &Facts, mut visit: impl FnMut(u32) -> bool) -> bool {
         let (mut lists, mut count, mut strays) = ([&[][..]; KEYS + 2], 0, Vec::new());
@@ -73,14 +74,17 @@ impl Shortlist {
             self.gather(facts, &mut strays);
             add(&strays);
         }
-        let lists = &mut lists[..count];
+        let (lists, mut is_done) = (&mut lists[..count], false);
         while let Some(at) = lists.iter().filter_map(|list| list.first().copied()).min() {
-            if visit(at) {
-                return true;
+            is_done |= visit(at);
+            if is_done {
+                // What is known of the others does not hold for it.
+                lists.fill(&[]);
+                lists[0] = if self.edited > Some(at) { self.edited.as_slice() } else { &[] };
             }
             lists.iter_mut().for_each(|list| *list = list.strip_prefix(&[at]).unwrap_or(list));
         }
-        false
+        is_done
     }
 
     /// Completes and sorts the places that stand in no one list.

@@ -1,5 +1,5 @@
 use super::*;
-use crate::engine::{Condition, Policy, Request};
+use crate::engine::{Condition, Mode, Policy, Request};
 use crate::files::{PolicyFile, Source};
 
 fn policy(clauses: impl Iterator<Item = String>) -> Policy {
@@ -110,4 +110,15 @@ fn names_patterns_tiers_and_attributes_each_rule_out_the_rest_but_for_an_edited_
             shortlist.toggle(7);
         }
     }
+}
+
+#[test]
+fn a_changed_rule_is_asked_even_once_no_other_could_alter_the_verdict() {
+    let rules = String::from_iter(
+        (0..9).map(|n| format!("- {{id: r{n}, when: {{caller: c{n}}}, then: block, mode: DryRun}}\n")),
+    );
+    let mut policy = PolicyFile::parse(Source::new("policy.yaml", format!("rules:\n{rules}"))).unwrap().policy;
+    assert_eq!(policy.judge(request("intent: i").facts(), None).code_text(&policy), "r0");
+    policy.rules.edit(5).mode = Mode::Enforce;
+    assert_eq!(policy.judge(request("intent: i").facts(), None).code_text(&policy), "r5");
 }

@@ -161,7 +161,7 @@ impl Batch {
     }
 
     /// Decides every row. A scenario's own mode wins over `as_if`. `before` are the verdicts from before an edit.
-    pub fn judge(&self, policy: &Policy, as_if: Option<Mode>, before: Option<(&Verdicts, Edit)>) -> Verdicts {
+    pub fn judge(&self, policy: &Policy, as_if: Option<Mode>, before: Option<(&Verdicts, &Edit)>) -> Verdicts {
         let (mut distinct, mut index) = (Vec::new(), Index::default());
         let place = |(at, row): (usize, &Packed)| {
             let as_if = row.mode.or(as_if);
