@@ -7,7 +7,7 @@ use crate::support::Folder;
 
 type Shape = fn(usize) -> Value;
 
-const SHAPES: [(&str, Shape); 6] = [
+const SHAPES: [(&str, Shape); 10] = [
     ("peers", peers),
     ("agents", agents),
     ("environments and boundaries", environments),
@@ -16,6 +16,12 @@ const SHAPES: [(&str, Shape); 6] = [
     ("rules on different attributes", |size| {
         rules(size, |n| json!({format!("attributes.k{n}"): {"above": 5, "present": true}}))
     }),
+    ("rules with patterns", |size| rules(size, |n| json!({"caller": format!("c{n}/*")}))),
+    ("tiers", |size| rules(size, |n| json!({"tokens": {"above": 10 * (size - n), "present": true}}))),
+    ("clauses", |size| {
+        rules(1, |_| (0..size).map(|n| json!({"caller": format!("c{n}"), "target": format!("t{n}")})).collect())
+    }),
+    ("numbers in a list", |size| rules(1, |_| json!({"attributes.account": Value::from_iter(0..size)}))),
 ];
 
 pub fn run() {
@@ -51,6 +57,6 @@ fn environments(size: usize) -> Value {
     })
 }
 
-fn rules(size: usize, when: fn(usize) -> Value) -> Value {
+fn rules(size: usize, when: impl Fn(usize) -> Value) -> Value {
     json!({"rules": Value::from_iter((0..size).map(|n| json!({"id": format!("r{n}"), "when": when(n), "then": "block"})))})
 }

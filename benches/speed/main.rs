@@ -28,6 +28,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("grid", workbench::grid),
     ("large log", workbench::large_log),
     ("all different", workbench::all_different),
+    ("all refused", workbench::all_refused),
 ];
 
 fn main() {

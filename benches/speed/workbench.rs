@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde_json::json;
+
 use crate::support::{Folder, Terminal};
 use crate::workload::{Mesh, all_different_log};
 use crate::{median, peak_memory, timed};
@@ -146,6 +148,22 @@ pub fn all_different() {
     peak_memory("  memory", screen.press("3").sees(&["Enforcing would refuse"]).pid());
     slowest_key("Review", &mut screen, &["l", "j", "G", "k", "g", "n", "h"]);
     burst_of_verdicts(screen.press("lj"), 0);
+}
+
+/// A first dry run: each request fails on its target, and three in ten on more.
+pub fn all_refused() {
+    let folder = Mesh::LARGE.workspace(0, "json");
+    Mesh::LARGE.write_log(&folder, "traffic.jsonl", 1_000_000);
+    for (key, value) in [("capabilities", json!([])), ("maxTokensPerRequest", json!(1))] {
+        let mut policy = Mesh::LARGE.policy();
+        policy["agents"].as_object_mut().unwrap().values_mut().for_each(|agent| agent[key] = value.clone());
+        folder.write("policy.json", policy.to_string());
+        median(&format!("all rows of 1,000,000 refused by {key}"), 1, |_| start_to(&folder, "1,000,000 unchecked"));
+        time_to_group(&folder);
+        let mut screen = open(&folder, "");
+        screen.sees(&["1,000,000 unchecked"]).press("3").sees(&["Enforcing would refuse"]);
+        slowest_key("Review", &mut screen, &["l", "\x1b[6~", "\x1b[6~", "G", "g", "h"]);
+    }
 }
 
 pub fn tune() {

@@ -1,8 +1,10 @@
 //! What made a request fail, in a form that requests can be grouped by.
 
+use hashbrown::HashMap;
+
 use super::verdict::evaluate;
 use super::{
-    AgentKey, Bound, Case, Check, Code, Condition, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Setting,
+    AgentKey, Bound, Case, Check, Code, Condition, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting,
     Status, Subject, Test, TestKind, Value, Verdict, Word,
 };
 
@@ -41,7 +43,7 @@ impl Policy {
         let case = Case::new(self, facts);
         evaluate::<true>(self, &case, as_if, Verdict::suspects(known), |check, status| {
             if status != Status::Allowed {
-                causes(&check, &case, &facts, &mut found);
+                causes(&check, &case, &facts, &self.rules, &mut found);
             }
         })
     }
@@ -65,7 +67,7 @@ fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>
 }
 
 #[inline(never)]
-fn causes(check: &Check, case: &Case, stated: &Facts, found: &mut impl FnMut(Cause)) {
+fn causes(check: &Check, case: &Case, stated: &Facts, rules: &Rules, found: &mut impl FnMut(Cause)) {
     let facts = &case.facts;
     found(Cause::Check(check.code, if let Need::Spared(rule) = check.need { Some(rule.id.as_str()) } else { None }));
     let owner = match (check.setting, check.need) {
@@ -91,7 +93,11 @@ fn causes(check: &Check, case: &Case, stated: &Facts, found: &mut impl FnMut(Cau
             (Fact::Effect, None)
         }
         Need::Possibly(_) => return,
-        Need::Spared(rule) => return of_rule(rule, facts, found),
+        Need::Spared(_) => {
+            let tested = check.setting.rule().into_iter().flat_map(|at| &rules.tested(at).0);
+            return tested
+                .for_each(|(subject, tests)| found(Cause::Fact(subject, seen_by(subject, tests.iter(), facts))));
+        }
     };
     if let Some(owner) = &owner.map(Subject::Fact) {
         found(Cause::Fact(owner, seen(owner, facts, None)));
@@ -100,18 +106,21 @@ fn causes(check: &Check, case: &Case, stated: &Facts, found: &mut impl FnMut(Cau
     found(Cause::Fact(subject, seen(subject, facts, limit.map(|limit| (Bound::Above, limit)))));
 }
 
-/// Each subject that a rule tests, once and in the order written.
-fn of_rule(rule: &Rule, facts: &Facts, found: &mut impl FnMut(Cause)) {
-    let mut tests: Vec<_> = rule.when.iter().chain(&rule.unless).flat_map(Condition::tests).enumerate().collect();
-    tests.sort_by_key(|(_, test)| match &test.subject {
-        Subject::Fact(fact) => Ok(*fact),
-        Subject::Attribute(name) => Err(name.as_str()),
-    });
-    let mut subjects: Vec<_> = tests.chunk_by(|(_, a), (_, b)| a.subject == b.subject).collect();
-    subjects.sort_by_key(|tests| tests[0].0);
-    for tests in subjects {
-        let subject = &tests[0].1.subject;
-        found(Cause::Fact(subject, seen_by(subject, tests.iter().map(|(_, test)| *test), facts)));
+/// Each subject that a rule tests, once and in the order written, with its tests.
+#[derive(Clone, Debug)]
+pub(super) struct Tested(Vec<(Subject, Vec<Test>)>);
+
+impl Tested {
+    pub fn by(rule: &Rule) -> Self {
+        let (mut all, mut places) = (Vec::new(), HashMap::new());
+        for test in rule.when.iter().chain(&rule.unless).flat_map(Condition::tests) {
+            let at = *places.entry(&test.subject).or_insert_with(|| {
+                all.push((test.subject.clone(), Vec::new()));
+                all.len() - 1
+            });
+            all[at].1.push(test.clone());
+        }
+        Self(all)
     }
 }
 

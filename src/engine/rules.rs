@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
+use super::cause::Tested;
 use super::shortlist::Shortlist;
 use super::{Condition, Facts, Mode, Name, Status, Test, Truth, words};
 
@@ -38,6 +40,8 @@ words! {
 pub struct Rules {
     all: Vec<Rule>,
     shortlist: Shortlist,
+    /// For each, worked out when first asked for.
+    tested: Vec<OnceLock<Tested>>,
     /// Among the rules that are on: the gravest status as written, and the gravest action.
     gravest: Option<(Status, Action)>,
 }
@@ -57,7 +61,12 @@ impl Rules {
         let clauses = on.clone().flat_map(|(at, rule)| rule.clauses().iter().map(move |it| (at, &it[..])));
         let status = on.clone().map(|(_, rule)| Status::of(rule.then, rule.mode)).max();
         let action = on.map(|(_, rule)| rule.then).max_by_key(|then| *then == Action::Block);
-        Self { gravest: status.zip(action), shortlist: Shortlist::new(clauses.collect()), all }
+        Self {
+            gravest: status.zip(action),
+            shortlist: Shortlist::new(clauses.collect()),
+            tested: vec![OnceLock::new(); all.len()],
+            all,
+        }
     }
 
     /// Just the rules at some places.
@@ -78,9 +87,14 @@ impl Rules {
         self.shortlist.any(Truth::Unknown, facts, |at| visit(at, &self.all[at as usize]))
     }
 
+    pub(super) fn tested(&self, at: u32) -> &Tested {
+        self.tested[at as usize].get_or_init(|| Tested::by(&self.all[at as usize]))
+    }
+
     /// A rule that is on, to change or, the second time, to change back. One can be changed at a time.
     pub(crate) fn edit(&mut self, at: u32) -> &mut Rule {
         self.shortlist.toggle(at);
+        self.tested[at as usize].take();
         &mut self.all[at as usize]
     }
 }

@@ -102,7 +102,7 @@ impl Policy {
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested. Unless `THOROUGH`, rules that cannot alter the verdict are skipped.
+/// A stage with no bit in `suspects` passes untested, and its rules unwatched. Unless `THOROUGH`, rules that cannot alter the verdict are skipped.
 #[inline(always)]
 pub(super) fn evaluate<'a, const THOROUGH: bool>(
     policy: &'a Policy,
@@ -160,7 +160,7 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
         let Some(gravest) = rules.gravest(self.as_if) else { return };
         self.verdict.checked |= 1 << Stage::Rules.index();
-        if THOROUGH || self.suspects >> Stage::Rules.index() & 1 == 1 {
+        if self.suspects >> Stage::Rules.index() & 1 == 1 {
             rules.shortlisted(&self.case.facts, |at, rule| {
                 then(self, at, rule);
                 // A request that leaves out a fact may fire thousands of rules.

@@ -1,14 +1,15 @@
 //! Who sent a group's requests. Callers are counted by number, which takes a third of the room of a name.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use crate::engine::Name;
 use crate::text::grouped;
 
 /// The most callers that are named for a group.
 pub const BUSIEST: usize = 12;
+pub const MOST_WAITING: usize = 2048;
 
 /// Gives each caller a number.
 #[derive(Default)]
@@ -32,65 +33,84 @@ impl Roster {
 #[derive(Clone, Default)]
 pub struct Callers {
     counts: HashMap<u32, usize>,
-    /// By their numbers, once counting is finished.
+    /// One for each request that is not counted yet. With thousands of groups, no table of counts stays in the cache,
+    /// and most groups are never looked at.
+    waiting: Vec<u32>,
+    /// By their numbers, once all are added.
     names: Option<Arc<Vec<Name>>>,
-    /// Worked out in advance where there are many.
-    busiest: Box<[u32]>,
+    /// How many there are, and the busiest.
+    summary: OnceLock<(usize, Vec<(u32, usize)>)>,
 }
 
 impl Callers {
     #[inline]
-    pub(super) fn add(&mut self, caller: u32, count: usize) {
-        *self.counts.entry(caller).or_default() += count;
+    pub(super) fn add(&mut self, caller: u32) {
+        self.waiting.push(caller);
+        if self.waiting.len() == MOST_WAITING {
+            self.waiting.drain(..).for_each(|caller| *self.counts.entry(caller).or_default() += 1);
+        }
     }
 
-    /// Takes in the counts of `other`, whose callers have the `numbers` here.
+    /// Takes in those of `other`, whose callers have the `numbers` here.
     pub(super) fn merge(&mut self, other: Self, numbers: &[u32]) {
         self.counts.reserve(other.counts.len());
-        other.counts.into_iter().for_each(|(caller, count)| self.add(numbers[caller as usize], count));
+        for (caller, count) in other.counts {
+            *self.counts.entry(numbers[caller as usize]).or_default() += count;
+        }
+        other.waiting.into_iter().for_each(|caller| self.add(numbers[caller as usize]));
     }
 
+    /// Sums them up now if that would hold up a frame.
     pub(super) fn finish(&mut self, names: &Arc<Vec<Name>>) {
         self.names = Some(Arc::clone(names));
-        if self.len() > 20 * BUSIEST {
-            self.busiest = self.ranked(BUSIEST).into_iter().map(|(.., caller)| caller).collect();
+        if !self.counts.is_empty() {
+            self.summary();
         }
     }
 
-    /// The callers that they have together, once counting is finished.
-    pub(super) fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> HashSet<&'a Name> {
-        let (mut numbers, mut names) = (HashSet::new(), None);
-        for callers in all {
-            callers.counts.keys().for_each(|caller| _ = numbers.insert(*caller));
-            names = callers.names.as_deref();
+    /// The callers that they have together, once they are finished with one roster.
+    pub(super) fn distinct<'a>(all: impl Iterator<Item = &'a Self>) -> Vec<&'a Name> {
+        let (mut seen, mut found) = (Vec::new(), Vec::new());
+        for (callers, names) in all.filter_map(|callers| Some((callers, callers.names.as_ref()?))) {
+            seen.resize(names.len(), false);
+            let numbers = callers.counts.keys().chain(&callers.waiting).map(|caller| *caller as usize);
+            found.extend(numbers.filter(|it| !std::mem::replace(&mut seen[*it], true)).map(|it| &names[it]));
         }
-        numbers.into_iter().filter_map(|number| names?.get(number as usize)).collect()
+        found
+    }
+
+    fn name(&self, caller: u32) -> Option<&Name> {
+        self.names.as_ref()?.get(caller as usize)
+    }
+
+    /// How many there are, and up to `most` with their counts, the busiest first.
+    fn ranked(&self, most: usize) -> (usize, Vec<(u32, usize)>) {
+        let mut counts = self.counts.clone();
+        self.waiting.iter().for_each(|caller| *counts.entry(*caller).or_default() += 1);
+        let mut all = Vec::from_iter(counts);
+        let (len, text) = (all.len(), |caller| self.name(caller).map(Name::as_str));
+        let order = |a: &(u32, usize), b: &(u32, usize)| b.1.cmp(&a.1).then_with(|| text(a.0).cmp(&text(b.0)));
+        if most < len {
+            all.select_nth_unstable_by(most, order);
+            all = all[..most].to_vec();
+        }
+        all.sort_unstable_by(order);
+        (len, all)
+    }
+
+    fn summary(&self) -> &(usize, Vec<(u32, usize)>) {
+        self.summary.get_or_init(|| self.ranked(BUSIEST))
     }
 
     pub fn len(&self) -> usize {
-        self.counts.len()
-    }
-
-    fn ranked(&self, most: usize) -> Vec<(&Name, usize, u32)> {
-        let named =
-            |caller: &u32| Some((self.names.as_ref()?.get(*caller as usize)?, *self.counts.get(caller)?, *caller));
-        if let Some(known) = self.busiest.get(..most) {
-            return known.iter().filter_map(named).collect();
-        }
-        let mut all: Vec<_> = self.counts.keys().filter_map(named).collect();
-        let order =
-            |a: &(&Name, usize, _), b: &(&Name, usize, _)| b.1.cmp(&a.1).then_with(|| a.0.as_str().cmp(b.0.as_str()));
-        if most < all.len() {
-            all.select_nth_unstable_by(most, order);
-            all.truncate(most);
-        }
-        all.sort_unstable_by(order);
-        all
+        self.summary().0
     }
 
     /// Up to `most` callers with their counts, the busiest first.
     pub fn busiest(&self, most: usize) -> Vec<(&Name, usize)> {
-        self.ranked(most).into_iter().map(|(name, count, _)| (name, count)).collect()
+        let more = (most > BUSIEST).then(|| self.ranked(most));
+        let ranked = more.as_ref().unwrap_or_else(|| self.summary()).1.iter().take(most);
+        ranked.filter_map(|(caller, count)| Some((self.name(*caller)?, *count))).collect()
     }
 
     /// `a, b, 5 more`

@@ -11,7 +11,7 @@ use super::callers::{Callers, Roster};
 use super::member::{Key, Member};
 use super::traits::{End, Trait, without_attribute_texts};
 use super::verdicts::{Judgement, Ruling};
-use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject};
+use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Value};
 use crate::files::{PolicyFile, emit};
 use crate::table::{Change, Row, RowId, signature};
 use crate::text::brief;
@@ -61,7 +61,7 @@ pub struct Group {
     pub(super) example: Request,
     pub place: Place,
     /// The least and the most of each number that had a part.
-    pub ranges: Vec<(Number, Number)>,
+    ranges: Box<[(Subject, (Number, Number))]>,
     pub callers: Callers,
     pub timeline: Timeline,
     /// For admitted requests that a verdict sets apart: the query that finds them.
@@ -77,6 +77,14 @@ impl Group {
         let in_words = |(change, status, code): (Change, Status, &str)| {
             (change, if code.is_empty() { status.to_string() } else { emit::expectation(status, &brief(code)) })
         };
+        let mut ranges = Vec::new();
+        if signature.has_numbers {
+            member.failing.policy.causes(row.facts(), row.enforced(), None, |cause| {
+                if let Cause::Fact(subject, Seen::Number(number, _)) = cause {
+                    ranges.push((subject.clone(), (number, number)));
+                }
+            });
+        }
         Self {
             key: member.key,
             section: member.section(),
@@ -88,7 +96,7 @@ impl Group {
             count: 0,
             example: row.request(),
             place: Place::of(row, file),
-            ranges: signature.numbers.iter().map(|number| (*number, *number)).collect(),
+            ranges: ranges.into(),
             callers: Callers::default(),
             timeline: Timeline::default(),
             query: member.query.cloned(),
@@ -98,17 +106,18 @@ impl Group {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, Member { row, signature, .. }: &Member, file: usize, roster: &mut Roster) {
+    pub(super) fn add(&mut self, row: &Row, file: usize, roster: &mut Roster) {
         self.count += 1;
         let place = Place::of(row, file);
         if place < self.place {
             (self.example, self.place) = (row.request(), place);
         }
-        self.ranges
-            .iter_mut()
-            .zip(&signature.numbers)
-            .for_each(|(range, number)| *range = (range.0.min(*number), range.1.max(*number)));
-        row.name_of(Fact::Caller).into_iter().for_each(|caller| self.callers.add(roster.number(caller), 1));
+        for (subject, range) in &mut self.ranges {
+            if let Some(Value::Number(number)) = subject.value(&row.facts()) {
+                *range = (range.0.min(number), range.1.max(number));
+            }
+        }
+        row.name_of(Fact::Caller).into_iter().for_each(|caller| self.callers.add(roster.number(caller)));
         row.second().into_iter().for_each(|second| self.timeline.add(second));
     }
 
@@ -118,7 +127,7 @@ impl Group {
         self.ranges
             .iter_mut()
             .zip(&other.ranges)
-            .for_each(|(range, more)| *range = (range.0.min(more.0), range.1.max(more.1)));
+            .for_each(|((_, range), (_, more))| *range = (range.0.min(more.0), range.1.max(more.1)));
         self.timeline.merge(&other.timeline);
         self.callers.merge(other.callers, callers);
         if other.place < self.place {
@@ -154,7 +163,7 @@ impl Group {
         self.policy().causes(self.example.facts(), self.failing.1, None, |cause| match cause {
             Cause::Check(code, _) => stages.extend(code.stage().filter(|stage| !stages.contains(stage))),
             Cause::Fact(subject, seen) => {
-                let range = matches!(seen, Seen::Number(..)).then(|| ranges.next().copied()).flatten();
+                let range = matches!(seen, Seen::Number(..)).then(|| ranges.next().map(|(_, range)| *range)).flatten();
                 traits.extend(known.insert(subject.clone()).then(|| Trait::new(subject, seen, range, &self.example)));
             }
         });

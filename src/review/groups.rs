@@ -3,14 +3,15 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::aside::Aside;
 use super::callers::Callers;
-use super::pile::{self, Pile};
+use super::pile::{self, Piles};
 use super::sieve::Sieve;
-use super::{Group, Handle, Timeline};
-use crate::engine::{Fact, Name};
+use super::{Group, Handle};
+use crate::engine::Name;
 
 pub struct Groups {
     /// Each with its place among all. Every group that has a verdict is here.
@@ -30,7 +31,7 @@ impl Groups {
     }
 
     pub fn len(&self) -> usize {
-        self.whole.len() + self.aside.len()
+        self.whole.len() + self.aside.chains.len()
     }
 
     /// The whole group at a place or, failing that, the place among those set aside.
@@ -40,12 +41,12 @@ impl Groups {
     }
 
     pub fn get(&self, at: usize) -> Option<Cow<'_, Group>> {
-        self.find(at).map_or_else(|at| self.aside.build(at).map(Cow::Owned), |group| Some(Cow::Borrowed(group)))
+        self.find(at).map_or_else(|at| self.aside.get(at), |group| Some(Cow::Borrowed(group)))
     }
 
     /// The number of requests in a group, which need not be built for it.
     pub fn count(&self, at: usize) -> usize {
-        self.find(at).map_or_else(|at| self.aside.count(at), |group| group.count)
+        self.find(at).map_or_else(|at| self.aside.chains.count(at), |group| group.count)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Cow<'_, Group>> {
@@ -85,32 +86,17 @@ impl Groups {
     }
 
     pub(super) fn requests(&self) -> usize {
-        self.whole().map(|group| group.count).sum::<usize>() + self.aside.requests
+        self.whole().map(|group| group.count).sum::<usize>() + self.aside.chains.total()
     }
 
     /// How many different callers they have together.
     pub(super) fn callers(all: &[&Self]) -> usize {
         let named = Callers::distinct(all.iter().flat_map(|groups| groups.whole()).map(|group| &group.callers));
-        let piles = || all.iter().flat_map(|groups| groups.aside.piles.iter()).map(|(pile, _)| pile);
-        let hashes =
-            || piles().flat_map(Pile::callers).map(|(_, hash)| hash).chain(named.iter().map(|it| pile::hash(it).get()));
-        let sieve = Sieve::new(named.len() + piles().map(Pile::len).sum::<usize>(), hashes);
-        let (mut once, mut others) = (0, named);
-        for pile in piles() {
-            for (at, hash) in pile.callers() {
-                match sieve.is_repeated(hash) {
-                    true => others.extend(pile.row(at).name_of(Fact::Caller)),
-                    false => once += 1,
-                }
-            }
-        }
+        let piles = || all.iter().map(|groups| &groups.aside.piles);
+        let hashes = || piles().flat_map(Piles::callers).chain(named.iter().map(|it| pile::hash(it))).map(u64::from);
+        let sieve = Sieve::new(named.len() + piles().map(Piles::len).sum::<usize>(), hashes());
+        let (mut once, mut others) = (0, HashSet::new());
+        hashes().for_each(|hash| if sieve.may_repeat(hash) { _ = others.insert(hash) } else { once += 1 });
         once + others.len()
-    }
-
-    /// It counts a group twice once [`Groups::get_mut`] has made that whole.
-    pub(super) fn timeline(&self) -> Timeline {
-        let mut timeline = self.aside.timeline.clone();
-        self.whole().for_each(|group| timeline.merge(&group.timeline));
-        timeline
     }
 }

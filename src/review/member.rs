@@ -6,15 +6,18 @@ use std::sync::{Arc, LazyLock};
 
 use foldhash::quality::RandomState;
 
+use super::Group;
 use super::verdicts::Judgement;
 use crate::engine::{Mode, Policy, Status, Verdict};
 use crate::files::PolicyFile;
 use crate::table::signature::Signature;
 use crate::table::{Change, Filter, Filters, Row};
 
-/// Stands for a group or a section within one process: 96 bits of hash, seeded at random.
+/// Stands for a group or a section within one process: 80 bits of hash, seeded at random.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Key([u32; 3]);
+// A million of them may be held at once.
+#[repr(Rust, packed(2))]
+pub struct Key(u64, u16);
 
 impl Hash for Key {
     #[inline]
@@ -28,7 +31,7 @@ impl Key {
     fn of(value: impl Hash) -> Self {
         static HASHERS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
         let [first, second] = HASHERS.each_ref().map(|hasher| hasher.hash_one(&value));
-        Self([first as u32, (first >> 32) as u32, second as u32])
+        Self(first, second as u16)
     }
 
     /// Most requests fail nothing, and need no hashing.
@@ -39,12 +42,7 @@ impl Key {
 
     /// Enough of it to place it in a hash table.
     pub(super) fn short(self) -> u64 {
-        u64::from(self.0[0]) | u64::from(self.0[1]) << 32
-    }
-
-    /// The rest of it.
-    pub(super) fn rest(self) -> u32 {
-        self.0[2]
+        self.0
     }
 }
 
@@ -68,7 +66,7 @@ impl Member<'_> {
     #[inline]
     pub fn section(&self) -> Key {
         let code = if self.verdict.status == Status::Allowed { u32::MAX } else { self.verdict.code_index() as u32 };
-        self.change.map_or(Key([code; 3]), |change| Key::of((code, change)))
+        self.change.map_or(Key(code.into(), 0), |change| Key::of((code, change)))
     }
 }
 
@@ -98,6 +96,17 @@ impl Sorter {
         // The narrowest query has the first claim on a request.
         let_in.sort_by_key(|(_, query)| Reverse(query.matches(' ').count()));
         (Self { let_in: let_in.into() }, keys)
+    }
+
+    /// One of a row's groups, as yet with no rows.
+    pub fn group(&self, key: Key, row: &Row, file: usize) -> Option<Group> {
+        let mut group = None;
+        self.sort(row, &mut Signature::default(), |member| {
+            if member.key == key {
+                group = Some(Group::new(member, file));
+            }
+        });
+        group
     }
 
     /// Shows `join` the row as a member of each of its groups. `signature` is only room to work in.

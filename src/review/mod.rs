@@ -5,6 +5,7 @@
 
 mod aside;
 mod callers;
+mod chains;
 mod group;
 mod groups;
 mod member;

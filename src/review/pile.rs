@@ -1,41 +1,43 @@
 //! Rows that were set aside because there was no room for their groups.
 
-use std::num::NonZeroU32;
+use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::Timeline;
 use super::group::Place;
-use super::member::{Key, Member, Sorter};
+use super::member::{Key, Member};
 use crate::engine::{Fact, Name};
-use crate::table::signature::Signature;
 use crate::table::{Row, RowId, Runs, Table};
 
 /// A row that is set aside, in as little room as it can take.
 #[derive(Clone, Copy)]
+#[repr(Rust, packed(4))]
 pub struct Stub {
     key: Key,
-    /// A hash, so that callers can be counted without going back to each row.
-    caller: Option<NonZeroU32>,
+    caller: Option<NonZeroU64>,
     /// Its place in its block.
-    at: u32,
+    at: u16,
 }
 
 impl Stub {
     #[inline]
     pub fn of(Member { row, key, .. }: &Member) -> Self {
-        Self { key: *key, caller: row.name_of(Fact::Caller).map(hash), at: row.id.at }
+        Self { key: *key, caller: row.name_of(Fact::Caller).map(hash), at: row.id.at as u16 }
     }
 }
 
+/// It stands for a caller when callers are counted, which saves going back to each row.
 #[inline]
-pub fn hash(caller: &Name) -> NonZeroU32 {
-    NonZeroU32::new(caller.hashed() as u32).unwrap_or(NonZeroU32::MIN)
+pub fn hash(caller: &Name) -> NonZeroU64 {
+    NonZeroU64::new(caller.hashed()).unwrap_or(NonZeroU64::MIN)
 }
 
 /// Some rows of one block and one section, in order. Never empty.
 pub struct Pile {
     table: Arc<Table>,
-    file: usize,
+    /// The number of their file.
+    pub file: usize,
     block: u32,
     rows: Box<[Stub]>,
 }
@@ -49,26 +51,35 @@ impl Pile {
         self.rows.len()
     }
 
+    #[inline]
     pub fn row(&self, at: usize) -> Row<'_> {
-        self.table.row(RowId { block: self.block, at: self.rows[at].at })
+        self.table.row(RowId { block: self.block, at: self.rows[at].at.into() })
     }
 
-    /// The places of the rows that have a caller, each with its hash.
-    pub fn callers(&self) -> impl Iterator<Item = (usize, u32)> {
-        self.rows.iter().enumerate().filter_map(|(at, row)| Some((at, row.caller?.get())))
+    /// A row's group.
+    pub fn key(&self, at: usize) -> Key {
+        self.rows[at].key
     }
 
     pub fn place(&self, at: usize) -> Place {
         Place::of(&self.row(at), self.file)
     }
+}
 
-    /// Shows `join` a row as a member of the group that it was set aside for, and the number of its file.
-    pub fn show(&self, at: usize, sorter: &Sorter, signature: &mut Signature, mut join: impl FnMut(&Member, usize)) {
-        sorter.sort(&self.row(at), signature, |member| {
-            if member.key == self.rows[at].key {
-                join(member, self.file);
-            }
-        });
+/// Those of one section, as they come.
+#[derive(Default)]
+pub struct Heap {
+    pub piles: Vec<Pile>,
+    pub timeline: Timeline,
+}
+
+impl Heap {
+    pub fn add(&mut self, pile: Pile) {
+        // A pile's times are mostly in order, though piles are not.
+        let mut own = Timeline::default();
+        (0..pile.len()).filter_map(|at| pile.row(at).second()).for_each(|second| own.add(second));
+        self.timeline.merge(&own);
+        self.piles.push(pile);
     }
 }
 
@@ -100,13 +111,13 @@ impl Piles {
         self.numbers.find(row as usize).map(|(pile, rows)| (&self.all[pile], row as usize - rows.start))
     }
 
-    /// A row's group.
-    pub fn key(&self, row: u32) -> Key {
-        self.locate(row).map(|(pile, at)| pile.rows[at].key).unwrap_or_default()
+    /// Each row's group.
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = Key> {
+        self.all.iter().flat_map(|pile| &pile.rows).map(|row| row.key)
     }
 
-    /// Each row's group.
-    pub fn keys(&self) -> impl Iterator<Item = &Key> {
-        self.all.iter().flat_map(|pile| &pile.rows).map(|row| &row.key)
+    /// The hash of each row's caller.
+    pub fn callers(&self) -> impl Iterator<Item = NonZeroU64> {
+        self.all.iter().flat_map(|pile| &pile.rows).filter_map(|row| row.caller)
     }
 }

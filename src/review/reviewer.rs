@@ -6,16 +6,16 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::aside::Aside;
-use super::member::{Key, Member, Sorter};
-use super::pile::Piles;
+use super::member::{Key, Sorter};
+use super::pile::{Heap, Piles};
 use super::tally::{MOST_INVALID, Tally};
 use super::verdicts::Judgement;
 use super::{Groups, Review, Section};
 use crate::engine::{Policy, Status, Word};
 use crate::table::{Filter, Sheet, Table};
 
-/// The groups that each thread has room for at first.
-const ROOM: usize = 4096;
+/// The groups that each thread has room for at first. More would not stay in its cache.
+const ROOM: usize = 512;
 /// A streamed table stays in memory if any of its rows are set aside, which pays only while groups do not recur. So
 /// each table adds room, and each group that recurs adds more.
 const ROOM_PER_TABLE: usize = 128;
@@ -62,23 +62,30 @@ impl<'a> Reviewer<'a> {
         tally.room += ROOM_PER_TABLE + ROOM_PER_RECURRENCE * std::mem::take(&mut tally.recurring);
     }
 
-    /// Takes out the rows that were set aside, by section. Gives them, and the groups that must be whole.
-    fn take_piles(&mut self) -> (HashMap<Key, Piles>, HashSet<Key>) {
-        let mut piles = HashMap::<_, Vec<_>>::new();
+    /// Takes out the rows that were set aside, with the whole timeline of each section. Gives them, and the groups that
+    /// must be whole.
+    fn take_piles(&mut self) -> (HashMap<Key, Heap>, HashSet<Key>) {
+        let mut sections = HashMap::<_, Heap>::new();
         let mut whole: HashSet<_> = self.judgements.iter().map(|(key, _)| *key).collect();
         for tally in self.tallies.iter_mut().map(|tally| tally.get_mut().unwrap_or_else(PoisonError::into_inner)) {
-            tally.piles.drain(..).for_each(|(section, pile)| piles.entry(section).or_default().push(pile));
+            for (section, Heap { piles, timeline }) in tally.heaps.drain() {
+                let heap = sections.entry(section).or_default();
+                heap.piles.extend(piles);
+                heap.timeline.merge(&timeline);
+            }
+            tally.groups.values().for_each(|it| sections.entry(it.section).or_default().timeline.merge(&it.timeline));
             whole.extend(tally.groups.keys());
         }
-        (piles.into_iter().map(|(section, piles)| (section, Piles::new(piles))).collect(), whole)
+        (sections, whole)
     }
 
     pub fn finish(mut self) -> Review {
-        let (piles, whole) = self.take_piles();
-        let take = |member: &Member, file| self.own_tally().join(member, file);
-        let set_aside = |(section, piles)| (section, (Vec::new(), Aside::new(piles, &self.sorter, &whole, take)));
-        let asides: Vec<_> = Vec::from_iter(piles).into_par_iter().map(set_aside).collect();
-        let mut sections: HashMap<_, _> = asides.into_iter().collect();
+        let (sections, whole) = self.take_piles();
+        let set_aside = |(section, Heap { piles, timeline })| {
+            (section, (Vec::new(), Aside::new(Piles::new(piles), &self.sorter, &whole, || self.own_tally()), timeline))
+        };
+        let sections: Vec<_> = Vec::from_iter(sections).into_par_iter().map(set_aside).collect();
+        let mut sections: HashMap<_, _> = sections.into_iter().collect();
 
         let tallies = self.tallies.into_iter().map(|tally| tally.into_inner().unwrap_or_else(PoisonError::into_inner));
         let is_used = |tally: &Tally| tally.total > 0 || !tally.groups.is_empty();
@@ -103,7 +110,7 @@ impl<'a> Reviewer<'a> {
 
         all.groups.into_values().for_each(|group| sections.entry(group.section).or_default().0.push(group));
         let names = Arc::new(all.roster.into_names());
-        let section = |(whole, aside)| Section::of(Groups::new(whole, aside, &names));
+        let section = |(whole, aside, timeline)| Section::of(Groups::new(whole, aside, &names), timeline);
         let sections = Vec::from_iter(sections.into_values()).into_par_iter().filter_map(section);
         review.with_sections(sections.collect())
     }

@@ -31,7 +31,7 @@ pub struct Section {
 
 impl Section {
     /// Its callers are not counted yet.
-    pub(super) fn of(groups: Groups) -> Option<Self> {
+    pub(super) fn of(groups: Groups, timeline: Timeline) -> Option<Self> {
         let first = groups.get(0)?;
         let mut section = Self {
             key: first.section,
@@ -41,7 +41,7 @@ impl Section {
             change: first.change.clone(),
             count: groups.requests(),
             callers: 0,
-            timeline: groups.timeline(),
+            timeline,
             judged: 0,
             ruling: None,
             groups,

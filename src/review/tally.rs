@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 use rayon::prelude::*;
 
 use super::Group;
 use super::callers::Roster;
-use super::member::{Key, Member, Sorter};
-use super::pile::{Pile, Stub};
+use super::member::{Key, Sorter};
+use super::pile::{Heap, Pile, Stub};
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
@@ -19,6 +20,8 @@ use crate::table::{Row, Table};
 pub const MOST_INVALID: usize = 1000;
 
 #[derive(Default)]
+// Threads that write to one cache line hold each other up.
+#[repr(align(128))]
 pub struct Tally {
     pub total: usize,
     pub invalid: usize,
@@ -31,8 +34,8 @@ pub struct Tally {
     pub room: usize,
     /// How many groups have had a second row since this was last looked at.
     pub recurring: usize,
-    /// The rows that were set aside, with their sections.
-    pub piles: Vec<(Key, Pile)>,
+    /// The rows that were set aside, by section.
+    pub heaps: HashMap<Key, Heap>,
 }
 
 impl Tally {
@@ -43,8 +46,9 @@ impl Tally {
     /// Takes rows of one block of a table, which are from the file with this number.
     pub fn add<'t>(&mut self, sorter: &Sorter, table: &Arc<Table>, file: usize, rows: impl Iterator<Item = Row<'t>>) {
         let (mut signature, mut piles) = (Signature::default(), HashMap::<_, Vec<_>>::new());
+        let mut block = 0;
         for row in rows {
-            self.total += 1;
+            (self.total, block) = (self.total + 1, row.id.block);
             if let Some(problem) = row.problem() {
                 self.add_invalid((file, row.line()), problem);
                 continue;
@@ -53,22 +57,27 @@ impl Tally {
             sorter.sort(&row, &mut signature, |member| {
                 if let Some(group) = self.groups.get_mut(&member.key) {
                     self.recurring += usize::from(group.count == 1);
-                    group.add(member, file, &mut self.roster);
+                    group.add(&row, file, &mut self.roster);
                 } else if self.groups.len() < self.room {
-                    self.join(member, file);
+                    let group = self.groups.entry(member.key).or_insert(Group::new(member, file).into());
+                    group.add(&row, file, &mut self.roster);
                 } else {
-                    piles.entry((member.section(), row.id.block)).or_default().push(Stub::of(member));
+                    piles.entry(member.section()).or_default().push(Stub::of(member));
                 }
             });
         }
-        self.piles
-            .extend(piles.iter().map(|((section, block), rows)| (*section, Pile::new(table, file, *block, rows))));
+        for (section, rows) in piles {
+            self.heaps.entry(section).or_default().add(Pile::new(table, file, block, &rows));
+        }
     }
 
     /// Adds a row to its group, whether there is room or not.
-    pub fn join(&mut self, member: &Member, file: usize) {
-        let group = self.groups.entry(member.key).or_insert_with(|| Box::new(Group::new(member, file)));
-        group.add(member, file, &mut self.roster);
+    pub fn join(&mut self, sorter: &Sorter, key: Key, row: &Row, file: usize) {
+        let group = match self.groups.entry(key) {
+            Entry::Occupied(known) => Some(known.into_mut()),
+            Entry::Vacant(new) => sorter.group(key, row, file).map(|group| new.insert(group.into())),
+        };
+        group.into_iter().for_each(|group| group.add(row, file, &mut self.roster));
     }
 
     fn add_invalid(&mut self, place: (usize, u64), problem: &Diagnostic) {

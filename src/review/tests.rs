@@ -1,4 +1,5 @@
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -26,6 +27,9 @@ fn table() -> Arc<Table> {
     let mut sheet = |name, rows| {
         let mut row = |n| {
             let [caller, intent] = [300, 40].map(|most| random.u32(..most) * random.u32(..most) / most);
+            // The end of the longer file is a few large groups.
+            let [caller, intent] =
+                if n < 4500 { [caller, intent] } else { [100 + caller % 50, u32::from(n % 8 == 0) * 9] };
             let (tokens, minute) = (random.u8(..100), random.u8(10..60));
             let facts = format!("caller: c{caller}, intent: i{intent}, tokens: {tokens}");
             format!("- {{name: s{n}, request: {{{facts}, time: '2026-12-01T00:{minute}:00Z'}}}}\n")
@@ -34,7 +38,7 @@ fn table() -> Arc<Table> {
     };
     let [policy, baseline] = [POLICY.into(), POLICY.replace("c1*", "c2*").replace("i1", "i2")]
         .map(|text: String| Arc::new(PolicyFile::parse(Source::new("policy.yaml", text)).unwrap()));
-    Arc::new(Table::new(Lens { policy, baseline, enforce: false }, &[sheet("a", 4500), sheet("bb", 500)], None))
+    Arc::new(Table::new(Lens { policy, baseline, enforce: false }, &[sheet("a", 7500), sheet("bb", 500)], None))
 }
 
 fn all_that_is_said(review: &Review) -> Vec<String> {
@@ -71,7 +75,12 @@ fn a_review_is_the_same_however_many_groups_were_set_aside() {
     let [whole, some, none] = [usize::MAX / 2, 100, 0].map(|room| {
         let reviewer = Reviewer::with_room(&table.lens.policy.policy, &filter, verdicts::read(&suite(VERDICTS)), room);
         reviewer.add(&table, |sheet| Some(sheet.path.as_os_str().len()));
-        all_that_is_said(&reviewer.finish())
+        let review = reviewer.finish();
+        let groups = review.sections.iter().chain(&review.changes).flat_map(|section| section.groups.iter());
+        let sizes = [1, aside::FEW_ROWS, chains::MOST_ROWS as usize, callers::MOST_WAITING, usize::MAX];
+        let kinds = BTreeSet::from_iter(groups.map(|group| sizes.partition_point(|size| *size < group.count)));
+        assert_eq!(kinds.len(), sizes.len(), "each size of group is kept in another way: {kinds:?}");
+        all_that_is_said(&review)
     });
     assert!(whole.len() > 2000 && whole[0].contains("2 of ") && whole[0].ends_with("; 1"), "{}", whole[0]);
     for other in [some, none] {

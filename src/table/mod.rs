@@ -107,7 +107,11 @@ impl Table {
     }
 }
 
-/// One item is not worth waking another thread for.
+/// One item is not worth waking another thread for. Of many, any that are left go to whichever thread is free.
 fn map_in_parallel<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sync) -> Vec<U> {
-    if items.len() > 1 { items.par_iter().map(&work).collect() } else { items.iter().map(work).collect() }
+    if items.len() > 1 {
+        items.par_iter().with_max_len(1).map(&work).collect()
+    } else {
+        items.iter().map(work).collect()
+    }
 }

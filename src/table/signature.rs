@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 use super::Row;
-use crate::engine::{Cause, Facts, Mode, Number, Policy, Seen, Status, Subject, Verdict, Word};
+use crate::engine::{Cause, Facts, Mode, Policy, Seen, Status, Subject, Verdict, Word};
 
 // These bytes are never part of UTF-8, so no two lists of causes give the same signature.
 const CODE: u8 = 0xFC;
@@ -16,14 +16,14 @@ const END: u8 = 0xFF;
 pub struct Signature {
     /// Empty for a request that fails nothing.
     pub bytes: Vec<u8>,
-    /// The numbers that had a part, in the same order for every request of a group.
-    pub numbers: Vec<Number>,
+    /// Whether a number had a part.
+    pub has_numbers: bool,
 }
 
 impl Signature {
     pub fn clear(&mut self) {
         self.bytes.clear();
-        self.numbers.clear();
+        self.has_numbers = false;
     }
 
     #[inline]
@@ -50,8 +50,8 @@ impl Signature {
                         Seen::Missing => self.push(""),
                         Seen::Word(word) => self.push(word),
                         Seen::Text(pattern) => self.push(pattern.map_or("*", |pattern| pattern.as_str())),
-                        Seen::Number(number, limit) => {
-                            self.numbers.push(number);
+                        Seen::Number(_, limit) => {
+                            self.has_numbers = true;
                             let (bound, limit) =
                                 limit.map_or((u8::MAX, 0.0), |(bound, limit)| (bound as u8, limit.as_f64()));
                             self.bytes.extend([NUMBER, bound].into_iter().chain(limit.to_le_bytes()));

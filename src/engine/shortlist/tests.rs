@@ -96,7 +96,8 @@ fn every_clause_that_could_hold_is_visited_once_and_in_order() {
 
 #[test]
 fn names_patterns_tiers_and_attributes_each_rule_out_the_rest_but_for_an_edited_place() {
-    let shapes: [(fn(u32) -> String, _); 5] = [
+    type Clause = fn(u32) -> String;
+    let shapes: [(Clause, _); 5] = [
         (|n| format!("{{caller: 'c{n}/*'}}"), "caller: c40/x"),
         (|n| format!("{{caller: c{n}, target: t{n}}}"), "target: t40"),
         (|n| format!("{{caller: c{n}}}"), "caller: c40"),
