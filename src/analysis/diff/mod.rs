@@ -5,12 +5,14 @@ mod settings;
 use hashbrown::{HashMap, HashSet};
 pub use settings::Changed;
 
-use super::proof::{Bit, Failure, Formula, Reading, Space};
+use super::proof::{Failure, Formula, Reading, Space};
 use super::{Budget, Undecided};
 use crate::engine::{Decision, Mode, Name, Policy, Request, Setting, Stage, words};
 
 /// The most witnesses for one direction in one mode.
 const MOST_WITNESSES: usize = 12;
+/// If more checks than this are stricter, this many are tried one by one first.
+const LEADS: usize = 48;
 
 words! {
     pub enum Comparison {
@@ -96,9 +98,9 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// The requests that one side refuses, less the checks that the other side makes as strictly. Those cannot be the
+    /// The checks by which one side refuses, less those that the other side makes as strictly. Those cannot be the
     /// difference, and after an edit to every profile the solver would take long to learn that of each.
-    fn refused_only_by(&self, side: usize, formulas: &[Formula; 2]) -> Result<Bit, Undecided> {
+    fn stricter<'s>(&self, side: usize, formulas: &[Formula<'s>; 2]) -> Result<Formula<'s>, Undecided> {
         let refusals = |side: usize| formulas[side].failures.iter().filter(|failure| !failure.status.admitted());
         let kind = |side: usize, failure: &Failure| {
             let rule = failure.setting.rule().map(|at| &self.policies[side].rules[at as usize].id);
@@ -115,7 +117,10 @@ impl Search<'_> {
                 }
             }
         }
-        Ok(formulas[side].failing(|failure| !failure.status.admitted() && !matched.contains(&failure.requests)))
+        Ok(Formula {
+            space,
+            failures: refusals(side).filter(|failure| !matched.contains(&failure.requests)).copied().collect(),
+        })
     }
 
     /// `direction` if some request changes that way.
@@ -123,14 +128,17 @@ impl Search<'_> {
         let (admits, refuses) = if direction == Comparison::Looser { (1, 0) } else { (0, 1) };
         let judge = |side: usize, request: &Request| self.policies[side].judge(request.facts(), as_if);
         let is_refusal = |failure: &Failure| !failure.status.admitted();
-        let Ok(refused) = self.refused_only_by(refuses, formulas) else { return Comparison::Undecided };
-        let admitted = formulas[admits].admitted();
+        let Ok(stricter) = self.stricter(refuses, formulas) else { return Comparison::Undecided };
+        let (admitted, refused) = (formulas[admits].admitted(), !stricter.allowed());
+        // Given thousands of checks at once, the solver can wander. Given one, it goes straight there.
+        let mut leads = stricter.failures.iter().take(if stricter.failures.len() > LEADS { LEADS } else { 0 });
 
         let mut shown: Vec<(Option<Setting>, Option<Stage>)> = Vec::new();
         loop {
             let old_news =
                 formulas[refuses].failing(|f| is_refusal(f) && shown.contains(&(Some(f.setting), f.code.stage())));
-            let found = formulas[admits].space.find(&[admitted, refused, !old_news], |request| {
+            let lead = leads.next().map(|failure| stricter.space.all(failure.requests));
+            let found = stricter.space.find(&[admitted, lead.unwrap_or(refused), !old_news], |request| {
                 let refusal = judge(refuses, request);
                 !refusal.status.admitted()
                     && !shown.contains(&(refusal.setting, refusal.stage()))
@@ -138,6 +146,7 @@ impl Search<'_> {
             });
             let request = match found {
                 Ok(Some(request)) if shown.len() < MOST_WITNESSES => request,
+                Ok(None) if lead.is_some() => continue,
                 Ok(None) if shown.is_empty() => return Comparison::Equivalent,
                 Err(Undecided) if shown.is_empty() => return Comparison::Undecided,
                 _ => {

@@ -345,3 +345,50 @@ fn changes_to_indexed_rules_are_caught_whether_they_narrow_or_widen_them() {
     // Each rule's `present`, and the names of r0 to r2. Of r3: one name, its mode, its `then` and deleting it.
     assert_eq!((found.caught, found.missed.len(), found.equivalent), (9 + 3 + 4, 9 * 7 - 16, 0));
 }
+
+#[test]
+fn diff_finds_the_one_real_change_among_many_that_the_gate_hides() {
+    let policy = |more: &dyn Fn(u32) -> &'static str| {
+        let agents = String::from_iter((0..100).map(|n| format!("  a{n}: {{capabilities: [i{}]}}\n", more(n))));
+        parse(&format!("trustAdmission: {{mode: Enforce, allowedIntents: [i, j]}}\nagents:\n{agents}")).policy
+    };
+    for (real, expected) in [(0, Comparison::Looser), (99, Comparison::Looser), (100, Comparison::Equivalent)] {
+        let found = diff(&policy(&|_| ""), &policy(&|n| if n == real { ", j" } else { ", k" }), false, ample());
+        let targets = Vec::from_iter(found.witnesses.iter().filter_map(|it| it.request.shown(Fact::Target)));
+        assert_eq!((found.verdict, targets), (expected, Vec::from_iter((real < 100).then(|| format!("a{real}")))));
+    }
+}
+
+#[test]
+fn coverage_counts_each_clause_and_number_of_a_long_condition() {
+    let clauses = String::from_iter((0..9).map(|n| format!("{{caller: c{n}, target: t{}}}, ", n % 8)));
+    let file = parse(&format!(
+        "trustAdmission: {{mode: Enforce, allowedIntents: [i], when: [{clauses}{{caller: c8, target: t0}}]}}
+rules: [{{id: r, when: {{attributes.n: {{is: [1, 2, 2, 3], present: true}}}}, then: block}}]"
+    ));
+    let suite = "[{name: a, request: {caller: c3, target: t3}, expect: blocked},
+  {name: b, request: {caller: x, target: y, attributes: {n: 3}}, expect: r}]";
+    let found =
+        coverage(&Table::new(Lens::new(Arc::new(file), false), &sheets(suite), None), &Filter::default(), ample());
+    let is_missed = |change: &str| found.missed.iter().any(|missed| missed.change.ends_with(change));
+    let clause = |caller, target| format!("drop `caller is c{caller} and target is t{target}`");
+    // The second is caught, and the last stands twice.
+    assert_eq!(
+        [(2, 2), (3, 3), (8, 0)].map(|(caller, target)| is_missed(&clause(caller, target))),
+        [true, false, false]
+    );
+    assert_eq!([1, 2, 3].map(|number| is_missed(&format!("drop {number} from attributes.n"))), [true, false, false]);
+    assert_eq!((found.equivalent, found.undecided), (4, 0));
+}
+
+#[test]
+fn a_witness_for_a_change_finds_a_name_in_or_out_of_a_long_list() {
+    let gate = "trustAdmission: {mode: Enforce, allowedIntents: [i, other-intent, j, k]}";
+    let file =
+        parse(&format!("{gate}\nagents: {{a: {{capabilities: [i]}}, b: {{capabilities: [i, other-intent, j, k]}}}}"));
+    let table = Table::new(Lens::new(Arc::new(file), false), &sheets("scenarios: []"), None);
+    let found = coverage(&table, &Filter::default(), ample());
+    let is_missed = |list: &str| found.missed.iter().any(|it| it.change == format!("{list}: add every other name"));
+    assert_eq!(["allowedIntents", "a capabilities", "b capabilities"].map(is_missed), [true, true, false]);
+    assert_eq!(found.undecided, 0);
+}
