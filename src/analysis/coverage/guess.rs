@@ -85,6 +85,13 @@ impl Guesser {
                 obstacles.push(obstacle);
             }
         }
+        // Where so much is in the way, the plainest witness is not worth a proof over the whole policy.
+        if let Lead::Hint(Some(hint)) = &mut lead
+            && obstacles.len() == MOST_OBSTACLES
+            && let Some(faults) = self.candidates(hint, pair).filter_map(|request| pair.faults(&request)).min()
+        {
+            return Ok(self.follow(Some(Hint { faults, ..std::mem::take(hint) }), pair));
+        }
         Ok(lead)
     }
 
@@ -111,21 +118,22 @@ impl Guesser {
         let space = Space::narrow(&[pair.policy, pair.mutant], mutation.pin(), self.budget);
         let reading = Reading::new(&space, pair.policy);
         let (before, after) = (reading.formula(pair.as_if), Reading::new(&space, pair.mutant).formula(pair.as_if));
-        if !space.solve(&[extent.differing(&before, &after)])? {
+        let differing = extent.differing(&before, &after);
+        if !space.solve(&[differing])? {
             return Ok(None);
         }
         let mut request = space.chosen();
         let conditions = pair.policy.rules.iter().flat_map(|rule| rule.when.iter().chain(&rule.unless));
         let tested: Vec<_> = conditions.flat_map(Condition::tests).map(|test| &test.subject).collect();
         // A request that leaves out what one rule tests is likely to fire many others.
-        let mut wishes = vec![Bit::YES];
-        if !tested.is_empty() {
-            wishes.insert(0, !space.any(tested.iter().map(|subject| reading.lacks(subject))));
-        }
-        for wish in wishes {
-            if let Some(better) = pair.faultless(&before, &after, wish)? {
+        let states_all = !space.any(tested.iter().map(|subject| reading.lacks(subject)));
+        if let Some(best) = pair.faultless(&before, &after, states_all)? {
+            request = best;
+        } else if !tested.is_empty() {
+            if let Some(better) = pair.faultless(&before, &after, Bit::YES)? {
                 request = better;
-                break;
+            } else if space.solve(&[differing, states_all])? {
+                request = space.chosen();
             }
         }
         let lacks = |request: &Request| -> Vec<_> {

@@ -4,6 +4,8 @@
 //! combination of the values tries every request that matters. A proof of "none" must agree with that, and every
 //! witness must be borne out by the evaluator once it has been written down and read again.
 
+mod coverage;
+mod diff;
 mod worlds;
 
 use std::path::Path;
@@ -53,46 +55,6 @@ fn in_each_world(seeds: u64, test: impl Fn(&World, &mut Rng)) {
     }
 }
 
-#[test]
-fn diff_finds_every_change_that_brute_force_does_and_each_witness_is_real_and_minimal() {
-    let verdicts = std::cell::RefCell::new(std::collections::BTreeSet::new());
-    in_each_world(60, |world, random| {
-        let texts = world.similar_policies(random);
-        let [old, new] = texts.each_ref().map(|text| parse(text).policy);
-        let found = diff(&old, &new, false, ample());
-        verdicts.borrow_mut().insert(found.verdict);
-        for (as_if, proved) in MODES.into_iter().zip([found.as_written, found.if_enforced]) {
-            for request in &world.requests {
-                let seen = match (admits(&old, request, as_if), admits(&new, request, as_if)) {
-                    (false, true) => Comparison::Looser,
-                    (true, false) => Comparison::Tighter,
-                    _ => continue,
-                };
-                assert_eq!(proved.and(seen), proved, "{}\n{texts:#?}", emit::one_line(request));
-            }
-        }
-        let mut witnessed = Comparison::Equivalent;
-        for witness in &found.witnesses {
-            let (request, as_if) = (reread(&witness.request), MODES[usize::from(witness.enforced)]);
-            let looser = witness.after.admitted;
-            assert_eq!([&old, &new].map(|policy| admits(policy, &request, as_if)), [!looser, looser], "{texts:#?}");
-            witnessed = witnessed.and(if looser { Comparison::Looser } else { Comparison::Tighter });
-            for &fact in Fact::ALL.iter().filter(|fact| **fact != Fact::Id && request.shown(**fact).is_some()) {
-                let mut smaller = request.clone();
-                smaller.copy_fact(fact, &Request::default());
-                let [before, after] = [&old, &new].map(|policy| policy.judge(smaller.facts(), as_if));
-                let (refusal, admission) = if looser { (before, after) } else { (after, before) };
-                let is_same_way = refusal.setting == witness.setting && refusal.stage() == witness.refusal().stage;
-                let shows = admission.status.admitted() && !refusal.status.admitted();
-                assert!(!(shows && is_same_way), "{fact} is not needed\n{texts:#?}");
-            }
-        }
-        assert_eq!(witnessed, found.verdict, "{texts:#?}");
-    });
-    assert_eq!(verdicts.into_inner().len(), 4, "the policies reach every verdict but `undecided`");
-}
-
-/// Stricter than `diff`, since it tells apart every status and code, in pairs.
 #[test]
 fn every_pair_of_outcomes_that_occurs_is_in_the_formulas() {
     in_each_world(25, |world, random| {
@@ -176,34 +138,6 @@ fn a_rule_called_dead_decides_nothing() {
         }
     });
     assert!(dead.get() > 0);
-}
-
-#[test]
-fn generated_scenarios_catch_all_that_the_brute_force_scenarios_do() {
-    in_each_world(3, |world, random| {
-        let [text, _] = world.similar_policies(random);
-        let file = Arc::new(parse(&text));
-        let cover = |scenarios: &[emit::NewScenario]| {
-            let suite = format!("scenarios: {}", emit::one_line(&scenarios));
-            coverage(
-                &Table::new(Lens::new(Arc::clone(&file), false), &sheets(&suite), None),
-                &Filter::default(),
-                ample(),
-            )
-        };
-        let bare = cover(&[]);
-        let mut scenarios = bare.scenarios;
-        let closed = cover(&scenarios);
-        assert_eq!((closed.caught, closed.missed.len(), closed.undecided), (bare.missed.len(), 0, 0), "{text}");
-
-        // No further request can catch a change that was called equivalent.
-        scenarios.extend(world.requests.iter().enumerate().map(|(at, request)| {
-            let verdict = file.policy.judge(request.facts(), None);
-            let expect = emit::expectation(verdict.status, verdict.code_text(&file.policy));
-            emit::NewScenario { name: at.to_string(), mode: None, request: request.clone(), expect }
-        }));
-        assert_eq!(cover(&scenarios).equivalent, bare.equivalent, "{text}");
-    });
 }
 
 #[test]
@@ -303,92 +237,4 @@ fn a_rule_is_dead_whichever_batch_holds_the_rule_before_it() {
         format!("the rule r{dead} never decides: something else, such as r{first}, always comes first")
     });
     assert_eq!(findings.into_iter().map(|finding| finding.message).collect::<Vec<_>>(), expected);
-}
-
-#[test]
-fn a_change_is_equivalent_if_the_gate_always_decides_first() {
-    let equivalent = |gate: &str| {
-        let file = parse(&format!("trustAdmission: {{mode: Enforce, {gate}}}\nagents: {{a: {{mayRequest: [i]}}}}"));
-        let table = Table::new(Lens::new(Arc::new(file), false), &sheets("scenarios: []"), None);
-        let missed = coverage(&table, &Filter::default(), ample()).missed;
-        ["a mayRequest: drop i", "a mayRequest: add every other name"]
-            .map(|it| missed.iter().all(|one| one.change != it))
-    };
-    assert_eq!(equivalent("allowedIntents: [i, j], allowedPeers: ['a*']"), [false, false]);
-    assert_eq!(equivalent("allowedIntents: [i]"), [false, true]);
-    assert_eq!(equivalent("allowedIntents: [j]"), [true, false]);
-    assert_eq!(equivalent("allowedPeers: [b]"), [true, true]);
-}
-
-#[test]
-fn coverage_does_not_depend_on_the_number_of_threads() {
-    let agents: String = (0..60).map(|n| format!("  a{n}: {{mayRequest: [i{n}, j{}]}}\n", n % 7)).collect();
-    let file = parse(&format!("trustAdmission: {{mode: Enforce, allowedIntents: [i*, j1]}}\nagents:\n{agents}"));
-    let table = Table::new(Lens::new(Arc::new(file), false), &sheets("scenarios: []"), None);
-    let [one, three] = [1, 3].map(|threads| {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        emit::one_line(&pool.install(|| coverage(&table, &Filter::default(), ample())).missed)
-    });
-    assert_eq!(one, three);
-}
-
-#[test]
-fn changes_to_indexed_rules_are_caught_whether_they_narrow_or_widen_them() {
-    let rule = |n| format!("- {{id: r{n}, when: {{caller: {{is: [c{n}, d{n}], present: true}}}}, then: block}}\n");
-    let file = parse(&format!("rules:\n{}", String::from_iter((0..9).map(rule))));
-    let suite =
-        "[{name: a, request: {caller: c3}, expect: blocked / r3}, {name: b, request: {intent: i}, expect: allowed}]";
-    let found =
-        coverage(&Table::new(Lens::new(Arc::new(file), false), &sheets(suite), None), &Filter::default(), ample());
-    let is_missed = |change: &str| found.missed.iter().any(|missed| missed.change == change);
-    assert!(is_missed("rule r3 when: drop d3 from caller") && !is_missed("rule r3 when: drop c3 from caller"));
-    // Each rule's `present`, and the names of r0 to r2. Of r3: one name, its mode, its `then` and deleting it.
-    assert_eq!((found.caught, found.missed.len(), found.equivalent), (9 + 3 + 4, 9 * 7 - 16, 0));
-}
-
-#[test]
-fn diff_finds_the_one_real_change_among_many_that_the_gate_hides() {
-    let policy = |more: &dyn Fn(u32) -> &'static str| {
-        let agents = String::from_iter((0..100).map(|n| format!("  a{n}: {{capabilities: [i{}]}}\n", more(n))));
-        parse(&format!("trustAdmission: {{mode: Enforce, allowedIntents: [i, j]}}\nagents:\n{agents}")).policy
-    };
-    for (real, expected) in [(0, Comparison::Looser), (99, Comparison::Looser), (100, Comparison::Equivalent)] {
-        let found = diff(&policy(&|_| ""), &policy(&|n| if n == real { ", j" } else { ", k" }), false, ample());
-        let targets = Vec::from_iter(found.witnesses.iter().filter_map(|it| it.request.shown(Fact::Target)));
-        assert_eq!((found.verdict, targets), (expected, Vec::from_iter((real < 100).then(|| format!("a{real}")))));
-    }
-}
-
-#[test]
-fn coverage_counts_each_clause_and_number_of_a_long_condition() {
-    let clauses = String::from_iter((0..9).map(|n| format!("{{caller: c{n}, target: t{}}}, ", n % 8)));
-    let file = parse(&format!(
-        "trustAdmission: {{mode: Enforce, allowedIntents: [i], when: [{clauses}{{caller: c8, target: t0}}]}}
-rules: [{{id: r, when: {{attributes.n: {{is: [1, 2, 2, 3], present: true}}}}, then: block}}]"
-    ));
-    let suite = "[{name: a, request: {caller: c3, target: t3}, expect: blocked},
-  {name: b, request: {caller: x, target: y, attributes: {n: 3}}, expect: r}]";
-    let found =
-        coverage(&Table::new(Lens::new(Arc::new(file), false), &sheets(suite), None), &Filter::default(), ample());
-    let is_missed = |change: &str| found.missed.iter().any(|missed| missed.change.ends_with(change));
-    let clause = |caller, target| format!("drop `caller is c{caller} and target is t{target}`");
-    // The second is caught, and the last stands twice.
-    assert_eq!(
-        [(2, 2), (3, 3), (8, 0)].map(|(caller, target)| is_missed(&clause(caller, target))),
-        [true, false, false]
-    );
-    assert_eq!([1, 2, 3].map(|number| is_missed(&format!("drop {number} from attributes.n"))), [true, false, false]);
-    assert_eq!((found.equivalent, found.undecided), (4, 0));
-}
-
-#[test]
-fn a_witness_for_a_change_finds_a_name_in_or_out_of_a_long_list() {
-    let gate = "trustAdmission: {mode: Enforce, allowedIntents: [i, other-intent, j, k]}";
-    let file =
-        parse(&format!("{gate}\nagents: {{a: {{capabilities: [i]}}, b: {{capabilities: [i, other-intent, j, k]}}}}"));
-    let table = Table::new(Lens::new(Arc::new(file), false), &sheets("scenarios: []"), None);
-    let found = coverage(&table, &Filter::default(), ample());
-    let is_missed = |list: &str| found.missed.iter().any(|it| it.change == format!("{list}: add every other name"));
-    assert_eq!(["allowedIntents", "a capabilities", "b capabilities"].map(is_missed), [true, true, false]);
-    assert_eq!(found.undecided, 0);
 }
