@@ -1,10 +1,6 @@
 //! Conditions in words.
 
-use crate::engine::{Condition, Subject, Test, TestKind, Values};
-
-pub fn condition(condition: &Condition) -> String {
-    condition.clauses().iter().map(|tests| clause(tests)).collect::<Vec<_>>().join("; or ")
-}
+use crate::engine::{Subject, Test, TestKind, Values};
 
 pub fn clause(tests: &[Test]) -> String {
     tests.iter().map(test).collect::<Vec<_>>().join(" and ")

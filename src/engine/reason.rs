@@ -202,10 +202,12 @@ fn best_clause<'a>(condition: &'a Condition, facts: &Facts) -> &'a [Test] {
 pub(super) fn why_not_no(when: &Condition, facts: &Facts, owner: &str) -> String {
     let clause = best_clause(when, facts);
     let Some(Test { subject, .. }) = clause.iter().find(|test| test.truth(facts) == Truth::Unknown) else {
-        let tests = clause.chunk_by(|a, b| a.subject == b.subject).flat_map(|tests| {
-            tests.iter().filter(|test| tests.len() == 1 || !matches!(test.kind, TestKind::Present(_)))
-        });
-        return tests.map(|test| held(test, facts)).collect::<Vec<_>>().join(" and ");
+        let of_subject = |tests: &[Test]| {
+            let mut tests = tests.iter().filter(|test| tests.len() == 1 || !matches!(test.kind, TestKind::Present(_)));
+            // The value is said once.
+            tests.next().map(|first| held(first, facts)).into_iter().chain(tests.map(Test::wanted)).collect::<Vec<_>>()
+        };
+        return clause.chunk_by(|a, b| a.subject == b.subject).flat_map(of_subject).collect::<Vec<_>>().join(" and ");
     };
     match subject.value(facts) {
         None => format!("{subject} is missing (`present: true` limits a {owner} to requests that give it)"),
@@ -218,7 +220,7 @@ fn why_not_yes(unless: &Condition, facts: &Facts) -> String {
     let causes = missed.map(|test| match (&test.subject, test.subject.value(facts)) {
         (Subject::Attribute(_), Some(Value::Text(_))) => format!("{} needs to be {}", test.subject, test.wanted()),
         (_, None) if test.truth(facts) == Truth::Unknown => {
-            let hint = "`present: true` in `when` limits a rule to requests that give it";
+            let hint = "`present: true` in `when` limits a rule to requests that give it, and spares the rest";
             format!("{} is missing; needs {} ({hint})", test.subject, test.wanted())
         }
         _ => format!("{}; needs {}", seen(&test.subject, facts), test.wanted()),

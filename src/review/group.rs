@@ -233,6 +233,16 @@ impl Group {
         Ruling::of(&self.judgements, self.status.admitted())
     }
 
+    /// A verdict that does not stand for all of its numbers, as one given under a filter or on a shorter log may not.
+    pub fn partial_verdict(&self) -> Option<&Judgement> {
+        let (judgement, should_admit) = self.judgements.iter().find_map(|it| Some((it, it.should_admit?)))?;
+        let falls_short = |found: &Trait| match found.subject.value(&judgement.request.facts()) {
+            Some(Value::Number(judged)) => !found.stands_for_all(judged, End::standing_for(should_admit)),
+            _ => false,
+        };
+        self.causes().1.iter().any(falls_short).then_some(judgement)
+    }
+
     pub fn note(&self) -> String {
         self.judgements.iter().filter_map(|judgement| judgement.note.as_deref()).collect::<Vec<_>>().join(" ")
     }

@@ -12,6 +12,13 @@ pub enum End {
     Farthest,
 }
 
+impl End {
+    /// The end that a verdict must test.
+    pub(super) fn standing_for(should_admit: bool) -> Self {
+        if should_admit { Self::Farthest } else { Self::Nearest }
+    }
+}
+
 /// One fact behind a group's failures.
 pub struct Trait {
     pub subject: Subject,
@@ -46,7 +53,16 @@ fn span((least, most): (Number, Number)) -> String {
 
 impl Trait {
     pub(super) fn end(&self, end: End) -> Option<Number> {
-        self.range.map(|(least, most)| if self.is_low == (end == End::Farthest) { least } else { most })
+        self.range.map(|(least, most)| if self.is_least(end) { least } else { most })
+    }
+
+    /// Whether a number is at an end of the range, or beyond it.
+    pub(super) fn stands_for_all(&self, number: Number, end: End) -> bool {
+        self.end(end).is_none_or(|own| if self.is_least(end) { number <= own } else { number >= own })
+    }
+
+    fn is_least(&self, end: End) -> bool {
+        self.is_low == (end == End::Farthest)
     }
 
     /// Where room is short, a name stands without its fact, and a number without its limit.

@@ -19,7 +19,7 @@ const BLANK: &str = "title: Review verdicts\nscenarios: []\n";
 /// The tag that holds a filter for the traffic that a verdict was given on.
 const TRAFFIC: &str = "traffic ";
 /// Each is a scenario, and no one has looked at more than this.
-const MOST_AT_ONCE: usize = 5000;
+pub const MOST_AT_ONCE: usize = 5000;
 
 /// One scenario of the file.
 #[derive(Debug)]
@@ -84,7 +84,7 @@ impl Judgement {
             Say::Is(ruling) => (Some(ruling), Some(group.status.admitted() == (ruling == Ruling::Right)), group.note()),
             Say::Note(note) => (earlier.and_then(|it| it.said), earlier.and_then(|it| it.should_admit), note.into()),
         };
-        let end = if should_admit == Some(false) { End::Nearest } else { End::Farthest };
+        let end = End::standing_for(should_admit != Some(false));
         let mut request = Request { id: None, trace_id: None, time: None, ..group.specimen(end) };
         request.extras.approval.iter_mut().for_each(|approval| approval.id = None);
         if request == Request::default() {

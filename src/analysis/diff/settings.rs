@@ -85,7 +85,8 @@ impl Flat {
     }
 
     fn condition(&mut self, section: impl Display, key: impl Display, condition: &Option<Condition>) {
-        self.put(section, key, condition.as_ref().map(wording::condition));
+        let clauses = condition.iter().flat_map(Condition::clauses).map(|clause| wording::clause(clause)).enumerate();
+        self.put(section, key, clauses.map(|(at, clause)| if at == 0 { clause } else { format!("or {clause}") }));
     }
 
     fn environment(&mut self, section: &str, profile: &Environment) {

@@ -9,9 +9,9 @@ use ratatui::widgets::Paragraph;
 
 use super::list::{self, List};
 use crate::engine::Word;
-use crate::review::verdicts::Ruling;
+use crate::review::verdicts::{MOST_AT_ONCE, Ruling};
 use crate::review::{BUSIEST, Group, Review, Section, Timeline};
-use crate::text::{all_of, counted, grouped, percent};
+use crate::text::{all_of, counted, escape, grouped, percent};
 use crate::tui::app::App;
 use crate::tui::frame;
 use crate::tui::widgets::lines::{Lines, clip, draw_pane, fit, flow, labelled, wrap};
@@ -151,12 +151,15 @@ impl Columns {
         let (label, style, figures) = match group {
             Some(group) => {
                 let note = if group.note().is_empty() { "" } else { "✎ " };
+                let note = format!("{}{note}", if group.partial_verdict().is_some() { "partly: " } else { "" });
                 let callers = (group.callers.len(), group.callers.some(2));
                 let (_, traits) = group.causes();
                 // Where room is short, the values say more than the names of their facts.
                 let values = || traits.iter().map(|found| found.short()).collect::<Vec<_>>().join(", ");
                 let label = Some(group.label_of(&traits))
-                    .filter(|label| label.len() + 5 <= self.label || group.query.is_some())
+                    .filter(|label| {
+                        label.len() + note.chars().count().max(2) + 3 <= self.label || group.query.is_some()
+                    })
                     .unwrap_or_else(values);
                 (format!("   {note}{label}"), PLAIN, self.figures(review, group.count, callers, &group.timeline))
             }
@@ -178,11 +181,12 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
         if text.is_empty() { Lines::new() } else { labelled(Span::styled(label, DIM), &text, style, width) }
     };
     let Some(group) = group.or_else(|| section.only_group()) else {
-        let summary = format!(
-            "{}, {} judged. A verdict here goes to each group that has none.",
-            counted(section.groups.len(), "group"),
-            grouped(section.judged)
-        );
+        let advice = match section.groups.len() - section.judged {
+            ..=MOST_AT_ONCE => "A verdict here goes to each group that has none.",
+            _ => "Narrow them with a filter to judge them together.",
+        };
+        let summary =
+            format!("{}, {} judged. {advice}", counted(section.groups.len(), "group"), grouped(section.judged));
         let largest = section
             .groups
             .iter()
@@ -198,6 +202,7 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
         (Some(Ruling::Disputed), _) => "reviewers disagree",
         (None, _) => "",
     };
+    let partly = group.partial_verdict().map(|it| format!("; it was given only on {}", escape(&it.name)));
     let (stages, callers) = (group.causes().0, group.callers.busiest(BUSIEST));
     let from = callers
         .iter()
@@ -210,7 +215,7 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
         .map(|sheet| app.short(&sheet.path))
         .unwrap_or_default();
     [
-        said("Verdict:", verdict.into(), mark(group.ruling()).style),
+        said("Verdict:", verdict.to_owned() + &partly.unwrap_or_default(), mark(group.ruling()).style),
         said("Note:", group.note(), PLAIN),
         said(if group.change.is_some() && group.status.admitted() { "Was:" } else { "Why:" }, group.reason(), PLAIN),
         said(

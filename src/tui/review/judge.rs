@@ -37,7 +37,11 @@ impl App {
         }
         let (step, marks) =
             verdicts::give(&self.workspace.file(REVIEWED), groups, say).map_err(|error| format!("{error:#}"))?;
-        self.views.review.history.push((step, line));
+        self.views.review.history.push((
+            step,
+            line,
+            if matches!(say, Some(Say::Note(_))) { "note" } else { "verdict" },
+        ));
         Ok(self.take_in(marks))
     }
 
@@ -107,19 +111,19 @@ impl App {
     pub(super) fn take_back(&mut self) {
         let has_verdict = |selected| groups_of(selected, None).any(|group| !group.judgements.is_empty());
         let result = match self.views.review.history.pop() {
-            Some((step, line)) => {
+            Some((step, line, what)) => {
                 self.views.review.list.go_to(&line);
                 let marks = step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
-                marks.map(|marks| _ = self.take_in(marks))
+                marks.map(|marks| (what, self.take_in(marks)))
             }
             None if !self.views.review.list.selected().is_some_and(has_verdict) => {
                 Err("there is no verdict here".into())
             }
             None if !self.may_write() => return,
-            None => self.say(None).map(|_| self.views.review.history.clear()),
+            None => self.say(None).map(|groups| ("verdict", groups)).inspect(|_| self.views.review.history.clear()),
         };
         match result {
-            Ok(()) => self.tell("Taken back"),
+            Ok((what, groups)) => self.tell(format!("Taken back: {}", counted(groups, what))),
             Err(error) => self.warn(format!("Nothing was taken back: {error}")),
         }
     }

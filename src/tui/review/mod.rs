@@ -41,8 +41,8 @@ pub struct ReviewState {
     version: u64,
     /// How often the verdicts have been written.
     writes: u64,
-    /// This session's verdicts, each with the line that it was given on.
-    history: Vec<(Step, Bookmark)>,
+    /// This session's verdicts and notes, each with the line that it was given on, and the word for it.
+    history: Vec<(Step, Bookmark, &'static str)>,
     /// The line that the cursor moved on from and its verdict, until the next key.
     just_judged: Option<(Bookmark, Ruling)>,
     /// The filter to go back to after looking at a group's rows.

@@ -178,3 +178,22 @@ fn a_note_goes_to_the_group_that_it_was_opened_on_or_to_none() {
 fn no_verdict_goes_to_a_group_that_a_filter_is_about_to_hide() {
     week((120, 40)).rush("/caller:helpdesk\rx").shows("still being worked out").press("j").shows("0 of ");
 }
+
+#[test]
+fn a_verdict_given_under_a_filter_says_which_numbers_it_is_about() {
+    let policy = "rules: [{id: high, when: {tokens: {above: 50}}, then: block}]";
+    let log = [55, 70, 90].map(|tokens| format!("{{\"tokens\": {tokens}}}\n")).concat();
+    for (keys, part) in [("tokens>60\ra", Some("70–90")), ("tokens<80\rx", Some("55–70")), ("tokens>60\rx", None)] {
+        let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
+        bench.press("3/").press(keys).lacks("partly").press("\x1b").shows("tokens 55–90");
+        match part {
+            Some(part) => bench.shows("partly: tokens 55–90").shows(&format!("given only on tokens {part}")),
+            None => bench.lacks("partly"),
+        };
+    }
+}
+
+#[test]
+fn undo_says_what_it_took_back() {
+    week((120, 40)).press("xmhi\ru").shows("Taken back: 1 note").press("u").shows("Taken back: 1 verdict");
+}
