@@ -1,4 +1,4 @@
-//! Which stages an edit to a policy can make a request fail. Those that it passed before, it passes otherwise.
+//! Which stages an edit to a policy can make a request fail. It still passes any other that it passed before.
 
 use hashbrown::HashMap;
 

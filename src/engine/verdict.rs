@@ -102,7 +102,8 @@ impl Policy {
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested, and its rules unwatched. Unless `THOROUGH`, rules that cannot alter the verdict are skipped.
+/// A stage with no bit in `suspects` passes untested, and if it is the last, no rule is shown. Unless `THOROUGH`, rules
+/// that cannot alter the verdict are skipped.
 #[inline(always)]
 pub(super) fn evaluate<'a, const THOROUGH: bool>(
     policy: &'a Policy,

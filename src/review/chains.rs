@@ -12,7 +12,7 @@ use super::member::Key;
 use super::pile::Piles;
 use super::sieve::Sieve;
 
-/// A group with more rows is kept whole, so that building a screenful takes no time.
+/// A group with more rows is kept whole, since a screenful of them would take more than a frame to build.
 pub const MOST_ROWS: u32 = 256;
 /// Each thread reads every row's key, so more would gain little.
 const MOST_THREADS: usize = 8;
@@ -55,6 +55,7 @@ impl Chains {
     fn link(&self, rows: impl Iterator<Item = (u32, Key)>, whole: &HashSet<Key>) -> Vec<(Reverse<u32>, u32)> {
         let mut chains = HashMap::new();
         rows.for_each(|(row, key)| {
+            // One that must be whole starts out full.
             let (count, first) =
                 chains.entry(key).or_insert_with(|| (if whole.contains(&key) { MOST_ROWS } else { 0 }, LAST));
             *count += 1;

@@ -89,7 +89,7 @@ impl Groups {
         self.whole().map(|group| group.count).sum::<usize>() + self.aside.chains.total()
     }
 
-    /// How many different callers they have together.
+    /// How many different callers they have together, told apart by 64 bits of hash.
     pub(super) fn callers(all: &[&Self]) -> usize {
         let named = Callers::distinct(all.iter().flat_map(|groups| groups.whole()).map(|group| &group.callers));
         let piles = || all.iter().map(|groups| &groups.aside.piles);

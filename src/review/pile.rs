@@ -8,7 +8,7 @@ use super::Timeline;
 use super::group::Place;
 use super::member::{Key, Member};
 use crate::engine::{Fact, Name};
-use crate::table::{Row, RowId, Runs, Table};
+use crate::table::{MAX_ROWS, Row, RowId, Runs, Table};
 
 /// A row that is set aside, in as little room as it can take.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub struct Stub {
     /// Its place in its block.
     at: u16,
 }
+
+const _: () = assert!(MAX_ROWS <= 1 << u16::BITS);
 
 impl Stub {
     #[inline]
@@ -66,14 +68,14 @@ impl Pile {
     }
 }
 
-/// Those of one section, as they come.
+/// The piles of one section, in the order that a thread came to them, and the times of their rows.
 #[derive(Default)]
-pub struct Heap {
+pub struct Overflow {
     pub piles: Vec<Pile>,
     pub timeline: Timeline,
 }
 
-impl Heap {
+impl Overflow {
     pub fn add(&mut self, pile: Pile) {
         // A pile's times are mostly in order, though piles are not.
         let mut own = Timeline::default();
@@ -83,7 +85,7 @@ impl Heap {
     }
 }
 
-/// Those of one section, with their rows numbered in the order of the log.
+/// The same once all have come, with their rows numbered in the order of the log.
 #[derive(Default)]
 pub struct Piles {
     all: Vec<Pile>,

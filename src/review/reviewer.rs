@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::aside::Aside;
 use super::member::{Key, Sorter};
-use super::pile::{Heap, Piles};
+use super::pile::{Overflow, Piles};
 use super::tally::{MOST_INVALID, Tally};
 use super::verdicts::Judgement;
 use super::{Groups, Review, Section};
@@ -62,16 +62,16 @@ impl<'a> Reviewer<'a> {
         tally.room += ROOM_PER_TABLE + ROOM_PER_RECURRENCE * std::mem::take(&mut tally.recurring);
     }
 
-    /// Takes out the rows that were set aside, with the whole timeline of each section. Gives them, and the groups that
-    /// must be whole.
-    fn take_piles(&mut self) -> (HashMap<Key, Heap>, HashSet<Key>) {
-        let mut sections = HashMap::<_, Heap>::new();
+    /// Takes out the rows that were set aside, by section, and adds the times of all its other rows to theirs. Gives
+    /// them, and the groups that must be whole.
+    fn take_overflows(&mut self) -> (HashMap<Key, Overflow>, HashSet<Key>) {
+        let mut sections = HashMap::<_, Overflow>::new();
         let mut whole: HashSet<_> = self.judgements.iter().map(|(key, _)| *key).collect();
         for tally in self.tallies.iter_mut().map(|tally| tally.get_mut().unwrap_or_else(PoisonError::into_inner)) {
-            for (section, Heap { piles, timeline }) in tally.heaps.drain() {
-                let heap = sections.entry(section).or_default();
-                heap.piles.extend(piles);
-                heap.timeline.merge(&timeline);
+            for (section, Overflow { piles, timeline }) in tally.overflows.drain() {
+                let overflow = sections.entry(section).or_default();
+                overflow.piles.extend(piles);
+                overflow.timeline.merge(&timeline);
             }
             tally.groups.values().for_each(|it| sections.entry(it.section).or_default().timeline.merge(&it.timeline));
             whole.extend(tally.groups.keys());
@@ -80,8 +80,8 @@ impl<'a> Reviewer<'a> {
     }
 
     pub fn finish(mut self) -> Review {
-        let (sections, whole) = self.take_piles();
-        let set_aside = |(section, Heap { piles, timeline })| {
+        let (sections, whole) = self.take_overflows();
+        let set_aside = |(section, Overflow { piles, timeline })| {
             (section, (Vec::new(), Aside::new(Piles::new(piles), &self.sorter, &whole, || self.own_tally()), timeline))
         };
         let sections: Vec<_> = Vec::from_iter(sections).into_par_iter().map(set_aside).collect();

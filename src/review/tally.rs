@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Group;
 use super::callers::Roster;
 use super::member::{Key, Sorter};
-use super::pile::{Heap, Pile, Stub};
+use super::pile::{Overflow, Pile, Stub};
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
@@ -35,7 +35,7 @@ pub struct Tally {
     /// How many groups have had a second row since this was last looked at.
     pub recurring: usize,
     /// The rows that were set aside, by section.
-    pub heaps: HashMap<Key, Heap>,
+    pub overflows: HashMap<Key, Overflow>,
 }
 
 impl Tally {
@@ -67,7 +67,7 @@ impl Tally {
             });
         }
         for (section, rows) in piles {
-            self.heaps.entry(section).or_default().add(Pile::new(table, file, block, &rows));
+            self.overflows.entry(section).or_default().add(Pile::new(table, file, block, &rows));
         }
     }
 

@@ -28,7 +28,7 @@ pub struct Summary {
 }
 
 impl Block {
-    /// Reuses what it can of the same batch's block in an `earlier` table, from whose lens any edit leads.
+    /// Reuses what it can of the same batch's block in an `earlier` table, which comes with the edit since then.
     pub fn new(
         lens: &Lens,
         sheet: &Arc<Sheet>,

@@ -21,6 +21,7 @@ use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use batch::Batch;
+pub use batch::MAX_ROWS;
 use block::Block;
 pub use counts::Counts;
 pub use filter::Filter;

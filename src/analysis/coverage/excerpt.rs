@@ -5,6 +5,7 @@
 //!
 //! - Its other checks are some of the whole policy's, and those left out are the same before and after the change.
 //! - Checks that share a code stand together in the pipeline, so none that is left out can come between them.
+//! - Where it has one clause of a condition, the whole condition has another answer only where that clause does.
 //! - Where it lacks a caller's profile, each request has a twin that states the trust which that profile gives it.
 //! - Where it lacks an environment or a boundary, the whole policy blocks that pair at the earlier stage for effects.
 //!   A change that lets an effect past that stage shows in both.

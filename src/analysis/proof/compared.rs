@@ -10,9 +10,9 @@ pub struct Compared<'a> {
     pub lists: Vec<&'a NameList>,
     /// The keys of the tables that it selects from. Each needs a class of its own.
     pub tables: Vec<&'a NameList>,
-    pub numbers: Vec<Number>,
-    /// More numbers, which are read only if a domain is made.
-    pub listed_numbers: Vec<&'a [Number]>,
+    /// The numbers of profiles, and those of conditions, which may be too many to copy for a subject that is pinned.
+    pub limits: Vec<Number>,
+    pub tested: Vec<&'a [Number]>,
     /// A list whose names need no class each, since only the other lists tell them apart.
     long: Option<&'a NameList>,
 }
@@ -20,7 +20,8 @@ pub struct Compared<'a> {
 impl Compared<'_> {
     /// Sets the longest list apart, unless a pattern in another might match some of its names and not the rest.
     pub fn abridged(mut self) -> Self {
-        let longest = self.lists.iter().copied().max_by_key(|list| list.entries().len());
+        let lists = self.lists.iter().copied().filter(|list| !self.tables.contains(list));
+        let longest = lists.max_by_key(|list| list.entries().len());
         let others: Vec<_> = self.lists.iter().copied().filter(|list| Some(*list) != longest).collect();
         let mut patterns = others.iter().chain(&self.tables).flat_map(|list| list.patterns());
         if patterns.all(|(pattern, _)| pattern.core.is_empty()) {
@@ -30,7 +31,7 @@ impl Compared<'_> {
     }
 
     pub fn domain(self, circuit: &Circuit, subject: &Subject, versions: &[Name]) -> Domain {
-        let limits = [self.numbers, self.listed_numbers.concat()].concat();
+        let limits = [self.limits, self.tested.concat()].concat();
         let numbers =
             |exists: fn(Number) -> bool| classes::numbers(limits.clone(), exists).into_iter().map(Attribute::Number);
         let open = |values, caseless, plain: &str| {

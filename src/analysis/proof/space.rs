@@ -40,7 +40,8 @@ impl Space {
         })
     }
 
-    /// A space that is quick to build however long the policies' lists are, and that no other policy can be read in.
+    /// A space that may be quicker to build, since it abridges each subject's longest list of names. No other policy
+    /// can be read in it.
     /// With a `pin`, it lacks the requests that give that subject any other value.
     pub fn narrow(policies: &[&Policy], pin: Option<(&Subject, &Attribute)>, budget: Budget) -> Self {
         Self::build(policies, &[], budget, |circuit, subject, compared, versions| match pin {
@@ -65,9 +66,9 @@ impl Space {
             }
             for limits in policy.agents.iter().map(|(.., agent)| &agent.limits) {
                 minimums.extend(limits.min_schema_version.clone());
-                all[Fact::Tokens.index()].1.numbers.extend(limits.max_tokens.map(Number::from));
+                all[Fact::Tokens.index()].1.limits.extend(limits.max_tokens.map(Number::from));
                 let seconds = limits.max_seconds.and_then(|limit| Number::from_f64(limit.as_f64()));
-                all[Fact::Seconds.index()].1.numbers.extend(seconds);
+                all[Fact::Seconds.index()].1.limits.extend(seconds);
             }
         }
         let conditions = policies.iter().flat_map(|policy| policy.conditions()).chain(conditions.iter().copied());
@@ -80,11 +81,11 @@ impl Space {
                 }),
             };
             all[at].1.lists.extend(mentions::names(&test.kind));
-            all[at].1.listed_numbers.push(mentions::numbers(&test.kind));
+            all[at].1.tested.push(mentions::numbers(&test.kind));
         }
         all[Fact::CredentialScope.index()].1.lists.extend(&credentials);
-        all[Fact::Tokens.index()].1.numbers.push(InPlace::FEWEST_TOKENS.into());
-        all[Fact::Seconds.index()].1.numbers.push(0.into());
+        all[Fact::Tokens.index()].1.limits.push(InPlace::FEWEST_TOKENS.into());
+        all[Fact::Seconds.index()].1.limits.push(0.into());
         let versions = classes::versions(distinct(minimums.into_iter().chain(InPlace::minimums(policies))));
 
         let domain = |(subject, compared): (Subject, Compared)| {

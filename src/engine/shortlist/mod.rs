@@ -55,7 +55,7 @@ impl Shortlist {
     /// Says that the clauses at a place are being changed or, the second time, changed back. In between, every request
     /// is put to them.
     pub fn toggle(&mut self, at: u32) {
-        debug_assert!(self.edited.is_none_or(|edited| edited == at), "two places are edited at once");
+        assert!(self.edited.is_none_or(|edited| edited == at), "two places are edited at once");
         self.edited = self.edited.xor(Some(at));
     }
 
