@@ -1,11 +1,12 @@
 //! A request as one policy sees it.
 
-use super::{Agent, Boundary, Environment, Fact, Facts, Policy, Trust};
+use super::{Agent, Boundary, Environment, Fact, Facts, Gate, Policy, Stage, Trust};
 
 /// A request with its gaps filled and its profiles looked up.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Case<'a> {
     pub facts: Facts<'a>,
+    /// `None` too if no profile says anything of callers.
     pub caller: Option<(u32, &'a Agent)>,
     pub target: Option<(u32, &'a Agent)>,
     pub environment: Option<(u32, &'a Environment)>,
@@ -15,9 +16,17 @@ pub(crate) struct Case<'a> {
 
 impl<'a> Case<'a> {
     #[inline(always)]
-    pub fn new(policy: &'a Policy, mut facts: Facts<'a>) -> Self {
-        let assume = &policy.assume;
-        let caller = policy.agents.get(facts.name(Fact::Caller));
+    pub fn new(policy: &'a Policy, facts: Facts<'a>) -> Self {
+        Self::for_stages(policy, facts, u16::MAX)
+    }
+
+    /// With only the profiles that some stages read, given by their bits.
+    #[inline(always)]
+    pub(super) fn for_stages(policy: &'a Policy, mut facts: Facts<'a>, stages: u16) -> Self {
+        let (assume, stated) = (&policy.assume, facts);
+        let name = |fact, is_read: bool| stated.name(fact).filter(|_| is_read);
+        let [of_agents, of_places] = [Stage::OF_AGENTS, Gate::Environment.stages()].map(|some| stages & some != 0);
+        let caller = policy.agents.get(name(Fact::Caller, policy.agents.limit_callers));
         facts.trust = Some(policy.trust_of(facts.trust, caller.and_then(|(_, agent)| agent.trust_level)));
         facts.classification = facts.classification.or(assume.classification);
         for (fact, assumed) in [
@@ -29,14 +38,14 @@ impl<'a> Case<'a> {
                 facts.names[slot] = facts.names[slot].or(assumed.as_ref());
             }
         }
-        let environment = policy.environments.get(facts.name(Fact::Environment));
+        let environment = policy.environments.get(name(Fact::Environment, of_places));
         let known_in_place = policy.environments.keys().is_empty() && facts.extras.environment.is_some();
         Self {
             caller,
-            target: policy.agents.get(facts.name(Fact::Target)),
+            target: policy.agents.get(name(Fact::Target, of_agents)),
             environment,
             environment_is_known: environment.is_some() || known_in_place,
-            boundary: policy.environment.as_ref().and_then(|gate| gate.boundaries.get(facts.name(Fact::Effect))),
+            boundary: policy.environment.as_ref().and_then(|gate| gate.boundaries.get(name(Fact::Effect, of_places))),
             facts,
         }
     }

@@ -33,6 +33,7 @@ pub enum Seen<'a> {
 impl Policy {
     /// Decides a request as [`Policy::judge`] does, and tells `found` each cause of each failure, in pipeline order.
     /// A verdict that is already `known` makes it quicker.
+    #[inline(always)]
     pub(crate) fn causes(
         &self,
         facts: Facts,
@@ -40,8 +41,9 @@ impl Policy {
         known: Option<&Verdict>,
         mut found: impl FnMut(Cause),
     ) -> Verdict {
-        let case = Case::new(self, facts);
-        evaluate::<true>(self, &case, as_if, Verdict::suspects(known), |check, status| {
+        let suspects = Verdict::suspects(known);
+        let case = Case::for_stages(self, facts, suspects);
+        evaluate::<true>(self, &case, as_if, suspects, |check, status| {
             if status != Status::Allowed {
                 causes(&check, &case, &facts, &self.rules, &mut found);
             }

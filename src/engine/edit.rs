@@ -3,12 +3,9 @@
 use hashbrown::HashMap;
 
 use super::{
-    Agent, Assumptions, Case, EnvironmentGate, Fact, Mode, Need, Pattern, Policy, Profiles, Rule, Rules, Stage,
+    Agent, Assumptions, Case, EnvironmentGate, Fact, Gate, Mode, Need, Pattern, Policy, Profiles, Rule, Rules, Stage,
     TrustGate, Word,
 };
-
-const OF_AGENTS: &[Stage] = &[Stage::Capability, Stage::Schema, Stage::Budget];
-const OF_ENVIRONMENTS: &[Stage] = &[Stage::Effect, Stage::Scope, Stage::Boundary, Stage::Credential];
 
 #[derive(Debug)]
 pub(crate) struct Edit {
@@ -24,7 +21,7 @@ pub(crate) struct Edit {
 impl Edit {
     pub fn between(old: &Policy, new: &Policy) -> Self {
         Self {
-            stages: bits(&stages(old, new)),
+            stages: stages(old, new),
             agents: changed(&old.agents, &new.agents),
             environments: changed(&old.environments, &new.environments),
             rules: changed_rules(&old.rules, &new.rules),
@@ -42,17 +39,12 @@ impl Edit {
         let environments = case.environment.is_none_or(|(at, _)| self.environments[at as usize]);
         let rules =
             !self.rules.is_empty() && self.rules.shortlisted(&case.facts, |_, it| !Need::Spared(it).holds(case));
-        let only_if = |is_reached, stages| if is_reached { bits(stages) } else { 0 };
+        let only_if = |is_reached, stages| if is_reached { stages } else { 0 };
         self.stages
-            | only_if(agents, OF_AGENTS)
-            | only_if(environments, OF_ENVIRONMENTS)
-            | only_if(rules, &[Stage::Rules])
+            | only_if(agents, Stage::OF_AGENTS)
+            | only_if(environments, Gate::Environment.stages())
+            | only_if(rules, Stage::Rules.bit())
     }
-}
-
-#[inline(always)]
-fn bits(stages: &[Stage]) -> u16 {
-    stages.iter().map(|stage| 1 << stage.index()).sum()
 }
 
 fn changed<P: PartialEq>(old: &Profiles<P>, new: &Profiles<P>) -> Vec<bool> {
@@ -74,7 +66,7 @@ fn changed_rules(old: &Rules, new: &Rules) -> Rules {
 }
 
 /// The stages that have changed for all requests, or that read a fact which is now filled in otherwise.
-fn stages(old: &Policy, new: &Policy) -> Vec<Stage> {
+fn stages(old: &Policy, new: &Policy) -> u16 {
     // Every field is named, so that a new one cannot be overlooked. Modes, switches and a gate's `when` decide
     // whether a stage runs and what comes of a finding, and not what it finds.
     let Policy { name: _, description: _, trust, agents, environment, environments: _, rules: _, assume } = new;
@@ -123,5 +115,5 @@ fn stages(old: &Policy, new: &Policy) -> Vec<Stage> {
         Stage::Credential => is_refilled(Fact::CredentialScope),
         Stage::Rules => Fact::ALL.iter().any(|it| is_refilled(*it) && is_tested(*it)),
     };
-    Stage::ALL.iter().copied().filter(is_reached).collect()
+    Stage::ALL.iter().copied().filter(is_reached).map(Stage::bit).sum()
 }

@@ -10,6 +10,12 @@ use super::{
 
 /// Answers the stages' questions. A profile comes with its place in the policy, or `None` if it was given in place.
 pub(crate) trait Judge<'a>: Sized {
+    /// Whether it wants to hear of a gate at all.
+    #[inline(always)]
+    fn heeds(&self, _: Gate) -> bool {
+        true
+    }
+
     /// The checks that follow belong to this gate, or to a rule, in this mode.
     fn enter(&mut self, gate: Option<Gate>, mode: Mode);
     /// Fails the requests that do not meet the check.
@@ -88,6 +94,7 @@ fn gated<'a, J: Judge<'a>>(
         stages(judge);
     };
     match when {
+        _ if !judge.heeds(gate) => {}
         Some(condition) => judge.when(Need::Possibly(condition), open),
         None => open(judge),
     }

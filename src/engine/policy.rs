@@ -123,6 +123,8 @@ impl TargetLimits {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Agents {
     profiles: Profiles<Agent>,
+    /// Whether one has a trust level or a `mayRequest`.
+    pub(super) limit_callers: bool,
     pub(super) first_with_may_request: Option<u32>,
     pub(super) first_with_capabilities: Option<u32>,
     pub(super) first_with_version: Option<u32>,
@@ -135,6 +137,7 @@ impl Agents {
         let profiles = Profiles::with_patterns(entries);
         let first = |has: fn(&Agent) -> bool| profiles.iter().find(|(.., agent)| has(agent)).map(|(at, ..)| at);
         Self {
+            limit_callers: first(|agent| agent.trust_level.is_some() || agent.may_request.is_some()).is_some(),
             first_with_may_request: first(|agent| agent.may_request.is_some()),
             first_with_capabilities: first(|agent| agent.limits.capabilities.is_some()),
             first_with_version: first(|agent| agent.limits.min_schema_version.is_some()),

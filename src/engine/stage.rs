@@ -58,14 +58,30 @@ words! {
     }
 }
 
+impl Gate {
+    /// The bits of its stages.
+    #[inline(always)]
+    pub(super) const fn stages(self) -> u16 {
+        match self {
+            Self::Trust => Stage::Effect.bit() - 1,
+            Self::Environment => Stage::Rules.bit() - Stage::Effect.bit(),
+        }
+    }
+}
+
 impl Stage {
+    /// The bits of those that read an agent's limits.
+    pub(super) const OF_AGENTS: u16 = Self::Capability.bit() | Self::Schema.bit() | Self::Budget.bit();
+
+    /// It stands for the stage in a set of them.
+    #[inline(always)]
+    pub(super) const fn bit(self) -> u16 {
+        1 << self as u16
+    }
+
     /// The gate that the stage belongs to. Rules belong to none.
     pub fn gate(self) -> Option<Gate> {
-        match self {
-            Self::Rules => None,
-            _ if self <= Self::Risk => Some(Gate::Trust),
-            _ => Some(Gate::Environment),
-        }
+        [Gate::Trust, Gate::Environment].into_iter().find(|gate| gate.stages() & self.bit() != 0)
     }
 
     /// Why the stage is off although its gate ran.

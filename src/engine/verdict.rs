@@ -102,8 +102,8 @@ impl Policy {
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested, and if it is the last, no rule is shown. Unless `THOROUGH`, rules
-/// that cannot alter the verdict are skipped.
+/// A stage with no bit in `suspects` passes untested. If `THOROUGH`, every failure is shown, but a gate with no suspect
+/// is left out, even from the verdict. If not, rules that cannot alter the verdict are skipped.
 #[inline(always)]
 pub(super) fn evaluate<'a, const THOROUGH: bool>(
     policy: &'a Policy,
@@ -130,6 +130,11 @@ struct Evaluator<'a, 'c, W, const THOROUGH: bool> {
 
 impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evaluator<'a, '_, W, THOROUGH> {
     #[inline(always)]
+    fn heeds(&self, gate: Gate) -> bool {
+        !THOROUGH || self.suspects & gate.stages() != 0
+    }
+
+    #[inline(always)]
     fn enter(&mut self, gate: Option<Gate>, mode: Mode) {
         self.mode = mode;
         if gate.is_some() && self.verdict.status == Status::Allowed {
@@ -142,7 +147,7 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
 
     #[inline(always)]
     fn require(&mut self, check: Check<'a>) {
-        let stage = check.code.stage().map_or(0, |stage| 1 << stage.index());
+        let stage = check.code.stage().map_or(0, Stage::bit);
         self.verdict.checked |= stage;
         if self.suspects & stage == 0 || check.need.holds(self.case) {
             return (self.watch)(check, Status::Allowed);
@@ -160,8 +165,8 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
     #[inline(always)]
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
         let Some(gravest) = rules.gravest(self.as_if) else { return };
-        self.verdict.checked |= 1 << Stage::Rules.index();
-        if self.suspects >> Stage::Rules.index() & 1 == 1 {
+        self.verdict.checked |= Stage::Rules.bit();
+        if self.suspects & Stage::Rules.bit() != 0 {
             rules.shortlisted(&self.case.facts, |at, rule| {
                 then(self, at, rule);
                 // A request that leaves out a fact may fire thousands of rules.

@@ -77,10 +77,7 @@ pub struct Overflow {
 
 impl Overflow {
     pub fn add(&mut self, pile: Pile) {
-        // A pile's times are mostly in order, though piles are not.
-        let mut own = Timeline::default();
-        (0..pile.len()).filter_map(|at| pile.row(at).second()).for_each(|second| own.add(second));
-        self.timeline.merge(&own);
+        (0..pile.len()).filter_map(|at| pile.row(at).second()).for_each(|second| self.timeline.add(second));
         self.piles.push(pile);
     }
 }

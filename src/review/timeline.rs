@@ -9,6 +9,8 @@ const MOST_BINS: usize = 1024;
 pub struct Timeline {
     shift: u32,
     bins: Vec<(i64, usize)>,
+    /// The place after the bin that was last counted in.
+    next: usize,
     pub period: Option<Period>,
 }
 
@@ -47,15 +49,17 @@ impl Timeline {
 
     #[inline]
     fn count(&mut self, bin: i64, count: usize) {
-        // Logs are mostly in order.
-        let at = if self.bins.last().is_some_and(|last| last.0 <= bin) {
-            self.bins.len()
-        } else {
-            self.bins.partition_point(|(other, _)| *other <= bin)
-        };
-        match at.checked_sub(1).map(|before| &mut self.bins[before]).filter(|(other, _)| *other == bin) {
+        // Rows come in runs that are mostly in order.
+        let is_after = |at: usize| self.bins.get(at).is_none_or(|(other, _)| *other > bin);
+        if !is_after(self.next) || self.next > 0 && is_after(self.next - 1) {
+            self.next = self.bins.partition_point(|(other, _)| *other <= bin);
+        }
+        match self.bins[..self.next].last_mut().filter(|(other, _)| *other == bin) {
             Some((_, sum)) => *sum += count,
-            None => self.bins.insert(at, (bin, count)),
+            None => {
+                self.bins.insert(self.next, (bin, count));
+                self.next += 1;
+            }
         }
         while self.bins.len() > MOST_BINS {
             self.widen();
@@ -64,11 +68,11 @@ impl Timeline {
 
     fn widen(&mut self) {
         self.shift += 1;
-        self.bins = self
-            .bins
-            .chunk_by(|a, b| a.0 >> 1 == b.0 >> 1)
-            .map(|pair| (pair[0].0 >> 1, pair.iter().map(|bin| bin.1).sum()))
-            .collect();
+        self.bins.iter_mut().for_each(|(bin, _)| *bin >>= 1);
+        self.bins.dedup_by(|(bin, count), (earlier, sum)| {
+            *sum += if bin == earlier { *count } else { 0 };
+            bin == earlier
+        });
     }
 
     pub fn merge(&mut self, other: &Self) {

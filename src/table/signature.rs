@@ -32,6 +32,8 @@ impl Signature {
         self.bytes.push(END);
     }
 
+    // So that a row's facts are unpacked straight to where they are read.
+    #[inline(always)]
     pub fn add(&mut self, policy: &Policy, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>) -> Verdict {
         policy.causes(
             facts,
