@@ -3,13 +3,18 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
+/// Whether it is all printable ASCII with no space, as nearly every name is. That takes no branch for each byte.
+pub fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |plain, byte| plain & byte.is_ascii_graphic())
+}
+
 /// Escapes what a terminal would act on, or what would hide or reorder the text around it.
 pub fn escape(text: &str) -> Cow<'_, str> {
     let unprintable = |c: char| {
         c.is_control()
             || matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2060}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
     };
-    if !text.contains(unprintable) {
+    if is_plain(text) || !text.contains(unprintable) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 8);
@@ -21,7 +26,8 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 
 /// Text escaped and cut to a length that can stand inside a sentence.
 pub fn brief(text: &str) -> Cow<'_, str> {
-    match text.char_indices().nth(100) {
+    const MOST: usize = 100;
+    match (text.len() > MOST).then(|| text.char_indices().nth(MOST)).flatten() {
         Some((cut, _)) => format!("{}…", escape(&text[..cut])).into(),
         None => escape(text),
     }

@@ -86,6 +86,15 @@ fn every_view(screen: &mut Terminal) {
     slowest_key("slides", screen, &["p", "\x1b", "1"]);
 }
 
+fn time_to_filter(query: &str, screen: &mut Terminal) {
+    median(&format!("  filter by {query}"), 3, |_| {
+        let typed = format!("/\x1b[200~{query}\x1b[201~");
+        let time = at_rest(|| _ = screen.press(&typed).sees(&["Reason", query, "of 1,000,000"]));
+        screen.press("\x15\r").loses("of 1,000,000");
+        time
+    });
+}
+
 fn time_to_group(folder: &Folder) {
     median("  group for review", 5, |_| {
         let mut fresh = open(folder, "");
@@ -115,17 +124,12 @@ pub fn large_log() {
             ("an assumption", &edits[1..2]),
             ("a new agent", &edits[2..3]),
             ("those, an environment and a rule at once", &edits),
+            ("a list", &[(r#""intent-new","#, r#""intent-0""#)]),
         ] {
             save_to_screen(&format!("  saved to screen: {edit}"), additions, &folder, &mut screen);
         }
         for query in ["caller:stranger", "limit"] {
-            median(&format!("  filter by {query}"), 3, |_| {
-                let time = at_rest(|| {
-                    _ = screen.press(&format!("/\x1b[200~{query}\x1b[201~")).sees(&["Reason", query, "of 1,000,000"])
-                });
-                screen.press("\x15\r").loses("of 1,000,000");
-                time
-            });
+            time_to_filter(query, &mut screen);
         }
         for sort in ["problems first", "decision", "stage", "name"] {
             median(&format!("  sort by {sort}"), 1, |_| at_rest(|| _ = screen.press("s").sees(&["Reason", sort])));
@@ -161,7 +165,9 @@ pub fn all_refused() {
         median(&format!("all rows of 1,000,000 refused by {key}"), 1, |_| start_to(&folder, "1,000,000 unchecked"));
         time_to_group(&folder);
         let mut screen = open(&folder, "");
-        screen.sees(&["1,000,000 unchecked"]).press("3").sees(&["Enforcing would refuse"]);
+        save_to_screen("  saved to screen: a mode", &[], &folder, screen.sees(&["1,000,000 unchecked"]));
+        time_to_filter("unverified", &mut screen);
+        screen.press("3").sees(&["Enforcing would refuse"]);
         slowest_key("Review", &mut screen, &["l", "\x1b[6~", "\x1b[6~", "G", "g", "h"]);
     }
 }

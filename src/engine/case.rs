@@ -53,8 +53,9 @@ impl<'a> Case<'a> {
 
 impl Policy {
     /// The facts as the stages see them: trust lowered to the caller's profile, and gaps filled.
+    #[inline]
     pub fn fill<'a>(&'a self, facts: Facts<'a>) -> Facts<'a> {
-        Case::new(self, facts).facts
+        Case::for_stages(self, facts, 0).facts
     }
 
     /// The level that counts, given the request's and that of the caller's profile.

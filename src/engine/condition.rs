@@ -245,9 +245,12 @@ impl Subject {
     }
 
     /// A number as this subject's values are written: a rank becomes its level.
-    pub fn show(&self, number: Number) -> String {
+    pub fn show(&self, number: Number) -> impl fmt::Display + use<> {
         let level = self.levels().and_then(|levels| levels.get(number.as_f64() as usize).copied());
-        level.map_or_else(|| number.to_string(), String::from)
+        fmt::from_fn(move |f| match level {
+            Some(level) => f.write_str(level),
+            None => fmt::Display::fmt(&number, f),
+        })
     }
 }
 

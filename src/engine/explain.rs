@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::pipeline::in_force;
 use super::verdict::evaluate;
 use super::{
-    Case, Check, Code, Condition, Decision, Facts, Gate, Mode, Need, Outcome, Policy, Rule, Setting, Stage, Status,
-    Truth, Verdict, Word, reason,
+    Case, Check, Code, Decision, Facts, Gate, Mode, Need, Outcome, Policy, Rule, Setting, Stage, Status, Truth,
+    Verdict, Word, reason,
 };
 use crate::text::counted;
 
@@ -55,23 +55,22 @@ pub struct Finding {
 impl Policy {
     /// Decides a request as [`Policy::judge`] does, and keeps the checks.
     pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
-        self.explain_given(facts, as_if, None)
-    }
-
-    fn explain_given<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>, known: Option<&Verdict>) -> Explanation<'a> {
         let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
-        let verdict = evaluate::<true>(self, &case, as_if, Verdict::suspects(known), |check, status| {
-            checks.push((check, status))
-        });
+        let verdict =
+            evaluate::<true>(self, &case, as_if, Verdict::suspects(None), |check, status| checks.push((check, status)));
         Explanation { verdict, policy: self, case, as_if, checks }
     }
 
     /// The reason for a verdict that [`Policy::judge`] gave on these facts. It is quicker than explaining them again.
     pub(crate) fn reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict) -> Cow<'static, str> {
-        match verdict.status {
-            Status::Allowed => why_allowed(verdict).into(),
-            _ => self.explain_given(facts, as_if, Some(verdict)).reason().into(),
-        }
+        let Some(stage) = verdict.stage() else { return why_allowed(verdict).into() };
+        let (case, mut decider) = (Case::for_stages(self, facts, stage.bit()), None);
+        evaluate::<true>(self, &case, as_if, stage.bit(), |check, status| {
+            if status == verdict.status && decider.is_none() {
+                decider = Some(check);
+            }
+        });
+        decider.map(|check| reason::unmet(&check, self, &case)).unwrap_or_default().into()
     }
 }
 
@@ -105,7 +104,7 @@ impl<'a> Explanation<'a> {
     /// Why the request got its status, in one line.
     pub fn reason(&self) -> String {
         match self.checks.iter().find(|(_, status)| *status == self.verdict.status) {
-            Some((check, status)) if *status != Status::Allowed => self.finding(check, *status).reason,
+            Some((check, status)) if *status != Status::Allowed => reason::unmet(check, self.policy, &self.case),
             _ => why_allowed(&self.verdict).into(),
         }
     }
@@ -169,13 +168,7 @@ impl<'a> Explanation<'a> {
     }
 
     fn finding(&self, check: &Check, status: Status) -> Finding {
-        let mut reason = reason::unmet(check, self.policy, &self.case);
-        let gate = check.code.stage().and_then(Stage::gate).and_then(|gate| self.gate(gate));
-        if let Some((_, Some(when))) = gate
-            && when.truth(&self.case.facts) == Truth::Unknown
-        {
-            reason = format!("{reason}; the gate ran because {}", reason::why_not_no(when, &self.case.facts, "gate"));
-        }
+        let reason = reason::unmet(check, self.policy, &self.case);
         let code = match (check.code, check.need) {
             (Code::Rule, Need::Spared(rule)) => rule.id.as_str(),
             (code, _) => code.text(),
@@ -183,18 +176,9 @@ impl<'a> Explanation<'a> {
         Finding { status, code: code.into(), reason, setting: check.setting }
     }
 
-    fn gate(&self, gate: Gate) -> Option<(Mode, Option<&'a Condition>)> {
-        match gate {
-            Gate::Trust => self.policy.trust.as_ref().map(|gate| (gate.effective_mode(), gate.when.as_ref())),
-            Gate::Environment => {
-                self.policy.environment.as_ref().map(|gate| (gate.effective_mode(), gate.when.as_ref()))
-            }
-        }
-    }
-
     /// Why a whole gate did not run, if it did not.
     pub fn why_skipped(&self, gate: Gate) -> Option<String> {
-        match self.gate(gate) {
+        match self.policy.gate(gate) {
             None => Some(format!("the policy has no {gate} gate")),
             Some((mode, _)) if in_force(mode, self.as_if).is_none() => Some(format!("the {gate} gate is Disabled")),
             Some((_, Some(when))) if when.truth(&self.case.facts) == Truth::No => {

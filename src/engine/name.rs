@@ -47,8 +47,9 @@ impl Name {
     }
 
     /// The name as it stands in a reason: in quotes if it has spaces, which would pass for the sentence's own.
-    pub(crate) fn set_off(&self) -> String {
-        if self.text.contains(char::is_whitespace) { format!("“{self}”") } else { self.to_string() }
+    pub(crate) fn set_off(&self) -> impl fmt::Display {
+        let has_spaces = !text::is_plain(&self.text) && self.text.contains(char::is_whitespace);
+        fmt::from_fn(move |f| if has_spaces { write!(f, "“{self}”") } else { fmt::Display::fmt(self, f) })
     }
 
     /// The name after Unicode case folding.

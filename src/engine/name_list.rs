@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::hash_table::Entry;
 use hashbrown::{HashSet, HashTable};
@@ -30,6 +30,8 @@ struct Index {
     entries: Vec<Name>,
     /// The first places of the plain names that stand twice.
     repeated: HashSet<u32>,
+    /// As reasons show it.
+    shown: OnceLock<String>,
 }
 
 impl NameList {
@@ -57,7 +59,7 @@ impl NameList {
             }
         }
         patterns.sort_by_cached_key(|&(_, at)| std::cmp::Reverse(key(at).as_str().chars().count()));
-        let index = Index { exact, patterns: Patterns::new(patterns), entries, repeated };
+        let index = Index { exact, patterns: Patterns::new(patterns), entries, repeated, shown: OnceLock::new() };
         Self { index: index.into(), caseless, dropped: None }
     }
 
@@ -144,7 +146,7 @@ impl Hash for NameList {
 /// Shows the first few entries as `a, b or c`.
 impl fmt::Display for NameList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&text::either(self.entries().iter().map(Name::set_off), 5))
+        f.write_str(self.index.shown.get_or_init(|| text::either(self.entries().iter().map(Name::set_off), 5)))
     }
 }
 

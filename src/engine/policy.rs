@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
-use super::{Classification, Code, Condition, Name, NameList, Number, Profiles, Rules, Side, Trust, words};
+use super::{Classification, Code, Condition, Gate, Name, NameList, Number, Profiles, Rules, Side, Trust, words};
 
 /// Gates, profiles and rules. A gate that is `None` does not run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -263,6 +263,14 @@ impl Policy {
     /// Every code that a decision can carry: the built-in ones, then the rules' ids.
     pub fn codes(&self) -> impl Iterator<Item = &str> {
         Code::built_in().map(|text| text as &str).chain(self.rules.iter().map(|rule| rule.id.as_str()))
+    }
+
+    /// A gate's mode and its `when`, if the policy has that gate.
+    pub(super) fn gate(&self, gate: Gate) -> Option<(Mode, Option<&Condition>)> {
+        match gate {
+            Gate::Trust => self.trust.as_ref().map(|gate| (gate.effective_mode(), gate.when.as_ref())),
+            Gate::Environment => self.environment.as_ref().map(|gate| (gate.effective_mode(), gate.when.as_ref())),
+        }
     }
 
     /// Whether a gate or rule is in DryRun.

@@ -1,23 +1,34 @@
 //! The words for a check: the value seen and the value needed.
 
-use std::fmt::Display;
+use std::fmt::{self, Display, Write};
 
 use super::{
     Action, AgentKey, ApprovalStatus, Bound, Case, Check, Condition, Fact, Facts, Name, Need, Policy, Rule, Setting,
-    Subject, Test, TestKind, Truth, Value, Values, version,
+    Stage, Subject, Test, TestKind, Truth, Value, Values, version,
 };
 use crate::text::{either, one_line};
 
-/// Why a request fails a check.
+/// Why a request fails a check. A filter may ask this of a million rows, so it is written straight into one string.
 pub(super) fn unmet(check: &Check, policy: &Policy, case: &Case) -> String {
-    let facts = &case.facts;
-    let seen = |fact: Fact| seen(&Subject::Fact(fact), facts);
-    let effect = or_missing(facts.name(Fact::Effect));
+    let mut reason = String::with_capacity(128);
+    let _ = shortfall(check, policy, &case.facts, &mut reason);
+    if let Some((_, Some(when))) = check.code.stage().and_then(Stage::gate).and_then(|gate| policy.gate(gate))
+        && when.truth(&case.facts) == Truth::Unknown
+    {
+        reason.extend(["; the gate ran because ", &why_not_no(when, &case.facts, "gate")]);
+    }
+    reason
+}
+
+fn shortfall(check: &Check, policy: &Policy, facts: &Facts, out: &mut String) -> fmt::Result {
+    let seen = |fact: Fact| fmt::from_fn(move |f| seen(&Subject::Fact(fact), facts).fmt(f));
     match check.need {
-        Need::Naming(fact) => format!("{fact} is missing; needs one, since some agents have {}", key(check.setting)),
-        Need::Listed(fact, list) => format!("{}; {} {list}", seen(fact), demand(check.setting, policy, facts)),
-        Need::TrustAtLeast(floor) => format!("{}; needs {floor}", seen(Fact::Trust)),
-        Need::ClassificationAtMost(ceiling) => format!("{}; needs {ceiling} or lower", seen(Fact::Classification)),
+        Need::Naming(fact) => {
+            write!(out, "{fact} is missing; needs one, since some agents have {}", key(check.setting))
+        }
+        Need::Listed(fact, list) => write!(out, "{}; {} {list}", seen(fact), demand(check.setting, policy, facts)),
+        Need::TrustAtLeast(floor) => write!(out, "{}; needs {floor}", seen(Fact::Trust)),
+        Need::ClassificationAtMost(ceiling) => write!(out, "{}; needs {ceiling} or lower", seen(Fact::Classification)),
         Need::VersionAtLeast(minimum) => {
             let other_kind = |seen: &Name| !version::meets(minimum.as_str(), seen.as_str());
             let note = if facts.name(Fact::SchemaVersion).is_some_and(other_kind) {
@@ -25,28 +36,28 @@ pub(super) fn unmet(check: &Check, policy: &Policy, case: &Case) -> String {
             } else {
                 ""
             };
-            format!("{}; needs {minimum} or newer{note}", seen(Fact::SchemaVersion))
+            write!(out, "{}; needs {minimum} or newer{note}", seen(Fact::SchemaVersion))
         }
-        Need::TokensAtMost(limit) => format!("{}; the limit is {limit}", seen(Fact::Tokens)),
-        Need::SecondsAtMost(limit) => format!("{}; the limit is {limit}", seen(Fact::Seconds)),
+        Need::TokensAtMost(limit) => write!(out, "{}; the limit is {limit}", seen(Fact::Tokens)),
+        Need::SecondsAtMost(limit) => write!(out, "{}; the limit is {limit}", seen(Fact::Seconds)),
         Need::KnownEnvironment => match policy.environments.keys() {
             known if known.is_empty() => {
-                format!("{}; needs a profile, and the policy has none", seen(Fact::Environment))
+                write!(out, "{}; needs a profile, and the policy has none", seen(Fact::Environment))
             }
-            known => format!("{}; needs {known}", seen(Fact::Environment)),
+            known => write!(out, "{}; needs {known}", seen(Fact::Environment)),
         },
         Need::KnownBoundary => {
             let known = policy.environment.as_ref().map(|gate| gate.boundaries.keys());
-            format!("{}; requiredBoundaryByEffect covers {}", seen(Fact::Effect), or_missing(known))
+            write!(out, "{}; requiredBoundaryByEffect covers {}", seen(Fact::Effect), or_missing(known))
         }
         Need::Boundary { side, found, required } => {
-            format!("{side} is {}; {effect} needs {required}", or_missing(found))
+            write!(out, "{side} is {}; {} needs {required}", or_missing(found), or_missing(facts.name(Fact::Effect)))
         }
-        Need::Approval => format!("approval is missing; {} needs one", task(facts)),
-        Need::ApprovalNot(status) => format!("approval is {status}; needs active"),
-        Need::ApprovalInScope => approval_scope(facts, true).unwrap_or_default(),
-        Need::Spared(rule) => fired(rule, facts),
-        Need::Missing(_) | Need::Possibly(_) => String::new(),
+        Need::Approval => write!(out, "approval is missing; {} needs one", task(facts)),
+        Need::ApprovalNot(status) => write!(out, "approval is {status}; needs active"),
+        Need::ApprovalInScope => out.write_str(&approval_scope(facts, true).unwrap_or_default()),
+        Need::Spared(rule) => out.write_str(&fired(rule, facts)),
+        Need::Missing(_) | Need::Possibly(_) => Ok(()),
     }
 }
 
@@ -118,8 +129,11 @@ pub(super) fn purpose(rule: &Rule) -> String {
     rule.reason.as_deref().map_or_else(|| rule.id.to_string(), one_line)
 }
 
-fn or_missing(value: Option<impl Display>) -> String {
-    value.map_or_else(|| "missing".into(), |value| value.to_string())
+fn or_missing(value: Option<impl Display>) -> impl Display {
+    fmt::from_fn(move |f| match &value {
+        Some(value) => value.fmt(f),
+        None => f.write_str("missing"),
+    })
 }
 
 fn key(setting: Setting) -> &'static str {
@@ -132,14 +146,14 @@ fn key(setting: Setting) -> &'static str {
 }
 
 /// Who asks for a list, as the start of a sentence that the list ends.
-fn demand(setting: Setting, policy: &Policy, facts: &Facts) -> String {
-    match setting {
-        Setting::Agent(_, AgentKey::MayRequest) => format!("{} may request", or_missing(facts.name(Fact::Caller))),
-        Setting::Agent(..) => format!("{} offers", or_missing(facts.name(Fact::Target))),
-        Setting::Environment(at, _) => format!("{} allows", or_missing(policy.environments.key(at))),
-        Setting::InPlace => "the request's own profile allows".into(),
-        _ => "the policy allows".into(),
-    }
+fn demand(setting: Setting, policy: &Policy, facts: &Facts) -> impl Display {
+    fmt::from_fn(move |f| match setting {
+        Setting::Agent(_, AgentKey::MayRequest) => write!(f, "{} may request", or_missing(facts.name(Fact::Caller))),
+        Setting::Agent(..) => write!(f, "{} offers", or_missing(facts.name(Fact::Target))),
+        Setting::Environment(at, _) => write!(f, "{} allows", or_missing(policy.environments.key(at))),
+        Setting::InPlace => f.write_str("the request's own profile allows"),
+        _ => f.write_str("the policy allows"),
+    })
 }
 
 fn task(facts: &Facts) -> String {
@@ -161,14 +175,18 @@ fn approval_scope(facts: &Facts, state: bool) -> Option<String> {
 }
 
 /// `trust is Trusted`. A text attribute may be a command, so its value is left out.
-fn seen(subject: &Subject, facts: &Facts) -> String {
-    match (subject, subject.value(facts)) {
-        (_, None) => format!("{subject} is missing"),
-        (Subject::Attribute(_), Some(Value::Text(_))) => format!("{subject} is text"),
-        (_, Some(Value::Text(name))) => format!("{subject} is {}", name.set_off()),
-        (_, Some(Value::Number(number))) => format!("{subject} is {}", subject.show(number)),
-        (_, Some(Value::Flag(flag))) => format!("{subject} is {flag}"),
-    }
+fn seen(subject: &Subject, facts: &Facts) -> impl Display {
+    fmt::from_fn(move |f| {
+        subject.fmt(f)?;
+        f.write_str(" is ")?;
+        match (subject, subject.value(facts)) {
+            (_, None) => f.write_str("missing"),
+            (Subject::Attribute(_), Some(Value::Text(_))) => f.write_str("text"),
+            (_, Some(Value::Text(name))) => name.set_off().fmt(f),
+            (_, Some(Value::Number(number))) => subject.show(number).fmt(f),
+            (_, Some(Value::Flag(flag))) => flag.fmt(f),
+        }
+    })
 }
 
 fn fired(rule: &Rule, facts: &Facts) -> String {
@@ -240,7 +258,7 @@ fn held(test: &Test, facts: &Facts) -> String {
             Some(pattern) => format!("{subject} matches {pattern}"),
             None => format!("{subject} is {}", test.wanted()),
         },
-        (_, _, TestKind::Is(_) | TestKind::Present(_)) => seen(subject, facts),
+        (_, _, TestKind::Is(_) | TestKind::Present(_)) => seen(subject, facts).to_string(),
         _ => format!("{}, {}", seen(subject, facts), test.wanted()),
     }
 }

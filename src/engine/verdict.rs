@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use super::pipeline::{self, Judge};
 use super::{
-    Boundary, Case, Check, Code, Edit, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Rule, Rules,
-    Setting, Side, Stage, Status, TargetLimits, Word,
+    Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Rule, Rules, Setting,
+    Side, Stage, Status, TargetLimits, Word,
 };
 
 /// A decision without its words: small enough to keep one for each of millions of rows.
@@ -19,8 +19,9 @@ pub struct Verdict {
     pub setting: Option<Setting>,
     /// The status is a `would_` one, or it is `allowed` and a gate ran in DryRun.
     pub dry_run: bool,
-    checked: u16,
-    failed: u16,
+    /// A bit for each stage that ran, and for each that failed.
+    pub(super) checked: u16,
+    pub(super) failed: u16,
 }
 
 /// One word tells nearly all verdicts apart, and is quicker to hash than each field in turn.
@@ -91,12 +92,6 @@ impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
         evaluate::<false>(self, &Case::new(self, facts), as_if, Verdict::suspects(None), |_, _| {})
-    }
-
-    /// The same as [`Policy::judge`], but quicker for knowing the verdict from before an edit, in any mode.
-    pub(crate) fn judge_after(&self, edit: &Edit, before: &Verdict, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        let case = Case::new(self, facts);
-        evaluate::<false>(self, &case, as_if, before.failed | !before.checked | edit.reach(&case), |_, _| {})
     }
 }
 

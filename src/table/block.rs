@@ -43,9 +43,9 @@ impl Block {
                 Arc::clone(&block.before)
             }
             Some((_, block, Some(edit))) if Arc::ptr_eq(&lens.policy, policy) => {
-                Arc::new(batch.judge(&policy.policy, lens.as_if(), Some((&block.now, edit))))
+                Arc::new(batch.judge_after(edit, &block.now, lens.as_if()))
             }
-            _ => Arc::new(batch.judge(&policy.policy, lens.as_if(), None)),
+            _ => Arc::new(batch.judge(&policy.policy, lens.as_if())),
         };
         let now = verdicts(&lens.policy);
         let before =

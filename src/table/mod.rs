@@ -66,7 +66,8 @@ impl Table {
     pub fn new(lens: Lens, sheets: &[Arc<Sheet>], earlier: Option<&Self>) -> Self {
         let is_other = |then: &&Lens| then.enforce != lens.enforce || !Arc::ptr_eq(&then.policy, &lens.policy);
         let then = earlier.map(|table| &table.lens).filter(is_other);
-        let edit = then.map(|then| Edit::between(&then.policy.policy, &lens.policy.policy));
+        let edit =
+            then.map(|then| Edit::between((&then.policy.policy, then.as_if()), (&lens.policy.policy, lens.as_if())));
         let blocks =
             earlier.iter().flat_map(|table| table.blocks.iter().map(|block| (&table.lens, block, edit.as_ref())));
         let known: HashMap<_, _> = blocks.map(|known| (Arc::as_ptr(&known.1.batch).addr(), known)).collect();
@@ -75,7 +76,7 @@ impl Table {
         let blocks = map_in_parallel(&batches, |(sheet, batch)| {
             Block::new(&lens, sheet, batch, known.get(&Arc::as_ptr(batch).addr()).copied())
         });
-        Self { lens, blocks }
+        Self { lens: lens.clone(), blocks }
     }
 
     /// Decides one sheet on this thread, for a caller that is already one of many.

@@ -6,6 +6,7 @@
 
 mod coverage;
 mod diff;
+mod edits;
 mod worlds;
 
 use std::path::Path;
@@ -17,7 +18,7 @@ use worlds::World;
 
 use super::proof::{Reading, Space, outcome_of, shrink};
 use super::*;
-use crate::engine::{Attribute, Edit, Fact, Mode, Name, Policy, Request, Status, Truth, Word};
+use crate::engine::{Attribute, Fact, Mode, Name, Policy, Request, Status, Truth, Word};
 use crate::files::read::lint::LintId;
 use crate::files::read::scenario::Suite;
 use crate::files::{PolicyFile, Source, emit};
@@ -47,12 +48,16 @@ fn admits(policy: &Policy, request: &Request, as_if: Option<Mode>) -> bool {
     policy.judge(request.facts(), as_if).status.admitted()
 }
 
-/// Runs `test` on some seeds in each world. `GATELAB_SEEDS` asks for more.
+/// Runs `test` on some seeds in each world.
 fn in_each_world(seeds: u64, test: impl Fn(&World, &mut Rng)) {
-    let seeds = std::env::var("GATELAB_SEEDS").map_or(seeds, |seeds| seeds.parse().unwrap());
     for world in World::all() {
-        (0..seeds).for_each(|seed| test(&world, &mut Rng::with_seed(seed)));
+        seeded(seeds).for_each(|mut random| test(&world, &mut random));
     }
+}
+
+/// `GATELAB_SEEDS` asks for more.
+fn seeded(seeds: u64) -> impl Iterator<Item = Rng> {
+    (0..std::env::var("GATELAB_SEEDS").map_or(seeds, |seeds| seeds.parse().unwrap())).map(Rng::with_seed)
 }
 
 #[test]
@@ -105,20 +110,6 @@ fn an_invariant_holds_only_if_brute_force_finds_no_breach() {
             assert!(!world.requests.iter().any(gets_in), "{context}");
             assert_eq!(never.passed, Some(sometimes.witness.as_ref().is_some_and(covers)), "{context}");
             assert!(never.passed == Some(true) || !world.requests.iter().any(covers), "{context}");
-        }
-    });
-}
-
-#[test]
-fn deciding_again_after_an_edit_gives_what_deciding_afresh_does() {
-    in_each_world(30, |world, random| {
-        let texts = world.similar_policies(random);
-        let [old, new] = texts.each_ref().map(|text| parse(text).policy);
-        let edit = Edit::between(&old, &new);
-        for (request, as_if) in world.requests.iter().flat_map(|request| MODES.map(|as_if| (request, as_if))) {
-            let before = old.judge(request.facts(), random.choice(MODES).unwrap());
-            let again = new.judge_after(&edit, &before, request.facts(), as_if);
-            assert_eq!(again, new.judge(request.facts(), as_if), "{texts:#?} {request:?}");
         }
     });
 }

@@ -149,8 +149,13 @@ environments: {p: {allowedEffects: '*', targetScopes: s, filesystem: f, network:
 
     /// Two policies that make most of their choices alike, since those are the hardest to tell apart.
     pub fn similar_policies(&self, random: &mut Rng) -> [String; 2] {
+        self.policies_apart(6, random)
+    }
+
+    /// Two policies that make one choice in so many apart.
+    pub fn policies_apart(&self, rarity: u8, random: &mut Rng) -> [String; 2] {
         let (template, seed) = (format!("{}{RULES}", self.policy), random.u64(..));
-        [0, 6].map(|rarity| {
+        [0, rarity].map(|rarity| {
             let mut top = Rng::with_seed(seed);
             self.expand(&template, &mut || {
                 Rng::with_seed(top.u64(..) ^ u64::from(rarity > 0 && random.u8(..rarity) == 0))

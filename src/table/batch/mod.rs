@@ -3,12 +3,14 @@
 mod index;
 mod packer;
 mod shortcut;
+mod verdicts;
 
 use jiff::Timestamp;
 
 use self::index::Index;
 pub use self::packer::Packer;
-use crate::engine::{Classification, Edit, Extras, Fact, Facts, Mode, Name, Policy, Trust, Verdict};
+pub use self::verdicts::Verdicts;
+use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Trust};
 use crate::files::Diagnostic;
 use crate::files::read::record::Recorded;
 
@@ -158,46 +160,5 @@ impl Batch {
     /// The distinct extras of the rows.
     pub fn extras(&self) -> &[Extras] {
         &self.extras
-    }
-
-    /// Decides every row. A scenario's own mode wins over `as_if`. `before` are the verdicts from before an edit.
-    pub fn judge(&self, policy: &Policy, as_if: Option<Mode>, before: Option<(&Verdicts, &Edit)>) -> Verdicts {
-        let (mut distinct, mut index) = (Vec::new(), Index::default());
-        let place = |(at, row): (usize, &Packed)| {
-            let as_if = row.mode.or(as_if);
-            let verdict = match (row.place, before) {
-                (Place::Invalid(_), _) => Verdict::INVALID,
-                (_, Some((before, edit))) => policy.judge_after(edit, &before[at], self.facts(at), as_if),
-                (_, None) => policy.judge(self.facts(at), as_if),
-            };
-            index.intern(&mut distinct, Some(&verdict))
-        };
-        let places = self.rows.iter().enumerate().map(place).collect();
-        Verdicts { distinct: distinct.as_slice().into(), places }
-    }
-}
-
-/// The verdicts on a batch's rows. Few differ, so each is stored once.
-#[derive(Debug)]
-pub struct Verdicts {
-    distinct: Box<[Verdict]>,
-    places: Box<[u16]>,
-}
-
-impl Verdicts {
-    /// Each verdict, and how many rows have it.
-    pub fn counted(&self) -> impl Iterator<Item = (&Verdict, usize)> {
-        let mut counts = vec![0; self.distinct.len()];
-        self.places.iter().for_each(|place| counts[usize::from(*place)] += 1);
-        self.distinct.iter().zip(counts)
-    }
-}
-
-impl std::ops::Index<usize> for Verdicts {
-    type Output = Verdict;
-
-    #[inline]
-    fn index(&self, at: usize) -> &Verdict {
-        &self.distinct[usize::from(self.places[at])]
     }
 }

@@ -1,0 +1,59 @@
+//! Rows that are decided again after an edit, against rows that are decided afresh.
+
+use super::*;
+use crate::engine::{Agents, Profiles, Rules};
+
+fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
+    let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
+    random.shuffle(&mut entries);
+    entries
+}
+
+/// The edits that no template makes, or that hardly ever come alone.
+fn rearrange(policy: &mut Policy, random: &mut Rng) {
+    match random.u8(..12) {
+        0 => policy.rules = Rules::new(policy.rules.iter().rev().cloned().collect()),
+        1 => policy.rules = Rules::new(policy.rules[random.usize(1..=2)..].to_vec()),
+        2 | 9 => policy.agents = Agents::new(shuffled(&policy.agents, random)),
+        3 => policy.agents = Agents::new(shuffled(&policy.agents, random).into_iter().skip(1).collect()),
+        4 => policy.environments = Profiles::new(shuffled(&policy.environments, random)),
+        5 => policy.trust = None,
+        6 | 7 => policy.trust.iter_mut().for_each(|gate| gate.mode = Some(Mode::DryRun)),
+        8 => policy.environment.iter_mut().for_each(|gate| gate.mode = Some(Mode::DryRun)),
+        _ => {}
+    }
+}
+
+/// A request that gets another verdict after the edit than it does afresh.
+fn wrong_after(old: Lens, new: Lens, sheets: &[Arc<Sheet>]) -> Option<Request> {
+    let again = Table::new(new, sheets, Some(&Table::new(old, sheets, None)));
+    let wrong = again.rows().find(|row| *row.verdict() != row.policy().judge(row.facts(), row.as_if()));
+    wrong.map(|row| row.request())
+}
+
+#[test]
+fn deciding_again_after_an_edit_gives_what_deciding_afresh_does() {
+    for world in World::all() {
+        let scenario = |(at, request): (usize, &Request)| {
+            let mode = ["mode: DryRun,", "mode: Disabled,"].get(at % 23).unwrap_or(&"");
+            format!("- {{name: n{at}, {mode} request: {}}}\n", emit::one_line(request))
+        };
+        let some = Rng::with_seed(1).choose_multiple(&world.requests, 250);
+        let sheets = sheets(&some.into_iter().enumerate().map(scenario).collect::<String>());
+        for mut random in seeded(300) {
+            let texts = world.policies_apart(random.choice([6, 12, 255]).unwrap(), &mut random);
+            let mut files = texts.each_ref().map(|text| parse(text));
+            rearrange(&mut files[random.usize(..2)].policy, &mut random);
+            let [old, new] = files.map(|file| Lens::new(Arc::new(file), random.u8(..6) == 0));
+            assert_eq!(wrong_after(old, new, &sheets), None, "{texts:#?}");
+        }
+    }
+}
+
+#[test]
+fn a_pattern_that_moves_ahead_takes_names_over() {
+    let lens = |agents| Lens::new(Arc::new(parse(&format!("trustAdmission: {{}}\nagents: {{{agents}}}"))), false);
+    let [old, new] = ["a*: {}, '*b': {mayRequest: y}", "'*b': {mayRequest: y}, a*: {}"].map(lens);
+    let sheets = sheets("[{name: a, request: {caller: a}}, {name: ab, request: {caller: ab}}]");
+    assert_eq!(wrong_after(old, new, &sheets), None);
+}

@@ -1,0 +1,87 @@
+//! What deciding a request again can take from its verdict before an edit.
+//!
+//! A stage that the edit does not reach finds what it found before. So it need not be tested if it passed, and requests
+//! that the edit does not reach at all mostly share a new verdict if they shared the old one.
+
+mod touch;
+
+use hashbrown::HashMap;
+
+use self::touch::Touch;
+use super::pipeline::in_force;
+use super::verdict::evaluate;
+use super::{Case, Condition, Facts, Gate, Mode, Policy, Verdict};
+
+pub(crate) struct Edit<'a> {
+    new: &'a Policy,
+    touches: Vec<Touch>,
+    /// The same gates and stages run on each request that it does not reach.
+    keeps_stages: bool,
+    keeps_modes: bool,
+    keeps_rule_order: bool,
+}
+
+impl<'a> Edit<'a> {
+    /// Each policy comes with the mode that it is judged in, which is not Disabled.
+    pub fn between((old, was): (&Policy, Option<Mode>), (new, as_if): (&'a Policy, Option<Mode>)) -> Self {
+        let places: HashMap<_, _> = old.rules.iter().enumerate().map(|(at, rule)| (&rule.id, at)).collect();
+        let modes = |policy| gates(policy).map(|gate| gate.map(|(mode, _)| mode));
+        Self {
+            new,
+            touches: touch::all(old, new),
+            keeps_stages: layout(old) == layout(new),
+            keeps_modes: was == as_if && modes(old) == modes(new),
+            keeps_rule_order: new.rules.iter().filter_map(|rule| places.get(&rule.id)).is_sorted(),
+        }
+    }
+
+    /// A bit for each stage that may find otherwise for a request.
+    #[inline(always)]
+    pub fn reach(&self, stated: Facts) -> u16 {
+        if self.touches.is_empty() {
+            return 0;
+        }
+        let case = Case::for_stages(self.new, stated, 0);
+        let touches = |reach: u16, Touch { requests, stages }: &Touch| {
+            if reach & stages != *stages && requests.include(&stated, &case) { reach | stages } else { reach }
+        };
+        self.touches.iter().fold(0, touches)
+    }
+
+    /// Whether all the requests that had this verdict, and that the edit does not reach, have one verdict now.
+    #[inline]
+    pub fn keeps_together(&self, before: &Verdict) -> bool {
+        let is_within = |stages: u16| before.failed & !stages == 0;
+        let [trust, environment] = [Gate::Trust, Gate::Environment].map(Gate::stages);
+        self.keeps_stages
+            && match before.failed {
+                // This is a dry run only if the gate ran, which does not show if it had nothing to check.
+                0 if before.checked & trust == 0 && matches!(self.new.gate(Gate::Trust), Some((_, Some(_)))) => {
+                    self.keeps_modes
+                }
+                _ if is_within(trust) || is_within(environment) => true,
+                // Another of its failures may come first now.
+                _ => self.keeps_modes && self.keeps_rule_order,
+            }
+    }
+
+    /// The same as [`Policy::judge`], but quicker for knowing the edit's reach and the verdict before, in any mode.
+    #[inline]
+    pub fn judge(&self, facts: Facts, as_if: Option<Mode>, before: &Verdict, reach: u16) -> Verdict {
+        let suspects = before.failed | !before.checked | reach;
+        evaluate::<false>(self.new, &Case::new(self.new, facts), as_if, suspects, |_, _| {})
+    }
+}
+
+/// The mode and the `when` of each gate that is on.
+fn gates(policy: &Policy) -> [Option<(Mode, Option<&Condition>)>; 2] {
+    [Gate::Trust, Gate::Environment].map(|gate| policy.gate(gate).filter(|(mode, _)| in_force(*mode, None).is_some()))
+}
+
+/// What switches stages on for some requests and not for others, besides the profiles.
+fn layout(policy: &Policy) -> impl PartialEq {
+    let agents = &policy.agents;
+    let switches =
+        policy.trust.as_ref().map(|gate| (gate.allows_schema_mismatch(agents), gate.allows_budget_exceeded(agents)));
+    (gates(policy).map(|gate| gate.map(|(_, when)| when)), switches)
+}

@@ -1,0 +1,168 @@
+//! The requests and the stages that each difference between two policies can matter to.
+
+use hashbrown::{HashMap, HashSet};
+
+use crate::engine::{
+    Agent, Assumptions, Case, Classification, EnvironmentGate, Fact, Facts, Gate, Mode, Name, NameList, Need, Policy,
+    Profiles, Rule, Rules, Stage, Trust, TrustGate,
+};
+
+pub struct Touch {
+    pub requests: Requests,
+    /// A bit for each.
+    pub stages: u16,
+}
+
+pub enum Requests {
+    All,
+    /// Those that do not state the fact.
+    Lacking(Fact),
+    /// Those whose fact is in the list, once their gaps are filled. So too in the rest.
+    Naming(Fact, NameList),
+    /// Those that meet just one of two floors.
+    TrustBetween([Trust; 2]),
+    /// Those that meet just one of two ceilings.
+    ClassifiedBetween([Classification; 2]),
+    /// Those that one of the rules fires on.
+    Firing(Box<Rules>),
+}
+
+impl Requests {
+    #[inline(always)]
+    pub fn include(&self, stated: &Facts, case: &Case) -> bool {
+        let differ = |[old, new]: [Need; 2]| old.holds(case) != new.holds(case);
+        match self {
+            Self::All => true,
+            Self::Lacking(fact) => stated.value(*fact).is_none(),
+            Self::Naming(fact, names) => names.admits(case.facts.name(*fact)),
+            Self::TrustBetween(floors) => differ(floors.map(Need::TrustAtLeast)),
+            Self::ClassifiedBetween(ceilings) => differ(ceilings.map(Need::ClassificationAtMost)),
+            Self::Firing(rules) => rules.shortlisted(&case.facts, |_, rule| !Need::Spared(rule).holds(case)),
+        }
+    }
+}
+
+/// Modes, switches and a gate's `when` are left out: they decide whether a stage runs and what comes of a finding, and
+/// not what it finds. Every field is named, so that a new one cannot be overlooked.
+pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
+    let Policy { name: _, description: _, trust, agents, environment, environments, rules, assume } = new;
+    let with_rules = |fact, stage: Stage| {
+        stage.bit() | if new.conditions().any(|condition| condition.reads(fact)) { Stage::Rules.bit() } else { 0 }
+    };
+    let mut all = Vec::new();
+    let mut touch =
+        |requests: Option<Requests>, stages| all.extend(requests.map(|requests| Touch { requests, stages }));
+
+    for (requests, stage) in trust_gate([&old.trust, trust].map(|gate| gate.clone().unwrap_or_default())) {
+        touch(requests, stage.bit());
+    }
+
+    let as_caller = |Agent { trust_level, may_request, token_sha256: _, limits: _ }: &Agent, new: &Agent| {
+        (trust_level, may_request) == (&new.trust_level, &new.may_request)
+    };
+    let of_callers = with_rules(Fact::Trust, Stage::Trust) | Stage::Capability.bit();
+    touch(selecting(Fact::Caller, [&old.agents, agents], as_caller), of_callers);
+    touch(selecting(Fact::Target, [&old.agents, agents], |old, new| old.limits == new.limits), Stage::OF_AGENTS);
+    // A request that names no one must meet every profile's limits.
+    for fact in [Fact::Caller, Fact::Target].into_iter().filter(|_| old.agents != *agents) {
+        touch(Some(Requests::Lacking(fact)), Stage::OF_AGENTS);
+    }
+
+    let [before, after] = [&old.environment, environment].map(|gate| gate.clone().unwrap_or_default());
+    let EnvironmentGate { mode: _, when: _, boundaries, approval_effects } = &after;
+    touch(selecting(Fact::Effect, [&before.boundaries, boundaries], PartialEq::eq), Stage::Boundary.bit());
+    touch(listed_in_one(Fact::Effect, [&before.approval_effects, approval_effects]), Stage::Approval.bit());
+    // Only a policy with no environment takes one that a request brings.
+    let is_switched = old.environments.keys().is_empty() != environments.keys().is_empty();
+    let places = selecting(Fact::Environment, [&old.environments, environments], PartialEq::eq);
+    touch(if is_switched { Some(Requests::All) } else { places }, Gate::Environment.stages());
+
+    let Assumptions { trust, classification, schema_version, risk, credential_scope } = assume;
+    for (differs, fact, stage) in [
+        (old.assume.trust != *trust, Fact::Trust, Stage::Trust),
+        (old.assume.classification != *classification, Fact::Classification, Stage::Classification),
+        (old.assume.schema_version != *schema_version, Fact::SchemaVersion, Stage::Schema),
+        (old.assume.risk != *risk, Fact::Risk, Stage::Risk),
+        (old.assume.credential_scope != *credential_scope, Fact::CredentialScope, Stage::Credential),
+    ] {
+        touch(differs.then_some(Requests::Lacking(fact)), with_rules(fact, stage));
+    }
+
+    let edited: Vec<_> = not_in(&old.rules, rules).chain(not_in(rules, &old.rules)).cloned().collect();
+    touch((!edited.is_empty()).then(|| Requests::Firing(Rules::new(edited).into())), Stage::Rules.bit());
+    all
+}
+
+fn trust_gate([old, new]: [TrustGate; 2]) -> [(Option<Requests>, Stage); 5] {
+    let TrustGate {
+        enabled: _,
+        mode: _,
+        when: _,
+        allow_schema_mismatch: _,
+        allow_budget_exceeded: _,
+        peers,
+        trust_levels,
+        intents,
+        classifications,
+        risk_levels,
+    } = &new;
+    let listed = |fact, lists: [&NameList; 2]| {
+        checked(lists.map(|list| Some(list).filter(|list| !list.is_empty())), |lists| listed_in_one(fact, lists))
+    };
+    let floors = [&old.trust_levels, trust_levels].map(|levels| levels.iter().min().copied());
+    let ceilings = [&old.classifications, classifications].map(|levels| levels.iter().max().copied());
+    [
+        (checked([old.peers.as_ref(), peers.as_ref()], |lists| listed_in_one(Fact::Caller, lists)), Stage::Identity),
+        (checked(floors, |floors| Some(Requests::TrustBetween(floors))), Stage::Trust),
+        (listed(Fact::Intent, [&old.intents, intents]), Stage::Intent),
+        (checked(ceilings, |ceilings| Some(Requests::ClassifiedBetween(ceilings))), Stage::Classification),
+        (listed(Fact::Risk, [&old.risk_levels, risk_levels]), Stage::Risk),
+    ]
+}
+
+/// For a check that is off where its setting is `None`.
+fn checked<T: PartialEq>(settings: [Option<T>; 2], between: impl Fn([T; 2]) -> Option<Requests>) -> Option<Requests> {
+    match settings {
+        [old, new] if old == new => None,
+        [Some(old), Some(new)] => between([old, new]),
+        _ => Some(Requests::All),
+    }
+}
+
+fn naming<'n>(fact: Fact, like: [&NameList; 2], entries: impl Iterator<Item = &'n Name>) -> Option<Requests> {
+    let entries: Vec<_> = entries.cloned().collect();
+    let list = match like.into_iter().any(NameList::has_patterns) || fact.is_caseless() {
+        _ if entries.is_empty() => return None,
+        true => NameList::new(entries, fact.is_caseless()),
+        false => NameList::plain(entries),
+    };
+    Some(Requests::Naming(fact, list))
+}
+
+/// Those that match an entry which only one of the lists has.
+fn listed_in_one(fact: Fact, lists: [&NameList; 2]) -> Option<Requests> {
+    let [old, new] = lists.map(|list| list.entries().iter().collect::<HashSet<_>>());
+    naming(fact, lists, old.symmetric_difference(&new).copied())
+}
+
+/// Those that may select a profile which is not the `same` in both tables.
+fn selecting<P>(fact: Fact, tables: [&Profiles<P>; 2], same: impl Fn(&P, &P) -> bool) -> Option<Requests> {
+    let keys = tables.map(Profiles::keys);
+    let [old, new] =
+        tables.map(|table| table.iter().map(|(_, key, profile)| (key, profile)).collect::<HashMap<_, _>>());
+    let edited = old.iter().filter(|(key, was)| new.get(*key).is_none_or(|profile| !same(was, profile)));
+    let added = new.iter().filter(|(key, _)| !old.contains_key(*key));
+    // In another order, one pattern may take names over from another.
+    let patterns = keys.map(|keys| Vec::from_iter(keys.patterns().map(|(_, at)| &keys.entries()[*at as usize])));
+    let moved = patterns.iter().flatten().filter(|_| patterns[0] != patterns[1]);
+    naming(fact, keys, edited.chain(added).map(|(key, _)| *key).chain(moved.copied()))
+}
+
+/// The rules that are on, and that do not stand among the `others` as they are.
+fn not_in<'r>(others: &'r Rules, rules: &'r Rules) -> impl Iterator<Item = &'r Rule> {
+    let others: HashMap<_, _> = others.iter().map(|rule| (&rule.id, rule)).collect();
+    rules.iter().filter(move |Rule { id, when, unless, then, reason: _, mode }| {
+        let is_same = |it: &&Rule| (&it.when, &it.unless, &it.then, &it.mode) == (when, unless, then, mode);
+        *mode != Mode::Disabled && !others.get(id).is_some_and(is_same)
+    })
+}
