@@ -2,8 +2,7 @@
 
 use jiff::Timestamp;
 
-/// At least half as many are in use, which is more than any chart has columns.
-const MOST_BINS: usize = 256;
+const MOST_BINS: usize = 1024;
 
 /// Bins of 2^`shift` seconds, in order. They widen when there are too many.
 #[derive(Clone, Debug, Default)]
