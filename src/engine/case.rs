@@ -17,7 +17,7 @@ pub(crate) struct Case<'a> {
 impl<'a> Case<'a> {
     #[inline(always)]
     pub fn new(policy: &'a Policy, facts: Facts<'a>) -> Self {
-        Self::for_stages(policy, facts, u16::MAX)
+        Self::for_stages(policy, facts, Stage::EVERY)
     }
 
     /// With only the profiles that some stages read, given by their bits.

@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::verdict::evaluate;
 use super::{
     AgentKey, Bound, Case, Check, Code, Condition, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting,
-    Status, Subject, Test, TestKind, Value, Verdict, Word,
+    Stage, Status, Subject, Test, TestKind, Value, Verdict, Word,
 };
 
 /// A failed check, or one fact behind the check that came last.
@@ -41,7 +41,8 @@ impl Policy {
         known: Option<&Verdict>,
         mut found: impl FnMut(Cause),
     ) -> Verdict {
-        let suspects = Verdict::suspects(known);
+        // On the same request, a stage that passed does so in any mode.
+        let suspects = known.map_or(Stage::EVERY, |known| known.failed);
         let case = Case::for_stages(self, facts, suspects);
         evaluate::<true>(self, &case, as_if, suspects, |check, status| {
             if status != Status::Allowed {

@@ -56,8 +56,7 @@ impl Policy {
     /// Decides a request as [`Policy::judge`] does, and keeps the checks.
     pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
         let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
-        let verdict =
-            evaluate::<true>(self, &case, as_if, Verdict::suspects(None), |check, status| checks.push((check, status)));
+        let verdict = evaluate::<true>(self, &case, as_if, Stage::EVERY, |check, status| checks.push((check, status)));
         Explanation { verdict, policy: self, case, as_if, checks }
     }
 
@@ -70,6 +69,7 @@ impl Policy {
                 decider = Some(check);
             }
         });
+        debug_assert!(decider.is_some(), "the verdict is not on these facts");
         decider.map(|check| reason::unmet(&check, self, &case)).unwrap_or_default().into()
     }
 }

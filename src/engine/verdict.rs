@@ -47,12 +47,6 @@ impl Verdict {
     const UNCHECKED: Self =
         Self { status: Status::Allowed, code: Code::Allowed, setting: None, dry_run: false, checked: 0, failed: 0 };
 
-    /// A bit for each stage worth testing. On the same request, a stage that passed does so in any mode.
-    #[inline]
-    pub(super) fn suspects(known: Option<&Self>) -> u16 {
-        known.map_or(u16::MAX, |known| known.failed)
-    }
-
     /// The stage that decided.
     pub fn stage(&self) -> Option<Stage> {
         self.code.stage()
@@ -91,7 +85,7 @@ impl Verdict {
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate::<false>(self, &Case::new(self, facts), as_if, Verdict::suspects(None), |_, _| {})
+        evaluate::<false>(self, &Case::new(self, facts), as_if, Stage::EVERY, |_, _| {})
     }
 }
 

@@ -43,7 +43,7 @@ impl Block {
                 Arc::clone(&block.before)
             }
             Some((_, block, Some(edit))) if Arc::ptr_eq(&lens.policy, policy) => {
-                Arc::new(batch.judge_after(edit, &block.now, lens.as_if()))
+                Arc::new(batch.judge_after(edit, &block.now))
             }
             _ => Arc::new(batch.judge(&policy.policy, lens.as_if())),
         };

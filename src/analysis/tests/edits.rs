@@ -14,7 +14,7 @@ fn rearrange(policy: &mut Policy, random: &mut Rng) {
     match random.u8(..12) {
         0 => policy.rules = Rules::new(policy.rules.iter().rev().cloned().collect()),
         1 => policy.rules = Rules::new(policy.rules[random.usize(1..=2)..].to_vec()),
-        2 | 9 => policy.agents = Agents::new(shuffled(&policy.agents, random)),
+        2 => policy.agents = Agents::new(shuffled(&policy.agents, random)),
         3 => policy.agents = Agents::new(shuffled(&policy.agents, random).into_iter().skip(1).collect()),
         4 => policy.environments = Profiles::new(shuffled(&policy.environments, random)),
         5 => policy.trust = None,

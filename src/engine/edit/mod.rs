@@ -14,6 +14,7 @@ use super::{Case, Condition, Facts, Gate, Mode, Policy, Verdict};
 
 pub(crate) struct Edit<'a> {
     new: &'a Policy,
+    as_if: Option<Mode>,
     touches: Vec<Touch>,
     /// The same gates and stages run on each request that it does not reach.
     keeps_stages: bool,
@@ -23,19 +24,21 @@ pub(crate) struct Edit<'a> {
 
 impl<'a> Edit<'a> {
     /// Each policy comes with the mode that it is judged in, which is not Disabled.
-    pub fn between((old, was): (&Policy, Option<Mode>), (new, as_if): (&'a Policy, Option<Mode>)) -> Self {
+    pub fn between((old, old_as_if): (&Policy, Option<Mode>), (new, as_if): (&'a Policy, Option<Mode>)) -> Self {
         let places: HashMap<_, _> = old.rules.iter().enumerate().map(|(at, rule)| (&rule.id, at)).collect();
         let modes = |policy| gates(policy).map(|gate| gate.map(|(mode, _)| mode));
         Self {
             new,
+            as_if,
             touches: touch::all(old, new),
             keeps_stages: layout(old) == layout(new),
-            keeps_modes: was == as_if && modes(old) == modes(new),
+            keeps_modes: old_as_if == as_if && modes(old) == modes(new),
             keeps_rule_order: new.rules.iter().filter_map(|rule| places.get(&rule.id)).is_sorted(),
         }
     }
 
-    /// A bit for each stage that may find otherwise for a request.
+    /// A bit for each stage that may find otherwise for a request, even one that is off. With none, the request also has
+    /// the profiles and the filled facts that it had, so a gate's `when` answers as it did.
     #[inline(always)]
     pub fn reach(&self, stated: Facts) -> u16 {
         if self.touches.is_empty() {
@@ -55,7 +58,7 @@ impl<'a> Edit<'a> {
         let [trust, environment] = [Gate::Trust, Gate::Environment].map(Gate::stages);
         self.keeps_stages
             && match before.failed {
-                // This is a dry run only if the gate ran, which does not show if it had nothing to check.
+                // The verdict does not show whether the gate ran, and `dry_run` depends on that.
                 0 if before.checked & trust == 0 && matches!(self.new.gate(Gate::Trust), Some((_, Some(_)))) => {
                     self.keeps_modes
                 }
@@ -65,11 +68,11 @@ impl<'a> Edit<'a> {
             }
     }
 
-    /// The same as [`Policy::judge`], but quicker for knowing the edit's reach and the verdict before, in any mode.
+    /// The same as [`Policy::judge`], but quicker for knowing the edit's reach and the verdict before.
     #[inline]
-    pub fn judge(&self, facts: Facts, as_if: Option<Mode>, before: &Verdict, reach: u16) -> Verdict {
+    pub fn judge(&self, facts: Facts, own_mode: Option<Mode>, before: &Verdict, reach: u16) -> Verdict {
         let suspects = before.failed | !before.checked | reach;
-        evaluate::<false>(self.new, &Case::new(self.new, facts), as_if, suspects, |_, _| {})
+        evaluate::<false>(self.new, &Case::new(self.new, facts), own_mode.or(self.as_if), suspects, |_, _| {})
     }
 }
 

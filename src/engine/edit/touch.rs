@@ -13,11 +13,12 @@ pub struct Touch {
     pub stages: u16,
 }
 
+/// All but `Lacking` go by the facts once their gaps are filled.
 pub enum Requests {
     All,
     /// Those that do not state the fact.
     Lacking(Fact),
-    /// Those whose fact is in the list, once their gaps are filled. So too in the rest.
+    /// Those whose fact is in the list.
     Naming(Fact, NameList),
     /// Those that meet just one of two floors.
     TrustBetween([Trust; 2]),
@@ -43,7 +44,8 @@ impl Requests {
 }
 
 /// Modes, switches and a gate's `when` are left out: they decide whether a stage runs and what comes of a finding, and
-/// not what it finds. Every field is named, so that a new one cannot be overlooked.
+/// not what it finds, and [`super::Edit::between`] compares them. Every field is named, so that a new one cannot be
+/// overlooked.
 pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     let Policy { name: _, description: _, trust, agents, environment, environments, rules, assume } = new;
     let with_rules = |fact, stage: Stage| {
@@ -131,11 +133,12 @@ fn checked<T: PartialEq>(settings: [Option<T>; 2], between: impl Fn([T; 2]) -> O
 
 fn naming<'n>(fact: Fact, like: [&NameList; 2], entries: impl Iterator<Item = &'n Name>) -> Option<Requests> {
     let entries: Vec<_> = entries.cloned().collect();
-    let list = match like.into_iter().any(NameList::has_patterns) || fact.is_caseless() {
-        _ if entries.is_empty() => return None,
-        true => NameList::new(entries, fact.is_caseless()),
-        false => NameList::plain(entries),
-    };
+    if entries.is_empty() {
+        return None;
+    }
+    // In a table of plain names, a star is only a star.
+    let is_plain = !fact.is_caseless() && !like.into_iter().any(NameList::has_patterns);
+    let list = if is_plain { NameList::plain(entries) } else { NameList::new(entries, fact.is_caseless()) };
     Some(Requests::Naming(fact, list))
 }
 

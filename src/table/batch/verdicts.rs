@@ -10,7 +10,7 @@ impl Batch {
     }
 
     /// The same, but quicker for knowing the verdicts from before an edit.
-    pub fn judge_after(&self, edit: &Edit, before: &Verdicts, as_if: Option<Mode>) -> Verdicts {
+    pub fn judge_after(&self, edit: &Edit, before: &Verdicts) -> Verdicts {
         // For each earlier verdict: the place of the one that its rows have now, if they stay together.
         let mut heirs = vec![NONE; before.distinct.len()];
         self.verdicts(|at, row, pool| {
@@ -19,7 +19,7 @@ impl Batch {
             if is_spared && *heir != NONE {
                 return *heir;
             }
-            let place = pool.place(&edit.judge(self.facts(at), row.mode.or(as_if), &before[at], reach));
+            let place = pool.place(&edit.judge(self.facts(at), row.mode, &before[at], reach));
             if is_spared && edit.keeps_together(&before[at]) {
                 *heir = place;
             }
