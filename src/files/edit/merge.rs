@@ -3,10 +3,13 @@
 use hashbrown::{HashMap, HashSet};
 
 use super::Tree;
+use crate::files::Format;
+use crate::files::emit::flow;
 use crate::files::syntax::{Data, Entry, Node};
+use crate::text::brief;
 
 pub struct Merge {
-    /// Where both sides changed one value, differently.
+    /// In words, each value that the two sides changed differently.
     pub conflicts: Vec<String>,
     /// Whether the draft's value stands in a conflict.
     pub ours_win: bool,
@@ -52,7 +55,9 @@ impl Merge {
         if same(base, theirs) {
             return ours.cloned();
         }
-        self.conflicts.push(place.trim_start_matches('.').into());
+        let [mine, other] =
+            [ours, theirs].map(|side| side.map_or("deleted".into(), |it| brief(&flow(it, Format::Yaml)).into_owned()));
+        self.conflicts.push(format!("{}: yours is {mine}, and the file's {other}", place.trim_start_matches('.')));
         if self.ours_win { ours.cloned() } else { theirs.cloned() }
     }
 

@@ -152,11 +152,14 @@ fn a_change_on_disk_is_merged_and_a_clash_is_named() {
         rebased("trustAdmission allowedIntents", "[a, b, c]", &base.replace("a, b", "b, d")),
         (base.replace("a, b", "b, d, c"), String::new())
     );
-    assert_eq!(rebased("trustAdmission mode", "DryRun", &base.replace("Enforce", "Disabled")).1, "trustAdmission.mode");
+    assert_eq!(
+        rebased("trustAdmission mode", "DryRun", &base.replace("Enforce", "Disabled")).1,
+        "trustAdmission.mode: yours is DryRun, and the file's Disabled"
+    );
     // Each side removed one entry. Together that would switch the check off.
     assert_eq!(
         rebased("trustAdmission allowedIntents", "[a]", &base.replace("a, b", "b")).1,
-        "trustAdmission.allowedIntents"
+        "trustAdmission.allowedIntents: yours is [a], and the file's [b]"
     );
 }
 

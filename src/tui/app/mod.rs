@@ -65,12 +65,13 @@ pub enum Lane {
     Advice,
     Review,
     Fix,
+    Invariants,
     Findings,
     Coverage,
 }
 
 impl Lane {
-    pub const COUNT: usize = 6;
+    pub const COUNT: usize = 7;
 }
 
 pub enum Effect {
@@ -207,6 +208,7 @@ impl App {
     pub fn take_effects(&mut self) -> Vec<Effect> {
         self.effects.extend(self.data.take_job().map(|job| Effect::Work(Lane::Rows, job)));
         self.ask_for_advice();
+        self.ask_for_findings();
         std::mem::take(&mut self.effects)
     }
 

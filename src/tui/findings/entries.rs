@@ -20,7 +20,7 @@ pub struct Part {
     pub entries: Vec<Entry>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Entry {
     pub mark: Span<'static>,
     pub title: String,
@@ -28,6 +28,8 @@ pub struct Entry {
     pub place: Option<(PathBuf, u64)>,
     pub witness: Option<Request>,
     pub as_if: Option<Mode>,
+    /// It would fail `check`.
+    pub fails: bool,
 }
 
 type Finder = fn(&Lens, &[Arc<Sheet>]) -> Part;
@@ -51,19 +53,20 @@ fn edits(lens: &Lens, _: &[Arc<Sheet>]) -> Part {
     }
     let diff = analysis::diff(&lens.baseline.policy, &lens.policy.policy, lens.enforce, Budget::of(TIME));
     let entry = |witness: analysis::Witness| {
-        let (change, refusal) = if witness.after.admitted {
-            (Change::Admitted, &witness.before)
+        let (change, lead, refusal) = if witness.after.admitted {
+            (Change::Admitted, "; was refused", &witness.before)
         } else {
-            (Change::Refused, &witness.after)
+            (Change::Refused, "", &witness.after)
         };
         let ((mark, words), enforced) = (style::change(change), if witness.enforced { " if enforced" } else { "" });
         Entry {
             mark,
-            title: format!("{words}{enforced}: {}", refusal.reason),
+            title: format!("{words}{enforced}{lead}: {}", refusal.reason),
             detail: format!("It was {}, and is now {}.", witness.before.status, witness.after.status),
             place: in_policy(lens, witness.setting.and_then(|setting| lens.policy.line(setting))),
             as_if: witness.enforced.then_some(Mode::Enforce),
             witness: Some(witness.request),
+            fails: false,
         }
     };
     let style = if matches!(diff.verdict, Comparison::Equivalent | Comparison::Tighter) { GOOD } else { WARN.bold() };
@@ -86,6 +89,7 @@ fn invariants(lens: &Lens, sheets: &[Arc<Sheet>]) -> Part {
         place: Some((invariant.file, invariant.line)),
         witness: invariant.witness,
         as_if: invariant.as_if,
+        fails: invariant.passed == Some(false),
     };
     Part { summary, entries: proved.into_iter().map(entry).collect() }
 }
@@ -106,7 +110,7 @@ fn lint(lens: &Lens, _: &[Arc<Sheet>]) -> Part {
         detail: format!("{} ({})", finding.help, finding.id),
         place: in_policy(lens, Some(finding.line)),
         witness: finding.witness,
-        as_if: None,
+        ..Entry::default()
     };
     Part {
         summary: summary(lint.findings.len(), "finding", lint.undecided, "clean"),
@@ -125,7 +129,7 @@ fn coverage(lens: &Lens, sheets: &[Arc<Sheet>]) -> Part {
                 .into(),
         place: in_policy(lens, Some(missed.line)),
         witness: Some(missed.witness),
-        as_if: None,
+        ..Entry::default()
     };
     Part {
         summary: summary(coverage.missed.len(), "missed change", coverage.undecided > 0, "nothing missed"),

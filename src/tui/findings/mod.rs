@@ -16,7 +16,7 @@ use ratatui::text::{Line, Span};
 
 use self::entries::{Entry, Part};
 use super::action::{Action, Scope};
-use super::app::{App, Lane, View};
+use super::app::{App, Lane, Tab, View};
 use super::frame;
 use super::widgets::cursor::Cursor;
 use super::widgets::lines::{Lines, clip, draw_pane, fit, labelled, wrap};
@@ -25,19 +25,29 @@ use crate::files::emit;
 use crate::table::{Lens, Sheet};
 
 const TITLES: [&str; 4] = ["What your edits change", "Invariants", "Lint", "Coverage"];
+const INVARIANTS: usize = 1;
+/// The parts that each lane works out. Coverage can take seconds, and the invariants are wanted in every view.
+const LANES: [(Lane, &[usize]); 3] =
+    [(Lane::Invariants, &[INVARIANTS]), (Lane::Findings, &[0, 2]), (Lane::Coverage, &[3])];
 
 #[derive(Default)]
 pub struct Findings {
     /// In the order of [`TITLES`]. Each stays on screen until its successor is ready.
     parts: [Option<Part>; 4],
-    /// What the last jobs were for, their number, and for each part the number of the job that it is from.
+    /// What they should be about, and how often that has changed.
     asked: Option<(Lens, Vec<Arc<Sheet>>)>,
     round: u64,
+    /// The round that each lane last started on, and that each part is from.
+    started: [u64; LANES.len()],
     rounds: [u64; 4],
     cursor: Cursor,
 }
 
 impl Findings {
+    pub fn failed_invariants(&self) -> usize {
+        self.parts[INVARIANTS].iter().flat_map(|part| &part.entries).filter(|entry| entry.fails).count()
+    }
+
     /// Each part's heading, then its entries.
     fn lines(&self) -> impl Iterator<Item = (usize, Option<&Entry>)> {
         let entries = |part: usize| self.parts[part].iter().flat_map(|part| &part.entries).map(Some);
@@ -59,7 +69,7 @@ fn areas(app: &App) -> [Rect; 2] {
 
 impl App {
     /// Starts the jobs, if the policy or a scenario file has changed. A growing log changes nothing here.
-    fn ask_for_findings(&mut self) {
+    pub(super) fn ask_for_findings(&mut self) {
         let Some(shown) = self.data.shown() else { return };
         let saved =
             self.data.snapshot.as_ref().and_then(|snapshot| snapshot.policy.clone()).filter(|_| self.data.is_dirty());
@@ -73,16 +83,18 @@ impl App {
             same_policies && known.iter().map(Arc::as_ptr).eq(sheets.iter().map(Arc::as_ptr))
         };
         let findings = &mut self.views.findings;
-        if findings.asked.as_ref().is_some_and(is_same) {
-            return;
+        if !findings.asked.as_ref().is_some_and(is_same) {
+            (findings.asked, findings.round) = (Some((lens.clone(), sheets.clone())), findings.round + 1);
         }
-        (findings.asked, findings.round) = (Some((lens.clone(), sheets.clone())), findings.round + 1);
         let round = findings.round;
-        // Coverage can take seconds, so it has a lane of its own.
-        for (lane, parts) in [(Lane::Findings, 0..3), (Lane::Coverage, 3..4)] {
+        for (at, (lane, parts)) in LANES.into_iter().enumerate() {
+            let is_wanted = self.views.tab == Tab::Findings || parts == [INVARIANTS];
+            if !is_wanted || std::mem::replace(&mut self.views.findings.started[at], round) == round {
+                continue;
+            }
             let (lens, sheets) = (lens.clone(), sheets.clone());
             self.in_background(lane, move || {
-                let found: Vec<_> = parts.map(|part| (part, entries::FINDERS[part](&lens, &sheets))).collect();
+                let found: Vec<_> = parts.iter().map(|&part| (part, entries::FINDERS[part](&lens, &sheets))).collect();
                 move |app: &mut Self| {
                     let Findings { parts, rounds, .. } = &mut app.views.findings;
                     found.into_iter().for_each(|(at, part)| (parts[at], rounds[at]) = (Some(part), round));
@@ -126,7 +138,6 @@ impl View for FindingsView {
     }
 
     fn settle(&self, app: &mut App) {
-        app.ask_for_findings();
         let (height, findings) = (areas(app)[0].height.into(), &mut app.views.findings);
         findings.cursor.settle(findings.lines().count(), height);
     }
@@ -205,5 +216,12 @@ mod tests {
         insta::assert_snapshot!(bench.screen());
         bench.survives_every_size();
         bench.press("\r").shows("ProvisionallyTrusted").shows("ALLOWED");
+    }
+
+    #[test]
+    fn the_header_says_in_every_view_that_an_invariant_fails() {
+        let mut bench = Bench::new(&[("policy.yaml", POLICY), ("suite.yaml", SUITE)], (80, 24));
+        bench.save("policy.yaml", &POLICY.replace("[Trusted]", "[]")).shows("1 pass  1 invariant fails");
+        assert!(!bench.save("policy.yaml", POLICY).screen().contains("invariant fails"));
     }
 }

@@ -82,10 +82,12 @@ fn tally(app: &App, counts: &Counts, width: usize) -> Line<'static> {
                 Line::from(Span::styled(format!("{mark} {}{meaning}", grouped(counts.changed(change))), mark.style))
             })
     };
+    let invariants = app.views.findings.failed_invariants();
     let results = |short| {
         let checks = [
             count(counts.passed, "pass", GOOD),
             count(counts.failed, "fail", BAD.bold()),
+            count(invariants, if invariants == 1 { "invariant fails" } else { "invariants fail" }, BAD.bold()),
             count(counts.unchecked, "unchecked", DIM),
         ];
         first_line(checks.into_iter().flatten().chain(changes(short)), "  ", usize::MAX)
@@ -94,8 +96,10 @@ fn tally(app: &App, counts: &Counts, width: usize) -> Line<'static> {
     let right = Some(results(false))
         .filter(|line| line.width() + strip(false).width() < width)
         .unwrap_or_else(|| results(true));
-    let mut left =
-        Some(strip(false)).filter(|line| line.width() + right.width() < width).unwrap_or_else(|| strip(true));
+    if strip(false).width() + right.width() >= width {
+        return spread(strip(true), right, width);
+    }
+    let mut left = strip(false);
     let statuses =
         Status::ALL.iter().rev().filter_map(|status| count(counts.status(*status), &style::status_words(*status), DIM));
     let statuses = first_line(statuses, " · ", usize::MAX);

@@ -40,5 +40,7 @@ fn accept(row: &Row) -> Result<String> {
         places.map(|(axis, chosen)| (axis.choices.element_offset(chosen).unwrap_or(0), axis.choices.len())).collect();
     let expect = emit::expectation(row.verdict().status, row.code());
     scenarios::accept(&row.sheet().path, &scenario.name, &places, &expect)?;
-    Ok(format!("Now expects {expect}{}", if scenario.matrix.rows() > 1 { ", split off from its matrix" } else { "" }))
+    let was = row.expectation().map(|was| format!(", and no longer {was}")).unwrap_or_default();
+    let split = if scenario.matrix.rows() > 1 { "; split off from its matrix" } else { "" };
+    Ok(format!("Now expects {expect}{was}{split}"))
 }

@@ -198,7 +198,7 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
         (Some(Ruling::Right), _) => "the decision is right",
         (Some(Ruling::Wrong), false) => "wrong: these should be admitted",
         (Some(Ruling::Wrong), true) => "wrong: these should be refused",
-        (Some(Ruling::Fixed), _) => "it was judged wrong, and the policy has been mended",
+        (Some(Ruling::Fixed), _) => "fixed: it was judged wrong, and the policy has been mended",
         (Some(Ruling::Disputed), _) => "reviewers disagree",
         (None, _) => "",
     };

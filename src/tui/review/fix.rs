@@ -41,7 +41,7 @@ impl App {
 
     fn start_fix(&mut self) -> Result<(), String> {
         let (section, group) = self.views.review.list.selected().ok_or("there is no group here")?;
-        let group = group.or_else(|| section.only_group()).ok_or("unfold this code and pick one group")?;
+        let group = group.or_else(|| section.only_group()).ok_or("select one of this code's groups")?;
         let (draft, shown) = self.data.draft().zip(self.data.shown()).ok_or("the policy is not loaded")?;
         let specimen = group.specimen(End::Farthest);
         let verdict = draft.file().policy.judge(specimen.facts(), Some(Mode::Enforce));

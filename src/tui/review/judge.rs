@@ -8,8 +8,10 @@ use crate::review::Group;
 use crate::review::verdicts::{self, Mark, Ruling, Say};
 use crate::text::counted;
 use crate::tui::app::App;
-use crate::tui::overlay::{Overlay, Prompt, Typed};
+use crate::tui::overlay::{Dialog, Overlay, Prompt, Typed, deed};
 use crate::tui::widgets::field::Field;
+
+const GONE: &str = "the policy or the log has changed, and this group is gone";
 
 /// The groups on a line that something is said of. On a code's line, those that have it said already are spared.
 fn groups_of<'a>((section, group): Entry<'a>, say: Option<Say>) -> Box<dyn Iterator<Item = Cow<'a, Group>> + 'a> {
@@ -93,7 +95,7 @@ impl App {
             match typed {
                 Typed::SoFar(_) => return Ok(()),
                 Typed::Entered(_) if !app.views.review.list.go_to(&line) => {
-                    return Err("the policy or the log has changed, and this group is gone".into());
+                    return Err(GONE.into());
                 }
                 Typed::Entered(note) => _ = app.say(Some(Say::Note(note)))?,
                 Typed::Cancelled => {}
@@ -107,23 +109,41 @@ impl App {
         }
     }
 
-    /// Undoes this session's last verdict or, with none left, removes the selected line's.
+    /// Undoes this session's last verdict or, with none left, offers to remove the selected line's.
     pub(super) fn take_back(&mut self) {
-        let has_verdict = |selected| groups_of(selected, None).any(|group| !group.judgements.is_empty());
-        let result = match self.views.review.history.pop() {
-            Some((step, line, what)) => {
-                self.views.review.list.go_to(&line);
-                let marks = step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
-                marks.map(|marks| (what, self.take_in(marks)))
-            }
-            None if !self.views.review.list.selected().is_some_and(has_verdict) => {
-                Err("there is no verdict here".into())
-            }
-            None if !self.may_write() => return,
-            None => self.say(None).map(|groups| ("verdict", groups)).inspect(|_| self.views.review.history.clear()),
+        let Some((step, line, what)) = self.views.review.history.pop() else { return self.offer_to_remove() };
+        self.views.review.list.go_to(&line);
+        let marks = step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
+        let groups = marks.map(|marks| self.take_in(marks));
+        self.taken_back(what, groups);
+    }
+
+    /// They may be another reviewer's work, and one `u` too many must not lose it.
+    fn offer_to_remove(&mut self) {
+        let list = &self.views.review.list;
+        let groups: Vec<_> = list.selected().into_iter().flat_map(|entry| groups_of(entry, None)).collect();
+        let verdicts = groups.iter().filter(|group| group.ruling().is_some()).count();
+        let notes = groups.iter().filter(|group| !group.note().is_empty()).count();
+        let found = [(verdicts, "verdict"), (notes, "note")].into_iter().filter(|(count, _)| *count > 0);
+        let found: Vec<_> = found.map(|(count, what)| counted(count, what)).collect();
+        let Some(line) = list.bookmark().filter(|_| !found.is_empty()) else {
+            return self.taken_back("verdict", Err("there is no verdict here".into()));
         };
-        match result {
-            Ok((what, groups)) => self.tell(format!("Taken back: {}", counted(groups, what))),
+        let remove = deed(move |app| {
+            let groups = if app.views.review.list.go_to(&line) { app.say(None) } else { Err(GONE.into()) };
+            app.views.review.history.clear();
+            app.taken_back(if verdicts > 0 { "verdict" } else { "note" }, groups);
+        });
+        if self.may_write() {
+            let text = format!("This line has {} from earlier, in {REVIEWED}.", found.join(" and "));
+            let dialog = Dialog::saying("Remove what was said?", text).on(&["y", "Enter"], "remove", remove);
+            self.overlay = Some(Overlay::Dialog(dialog));
+        }
+    }
+
+    fn taken_back(&mut self, what: &str, groups: Result<usize, String>) {
+        match groups {
+            Ok(groups) => self.tell(format!("Taken back: {}", counted(groups, what))),
             Err(error) => self.warn(format!("Nothing was taken back: {error}")),
         }
     }

@@ -70,7 +70,7 @@ fn every_refusal_in_the_main_example_gets_an_edit_that_admits_it_or_a_reason_why
         let screen = bench.press("f").screen();
         offered += usize::from(screen.contains("It admits all"));
         assert!(
-            ["It admits all", "only their sender", "admitted already", "pick one group"]
+            ["It admits all", "only their sender", "admitted already", "select one of"]
                 .iter()
                 .any(|text| screen.contains(text)),
             "{screen}"
@@ -196,4 +196,13 @@ fn a_verdict_given_under_a_filter_says_which_numbers_it_is_about() {
 #[test]
 fn undo_says_what_it_took_back() {
     week((120, 40)).press("xmhi\ru").shows("Taken back: 1 note").press("u").shows("Taken back: 1 verdict");
+}
+
+#[test]
+fn undo_asks_before_it_removes_what_was_said_earlier() {
+    let earlier = week((80, 24)).press("xmhi\r").read("reviewed.yaml");
+    let mut bench = week((80, 24));
+    bench.save("reviewed.yaml", &earlier).press("gu").shows("1 verdict and 1 note from earlier");
+    assert_eq!(bench.press("u\x1b").read("reviewed.yaml"), earlier);
+    bench.press("uy").shows("Taken back: 1 verdict").shows("0 of 5 groups judged");
 }

@@ -29,10 +29,13 @@ use super::frame;
 use super::grid::GridView;
 use super::overlay::{Item, Overlay, Picker, deed};
 use super::widgets::cursor::Cursor;
-use crate::engine::PolicyKey;
+use crate::engine::{Policy, PolicyKey};
 use crate::files::edit::Step;
 use crate::files::edit::settings::path_of;
 use crate::files::workspace::is_app_settings;
+
+/// Listing the settings of more profiles and rules would take longer than a frame.
+const MOST_SEARCHED: usize = 200;
 
 pub struct Tune {
     lines: Vec<Setting>,
@@ -205,9 +208,18 @@ impl View for TuneView {
     }
 }
 
-/// Every section's settings, and whatever else is unfolded.
+/// Every section's settings, those of its profiles and rules unless they are many, and whatever else is unfolded.
 fn finder(app: &App) -> Picker {
-    let lines = build(app, &|id| id.lines().count() == 1 || app.views.tune.open.contains(id)).unwrap_or_default();
+    let count =
+        |policy: &Policy| policy.agents.iter().count() + policy.environments.iter().count() + policy.rules.len();
+    let has_few = app.data.policy().is_some_and(|file| count(&file.policy) <= MOST_SEARCHED);
+    let tables = [PolicyKey::Agents, PolicyKey::Environments, PolicyKey::Rules].map(|key| form::id(&[Step::key(key)]));
+    let is_open = |id: &str| match id.lines().count() {
+        1 => true,
+        2 if has_few && tables.iter().any(|table| id.starts_with(table)) => true,
+        _ => app.views.tune.open.contains(id),
+    };
+    let lines = build(app, &is_open).unwrap_or_default();
     let item = |line: Setting| {
         let own_step = usize::from(!matches!(line.kind, Kind::Entry { .. } | Kind::Add(..)));
         let parents = line.path[..line.path.len() - own_step].to_vec();

@@ -178,3 +178,12 @@ fn undo_does_not_lead_back_to_what_clashes_with_a_change_on_disk() {
     let theirs = policy.replace("DryRun", "Disabled");
     assert_eq!(bench.save("policy.yaml", &theirs).press("u").lacks("DRAFT").press("\x13").read("policy.yaml"), theirs);
 }
+
+#[test]
+fn a_setting_is_found_inside_a_folded_profile() {
+    let policy = "trustAdmission: {}\nagents: {ledger: {maxTokensPerRequest: 2000}}";
+    let mut bench =
+        Bench::new(&[("policy.yaml", policy), ("suite.yaml", "[{name: a, request: {tokens: 1}}]")], (80, 24));
+    bench.press("2").press("/maxTokens\r→\x13\r");
+    assert_eq!(bench.read("policy.yaml"), policy.replace("2000", "2100"));
+}
