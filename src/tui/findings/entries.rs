@@ -54,7 +54,7 @@ fn edits(lens: &Lens, _: &[Arc<Sheet>]) -> Part {
     let diff = analysis::diff(&lens.baseline.policy, &lens.policy.policy, lens.enforce, Budget::of(TIME));
     let entry = |witness: analysis::Witness| {
         let (change, lead, refusal) = if witness.after.admitted {
-            (Change::Admitted, "; was refused", &witness.before)
+            (Change::Admitted, "; was", &witness.before)
         } else {
             (Change::Refused, "", &witness.after)
         };

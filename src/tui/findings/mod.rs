@@ -222,6 +222,9 @@ mod tests {
     fn the_header_says_in_every_view_that_an_invariant_fails() {
         let mut bench = Bench::new(&[("policy.yaml", POLICY), ("suite.yaml", SUITE)], (80, 24));
         bench.save("policy.yaml", &POLICY.replace("[Trusted]", "[]")).shows("1 pass  1 invariant fails");
+        bench.save("log.jsonl", &"{\"trust\": \"ProvisionallyTrusted\"}\n".repeat(1000));
+        bench.save("more.yaml", "[{name: New, request: {trust: ProvisionallyTrusted}, expect: blocked}]");
+        bench.shows("1 pass  1 fail  1 invariant fails  ▲ 1,001");
         assert!(!bench.save("policy.yaml", POLICY).screen().contains("invariant fails"));
     }
 }

@@ -83,21 +83,24 @@ fn tally(app: &App, counts: &Counts, width: usize) -> Line<'static> {
             })
     };
     let invariants = app.views.findings.failed_invariants();
-    let results = |short| {
-        let checks = [
-            count(counts.passed, "pass", GOOD),
-            count(counts.failed, "fail", BAD.bold()),
-            count(invariants, if invariants == 1 { "invariant fails" } else { "invariants fail" }, BAD.bold()),
-            count(counts.unchecked, "unchecked", DIM),
-        ];
-        first_line(checks.into_iter().flatten().chain(changes(short)), "  ", usize::MAX)
+    let checks = [
+        count(counts.passed, "pass", GOOD),
+        count(counts.failed, "fail", BAD.bold()),
+        count(invariants, if invariants == 1 { "invariant fails" } else { "invariants fail" }, BAD.bold()),
+        count(counts.unchecked, "unchecked", DIM),
+    ];
+    let results = |checks: &[Option<Line<'static>>], short, room| {
+        first_line(checks.iter().flatten().cloned().chain(changes(short)), "  ", room)
     };
     let strip = |short| tabs(app, short).collect::<Line>();
-    let right = Some(results(false))
-        .filter(|line| line.width() + strip(false).width() < width)
-        .unwrap_or_else(|| results(true));
-    if strip(false).width() + right.width() >= width {
-        return spread(strip(true), right, width);
+    let beside = |strip: Line, results: &Line| strip.width() + results.width() < width;
+    let right = Some(results(&checks, false, usize::MAX))
+        .filter(|line| beside(strip(false), line))
+        .unwrap_or_else(|| results(&checks, true, usize::MAX));
+    if !beside(strip(false), &right) {
+        // The unchecked rows matter least.
+        let fewer = || results(&checks[..3], true, width.saturating_sub(strip(true).width() + 1));
+        return spread(strip(true), Some(right).filter(|line| beside(strip(true), line)).unwrap_or_else(fewer), width);
     }
     let mut left = strip(false);
     let statuses =
