@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
-use super::{Classification, Code, Condition, Gate, Name, NameList, Number, Profiles, Rules, Side, Trust, words};
+use super::{Classification, Code, Condition, Gate, Name, NameList, Number, Profiles, Rules, Side, Trust, Word, words};
 
 /// Gates, profiles and rules. A gate that is `None` does not run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -266,7 +266,7 @@ impl Policy {
     }
 
     /// A gate's mode and its `when`, if the policy has that gate.
-    pub(super) fn gate(&self, gate: Gate) -> Option<(Mode, Option<&Condition>)> {
+    pub(crate) fn gate(&self, gate: Gate) -> Option<(Mode, Option<&Condition>)> {
         match gate {
             Gate::Trust => self.trust.as_ref().map(|gate| (gate.effective_mode(), gate.when.as_ref())),
             Gate::Environment => self.environment.as_ref().map(|gate| (gate.effective_mode(), gate.when.as_ref())),
@@ -275,9 +275,8 @@ impl Policy {
 
     /// Whether a gate or rule is in DryRun.
     pub fn has_dry_run(&self) -> bool {
-        let trust = self.trust.iter().map(TrustGate::effective_mode);
-        let environment = self.environment.iter().map(EnvironmentGate::effective_mode);
-        trust.chain(environment).chain(self.rules.iter().map(|rule| rule.mode)).any(|mode| mode == Mode::DryRun)
+        let gates = Gate::ALL.iter().filter_map(|gate| self.gate(*gate)).map(|(mode, _)| mode);
+        gates.chain(self.rules.iter().map(|rule| rule.mode)).any(|mode| mode == Mode::DryRun)
     }
 
     /// Every condition, on gates and rules.

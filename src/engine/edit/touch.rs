@@ -65,9 +65,10 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     let of_callers = with_rules(Fact::Trust, Stage::Trust) | Stage::Capability.bit();
     touch(selecting(Fact::Caller, [&old.agents, agents], as_caller), of_callers);
     touch(selecting(Fact::Target, [&old.agents, agents], |old, new| old.limits == new.limits), Stage::OF_AGENTS);
-    // A request that names no one must meet every profile's limits.
-    for fact in [Fact::Caller, Fact::Target].into_iter().filter(|_| old.agents != *agents) {
-        touch(Some(Requests::Lacking(fact)), Stage::OF_AGENTS);
+    if old.agents != *agents {
+        // A request that names no one must meet every profile's limits.
+        touch(Some(Requests::Lacking(Fact::Caller)), Stage::OF_AGENTS);
+        touch(Some(Requests::Lacking(Fact::Target)), Stage::OF_AGENTS);
     }
 
     let [before, after] = [&old.environment, environment].map(|gate| gate.clone().unwrap_or_default());
@@ -87,7 +88,9 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
         (old.assume.risk != *risk, Fact::Risk, Stage::Risk),
         (old.assume.credential_scope != *credential_scope, Fact::CredentialScope, Stage::Credential),
     ] {
-        touch(differs.then_some(Requests::Lacking(fact)), with_rules(fact, stage));
+        if differs {
+            touch(Some(Requests::Lacking(fact)), with_rules(fact, stage));
+        }
     }
 
     let edited: Vec<_> = not_in(&old.rules, rules).chain(not_in(rules, &old.rules)).cloned().collect();

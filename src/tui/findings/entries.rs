@@ -28,7 +28,7 @@ pub struct Entry {
     pub place: Option<(PathBuf, u64)>,
     pub witness: Option<Request>,
     pub as_if: Option<Mode>,
-    /// It would fail `check`.
+    /// It is an invariant that was proved not to hold.
     pub fails: bool,
 }
 

@@ -75,16 +75,16 @@ impl App {
             self.data.snapshot.as_ref().and_then(|snapshot| snapshot.policy.clone()).filter(|_| self.data.is_dirty());
         let lens =
             Lens { baseline: saved.unwrap_or_else(|| shown.table.lens.baseline.clone()), ..shown.table.lens.clone() };
-        let sheets: Vec<_> = shown.sheets.iter().filter(|sheet| sheet.suite.is_some()).cloned().collect();
+        let suites = shown.sheets.iter().filter(|sheet| !sheet.is_log());
         let is_same = |(old, known): &(Lens, Vec<Arc<Sheet>>)| {
             let same_policies = Arc::ptr_eq(&old.policy, &lens.policy)
                 && Arc::ptr_eq(&old.baseline, &lens.baseline)
                 && old.enforce == lens.enforce;
-            same_policies && known.iter().map(Arc::as_ptr).eq(sheets.iter().map(Arc::as_ptr))
+            same_policies && known.iter().map(Arc::as_ptr).eq(suites.clone().map(Arc::as_ptr))
         };
         let findings = &mut self.views.findings;
         if !findings.asked.as_ref().is_some_and(is_same) {
-            (findings.asked, findings.round) = (Some((lens.clone(), sheets.clone())), findings.round + 1);
+            (findings.asked, findings.round) = (Some((lens, suites.cloned().collect())), findings.round + 1);
         }
         let round = findings.round;
         for (at, (lane, parts)) in LANES.into_iter().enumerate() {
@@ -92,7 +92,7 @@ impl App {
             if !is_wanted || std::mem::replace(&mut self.views.findings.started[at], round) == round {
                 continue;
             }
-            let (lens, sheets) = (lens.clone(), sheets.clone());
+            let Some((lens, sheets)) = self.views.findings.asked.clone() else { return };
             self.in_background(lane, move || {
                 let found: Vec<_> = parts.iter().map(|&part| (part, entries::FINDERS[part](&lens, &sheets))).collect();
                 move |app: &mut Self| {
@@ -225,6 +225,6 @@ mod tests {
         bench.save("log.jsonl", &"{\"trust\": \"ProvisionallyTrusted\"}\n".repeat(1000));
         bench.save("more.yaml", "[{name: New, request: {trust: ProvisionallyTrusted}, expect: blocked}]");
         bench.shows("1 pass  1 fail  1 invariant fails  ▲ 1,001");
-        assert!(!bench.save("policy.yaml", POLICY).screen().contains("invariant fails"));
+        bench.save("policy.yaml", POLICY).lacks("invariant fails");
     }
 }

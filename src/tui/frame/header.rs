@@ -42,11 +42,7 @@ fn title(app: &App, width: usize) -> Line<'static> {
 }
 
 fn modes(policy: &Policy) -> Vec<Line<'static>> {
-    let gates = [
-        policy.trust.as_ref().map(|gate| (Gate::Trust, gate.effective_mode())),
-        policy.environment.as_ref().map(|gate| (Gate::Environment, gate.effective_mode())),
-    ];
-    let gates = gates.into_iter().flatten().map(|(gate, mode)| {
+    let gates = Gate::ALL.iter().filter_map(|gate| Some(gate).zip(policy.gate(*gate))).map(|(gate, (mode, _))| {
         let style = if mode == Mode::Enforce { PLAIN } else { WARN.bold() };
         Line::from(vec![Span::styled(format!("{gate} "), DIM), Span::styled(mode.text(), style)])
     });

@@ -70,7 +70,7 @@ fn every_refusal_in_the_main_example_gets_an_edit_that_admits_it_or_a_reason_why
         let screen = bench.press("f").screen();
         offered += usize::from(screen.contains("It admits all"));
         assert!(
-            ["It admits all", "only their sender", "admitted already", "select one of"]
+            ["It admits all", "only their sender", "admitted already", "select one of this code's groups"]
                 .iter()
                 .any(|text| screen.contains(text)),
             "{screen}"
