@@ -148,9 +148,13 @@ impl Vocabulary {
     fn add(&mut self, subject: &Subject, value: Attribute) {
         // An approval that is not valid is one that is left out.
         if (subject, &value) != (&Subject::Fact(Fact::Approval), &Attribute::Flag(false)) {
-            let (list, set) = self.entry(subject);
-            list.extend(set.insert(value.clone()).then_some(value));
+            self.extend(subject, [value]);
         }
+    }
+
+    fn extend(&mut self, subject: &Subject, values: impl IntoIterator<Item = Attribute>) {
+        let (list, set) = self.entry(subject);
+        list.extend(values.into_iter().filter(|value| !set.contains(value) && set.insert(value.clone())));
     }
 
     fn add_name(&mut self, fact: Fact, name: &Name) {
@@ -158,7 +162,7 @@ impl Vocabulary {
     }
 
     fn add_list(&mut self, fact: Fact, names: &NameList) {
-        names.entries().iter().for_each(|name| self.add_name(fact, name));
+        self.extend(&Subject::Fact(fact), names.entries().iter().cloned().map(Attribute::Text));
     }
 
     fn add_around(&mut self, subject: &Subject, limit: Number) {

@@ -44,11 +44,18 @@ impl Policy {
         // On the same request, a stage that passed does so in any mode.
         let suspects = known.map_or(Stage::EVERY, |known| known.failed);
         let case = Case::for_stages(self, facts, suspects);
-        evaluate::<true>(self, &case, as_if, suspects, |check, status| {
-            if status != Status::Allowed {
-                causes(&check, &case, &facts, &self.rules, &mut found);
-            }
-        })
+        evaluate::<true>(
+            self,
+            &case,
+            as_if,
+            suspects,
+            #[inline(always)]
+            |check, status| {
+                if status != Status::Allowed {
+                    causes(&check, &case, &facts, &self.rules, &mut found);
+                }
+            },
+        )
     }
 }
 
@@ -69,7 +76,7 @@ fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn causes(check: &Check, case: &Case, stated: &Facts, rules: &Rules, found: &mut impl FnMut(Cause)) {
     let facts = &case.facts;
     found(Cause::Check(check.code, if let Need::Spared(rule) = check.need { Some(rule.id.as_str()) } else { None }));

@@ -10,7 +10,7 @@ use super::{
 
 /// Answers the stages' questions. A profile comes with its place in the policy, or `None` if it was given in place.
 pub(crate) trait Judge<'a>: Sized {
-    /// Whether it wants to hear of a gate at all.
+    /// Whether it wants to hear of a gate's stages.
     #[inline(always)]
     fn heeds(&self, _: Gate) -> bool {
         true
@@ -91,10 +91,11 @@ fn gated<'a, J: Judge<'a>>(
 ) {
     let open = |judge: &mut J| {
         judge.enter(Some(gate), mode);
-        stages(judge);
+        if judge.heeds(gate) {
+            stages(judge);
+        }
     };
     match when {
-        _ if !judge.heeds(gate) => {}
         Some(condition) => judge.when(Need::Possibly(condition), open),
         None => open(judge),
     }

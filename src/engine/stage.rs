@@ -80,6 +80,10 @@ impl Stage {
         1 << self as u16
     }
 
+    pub(super) const fn bit_if(self, is_chosen: bool) -> u16 {
+        if is_chosen { self.bit() } else { 0 }
+    }
+
     /// The gate that the stage belongs to. Rules belong to none.
     pub fn gate(self) -> Option<Gate> {
         [Gate::Trust, Gate::Environment].into_iter().find(|gate| gate.stages() & self.bit() != 0)

@@ -91,8 +91,8 @@ impl Policy {
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested. If `THOROUGH`, every failure is shown, but a gate with no suspect
-/// is left out, even from the verdict. If not, rules that cannot alter the verdict are skipped.
+/// A stage with no bit in `suspects` passes untested, and the verdict may show it as off. Unless `THOROUGH`, rules that
+/// cannot alter the verdict are skipped.
 #[inline(always)]
 pub(super) fn evaluate<'a, const THOROUGH: bool>(
     policy: &'a Policy,
@@ -120,7 +120,7 @@ struct Evaluator<'a, 'c, W, const THOROUGH: bool> {
 impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evaluator<'a, '_, W, THOROUGH> {
     #[inline(always)]
     fn heeds(&self, gate: Gate) -> bool {
-        !THOROUGH || self.suspects & gate.stages() != 0
+        self.suspects & gate.stages() != 0
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read as _;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
@@ -51,9 +51,10 @@ pub struct Source {
     pub path: PathBuf,
     /// Its syntax.
     pub format: Format,
-    text: String,
+    /// Each version of a draft has a copy.
+    text: Arc<String>,
     first_line: u64,
-    line_starts: OnceLock<Vec<u32>>,
+    line_starts: Arc<OnceLock<Vec<u32>>>,
 }
 
 impl Source {
@@ -61,7 +62,7 @@ impl Source {
     pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         let path = path.into();
         let format = Format::of(&path).unwrap_or(Format::Yaml);
-        Self { path, format, text: text.into(), first_line: 1, line_starts: OnceLock::new() }
+        Self { path, format, text: Arc::new(text.into()), first_line: 1, line_starts: Arc::default() }
     }
 
     /// JSON cut from a log or a stream.
@@ -107,7 +108,7 @@ impl Source {
 
     /// The first 16 hex digits of the text's SHA-256, which tie a decision or a report to one version of a policy.
     pub fn fingerprint(&self) -> String {
-        Sha256::digest(&self.text)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+        Sha256::digest(self.text())[..8].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     /// The documents that are not empty. JSON has one at most.

@@ -8,7 +8,6 @@ use rayon::prelude::*;
 
 use super::aside::Aside;
 use super::callers::Callers;
-use super::pile::{self, Piles};
 use super::sieve::Sieve;
 use super::{Group, Handle};
 use crate::engine::Name;
@@ -92,9 +91,10 @@ impl Groups {
     /// How many different callers they have together, told apart by 64 bits of hash.
     pub(super) fn callers(all: &[&Self]) -> usize {
         let named = Callers::distinct(all.iter().flat_map(|groups| groups.whole()).map(|group| &group.callers));
-        let piles = || all.iter().map(|groups| &groups.aside.piles);
-        let hashes = || piles().flat_map(Piles::callers).chain(named.iter().map(|it| pile::hash(it))).map(u64::from);
-        let sieve = Sieve::new(named.len() + piles().map(Piles::len).sum::<usize>(), hashes());
+        let named: Vec<_> = named.into_iter().map(Name::hashed).collect();
+        let runs: Vec<_> = all.iter().flat_map(|groups| groups.aside.piles.callers()).chain([&*named]).collect();
+        let hashes = || runs.iter().copied().flatten().copied();
+        let sieve = Sieve::new(runs.iter().map(|run| run.len()).sum(), hashes());
         let (mut once, mut others) = (0, HashSet::new());
         hashes().for_each(|hash| if sieve.may_repeat(hash) { _ = others.insert(hash) } else { once += 1 });
         once + others.len()

@@ -1,8 +1,9 @@
 //! Rows that were set aside because there was no room for their groups.
 
-use std::num::NonZeroU64;
 use std::ops::Range;
 use std::sync::Arc;
+
+use hashbrown::HashSet;
 
 use super::Timeline;
 use super::group::Place;
@@ -10,12 +11,13 @@ use super::member::{Key, Member};
 use crate::engine::{Fact, Name};
 use crate::table::{MAX_ROWS, Row, RowId, Runs, Table};
 
+/// A set of more callers would not stay in the cache.
+const MOST_KNOWN: usize = 3500;
+
 /// A row that is set aside, in as little room as it can take.
 #[derive(Clone, Copy)]
-#[repr(Rust, packed(4))]
 pub struct Stub {
     key: Key,
-    caller: Option<NonZeroU64>,
     /// Its place in its block.
     at: u16,
 }
@@ -25,14 +27,8 @@ const _: () = assert!(MAX_ROWS <= 1 << u16::BITS);
 impl Stub {
     #[inline]
     pub fn of(Member { row, key, .. }: &Member) -> Self {
-        Self { key: *key, caller: row.name_of(Fact::Caller).map(hash), at: row.id.at as u16 }
+        Self { key: *key, at: row.id.at as u16 }
     }
-}
-
-/// It stands for a caller when callers are counted, which saves going back to each row.
-#[inline]
-pub fn hash(caller: &Name) -> NonZeroU64 {
-    NonZeroU64::new(caller.hashed()).unwrap_or(NonZeroU64::MIN)
 }
 
 /// Some rows of one block and one section, in order. Never empty.
@@ -42,13 +38,11 @@ pub struct Pile {
     pub file: usize,
     block: u32,
     rows: Box<[Stub]>,
+    /// The hashes of their callers, but for some that another pile of the section has.
+    callers: Box<[u64]>,
 }
 
 impl Pile {
-    pub fn new(table: &Arc<Table>, file: usize, block: u32, rows: &[Stub]) -> Self {
-        Self { table: Arc::clone(table), file, block, rows: rows.into() }
-    }
-
     pub fn len(&self) -> usize {
         self.rows.len()
     }
@@ -73,12 +67,29 @@ impl Pile {
 pub struct Overflow {
     pub piles: Vec<Pile>,
     pub timeline: Timeline,
+    /// The first of their callers.
+    known: HashSet<u64>,
 }
 
 impl Overflow {
-    pub fn add(&mut self, pile: Pile) {
-        (0..pile.len()).filter_map(|at| pile.row(at).second()).for_each(|second| self.timeline.add(second));
-        self.piles.push(pile);
+    /// Takes rows of one block, while they are still in the cache.
+    pub fn add(&mut self, table: &Arc<Table>, file: usize, block: u32, stubs: &[Stub]) {
+        let mut callers = Vec::with_capacity(stubs.len());
+        for row in stubs.iter().map(|stub| table.row(RowId { block, at: stub.at.into() })) {
+            row.second().into_iter().for_each(|second| self.timeline.add(second));
+            let is_new = |caller: &u64| match self.known.len() {
+                MOST_KNOWN => !self.known.contains(caller),
+                _ => self.known.insert(*caller),
+            };
+            callers.extend(row.name_of(Fact::Caller).map(Name::hashed).filter(is_new));
+        }
+        self.piles.push(Pile {
+            table: Arc::clone(table),
+            file,
+            block,
+            rows: stubs.into(),
+            callers: callers[..].into(),
+        });
     }
 }
 
@@ -115,8 +126,8 @@ impl Piles {
         self.all.iter().flat_map(|pile| &pile.rows).map(|row| row.key)
     }
 
-    /// The hash of each row's caller.
-    pub fn callers(&self) -> impl Iterator<Item = NonZeroU64> {
-        self.all.iter().flat_map(|pile| &pile.rows).filter_map(|row| row.caller)
+    /// The hash of each caller, once or more, in runs.
+    pub fn callers(&self) -> impl Iterator<Item = &[u64]> {
+        self.all.iter().map(|pile| &*pile.callers)
     }
 }

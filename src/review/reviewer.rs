@@ -68,7 +68,7 @@ impl<'a> Reviewer<'a> {
         let mut sections = HashMap::<_, Overflow>::new();
         let mut whole: HashSet<_> = self.judgements.iter().map(|(key, _)| *key).collect();
         for tally in self.tallies.iter_mut().map(|tally| tally.get_mut().unwrap_or_else(PoisonError::into_inner)) {
-            for (section, Overflow { piles, timeline }) in tally.overflows.drain() {
+            for (section, Overflow { piles, timeline, .. }) in tally.overflows.drain() {
                 let overflow = sections.entry(section).or_default();
                 overflow.piles.extend(piles);
                 overflow.timeline.merge(&timeline);
@@ -81,7 +81,7 @@ impl<'a> Reviewer<'a> {
 
     pub fn finish(mut self) -> Review {
         let (sections, whole) = self.take_overflows();
-        let set_aside = |(section, Overflow { piles, timeline })| {
+        let set_aside = |(section, Overflow { piles, timeline, .. })| {
             (section, (Vec::new(), Aside::new(Piles::new(piles), &self.sorter, &whole, || self.own_tally()), timeline))
         };
         let sections: Vec<_> = Vec::from_iter(sections).into_par_iter().map(set_aside).collect();

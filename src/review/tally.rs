@@ -10,14 +10,16 @@ use rayon::prelude::*;
 use super::Group;
 use super::callers::Roster;
 use super::member::{Key, Sorter};
-use super::pile::{Overflow, Pile, Stub};
+use super::pile::{Overflow, Stub};
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
-use crate::table::{Row, Table};
+use crate::table::{MAX_ROWS, Row, Table};
 
 /// Invalid lines past these are only counted.
 pub const MOST_INVALID: usize = 1000;
+/// A group that is frequent in one block would be kept whole in the end, so there is this many times the room for it.
+const ROOM_IF_FREQUENT: usize = 4;
 
 #[derive(Default)]
 // Threads that write to one cache line hold each other up.
@@ -46,7 +48,7 @@ impl Tally {
     /// Takes rows of one block of a table, which are from the file with this number.
     pub fn add<'t>(&mut self, sorter: &Sorter, table: &Arc<Table>, file: usize, rows: impl Iterator<Item = Row<'t>>) {
         let (mut signature, mut piles) = (Signature::default(), HashMap::<_, Vec<_>>::new());
-        let mut block = 0;
+        let (mut block, mut sightings) = (0, Sightings::default());
         for row in rows {
             (self.total, block) = (self.total + 1, row.id.block);
             if let Some(problem) = row.problem() {
@@ -58,7 +60,9 @@ impl Tally {
                 if let Some(group) = self.groups.get_mut(&member.key) {
                     self.recurring += usize::from(group.count == 1);
                     group.add(&row, file, &mut self.roster);
-                } else if self.groups.len() < self.room {
+                } else if self.groups.len() < self.room
+                    || (self.groups.len() / ROOM_IF_FREQUENT < self.room && sightings.is_frequent(member.key))
+                {
                     let group = self.groups.entry(member.key).or_insert(Group::new(member, file).into());
                     group.add(&row, file, &mut self.roster);
                 } else {
@@ -67,7 +71,7 @@ impl Tally {
             });
         }
         for (section, rows) in piles {
-            self.overflows.entry(section).or_default().add(Pile::new(table, file, block, &rows));
+            self.overflows.entry(section).or_default().add(table, file, block, &rows);
         }
     }
 
@@ -104,5 +108,23 @@ impl Tally {
         });
         self.groups.extend(other.groups);
         self
+    }
+}
+
+/// About how often groups have come up in one block.
+#[derive(Default)]
+struct Sightings(Vec<u8>);
+
+impl Sightings {
+    const FREQUENT: u8 = 4;
+    const SLOTS: usize = 8 * MAX_ROWS;
+
+    /// Counts one more.
+    #[inline]
+    fn is_frequent(&mut self, group: Key) -> bool {
+        self.0.resize(Self::SLOTS, 0);
+        let count = &mut self.0[group.short() as usize % Self::SLOTS];
+        *count = count.saturating_add(1);
+        *count >= Self::FREQUENT
     }
 }

@@ -194,7 +194,7 @@ impl<'t> Row<'t> {
         (verdict, verdict.code_text(&self.lens.baseline.policy))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn change(&self) -> Option<Change> {
         if std::sync::Arc::ptr_eq(&self.block.now, &self.block.before) {
             return None;
@@ -210,6 +210,7 @@ impl<'t> Row<'t> {
     }
 
     /// Whether its expectation holds, if it has one.
+    #[inline(always)]
     pub fn passed(&self) -> Option<bool> {
         Some(self.expectation()?.is_met(self.verdict(), self.policy()))
     }

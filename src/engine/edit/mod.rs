@@ -10,14 +10,16 @@ use hashbrown::HashMap;
 use self::touch::Touch;
 use super::pipeline::in_force;
 use super::verdict::evaluate;
-use super::{Case, Condition, Facts, Gate, Mode, Policy, Verdict};
+use super::{Case, Condition, Facts, Gate, Mode, Policy, Stage, Verdict};
 
 pub(crate) struct Edit<'a> {
     new: &'a Policy,
     as_if: Option<Mode>,
     touches: Vec<Touch>,
-    /// The same gates and stages run on each request that it does not reach.
-    keeps_stages: bool,
+    /// A bit for each stage that may be switched on or off even where the edit does not reach.
+    switched: u16,
+    /// A bit for each stage of a gate that has a `when`.
+    conditional: u16,
     keeps_modes: bool,
     keeps_rule_order: bool,
 }
@@ -31,7 +33,8 @@ impl<'a> Edit<'a> {
             new,
             as_if,
             touches: touch::all(old, new),
-            keeps_stages: layout(old) == layout(new),
+            switched: switched(old, new),
+            conditional: stages_of(gates(new).map(|gate| matches!(gate, Some((_, Some(_)))))),
             keeps_modes: old_as_if == as_if && modes(old) == modes(new),
             keeps_rule_order: new.rules.iter().filter_map(|rule| places.get(&rule.id)).is_sorted(),
         }
@@ -55,13 +58,11 @@ impl<'a> Edit<'a> {
     #[inline]
     pub fn keeps_together(&self, before: &Verdict) -> bool {
         let is_within = |stages: u16| before.failed & !stages == 0;
-        let [trust, environment] = [Gate::Trust, Gate::Environment].map(Gate::stages);
-        self.keeps_stages
+        let [trust, environment] = GATES.map(Gate::stages);
+        self.switched == 0
             && match before.failed {
                 // The verdict does not show whether the gate ran, and `dry_run` depends on that.
-                0 if before.checked & trust == 0 && matches!(self.new.gate(Gate::Trust), Some((_, Some(_)))) => {
-                    self.keeps_modes
-                }
+                0 if before.checked & trust == 0 && self.conditional & trust != 0 => self.keeps_modes,
                 _ if is_within(trust) || is_within(environment) => true,
                 // Another of its failures may come first now.
                 _ => self.keeps_modes && self.keeps_rule_order,
@@ -71,20 +72,34 @@ impl<'a> Edit<'a> {
     /// The same as [`Policy::judge`], but quicker for knowing the edit's reach and the verdict before.
     #[inline]
     pub fn judge(&self, facts: Facts, own_mode: Option<Mode>, before: &Verdict, reach: u16) -> Verdict {
-        let suspects = before.failed | !before.checked | reach;
-        evaluate::<false>(self.new, &Case::new(self.new, facts), own_mode.or(self.as_if), suspects, |_, _| {})
+        // The rules are reached wherever a fact that some condition reads is filled otherwise.
+        let reopened = if reach & Stage::Rules.bit() == 0 { 0 } else { self.conditional };
+        let suspects = before.failed | reach | self.switched | reopened;
+        let case = Case::for_stages(self.new, facts, suspects);
+        let verdict = evaluate::<false>(self.new, &case, own_mode.or(self.as_if), suspects, |_, _| {});
+        // Any verdict shows whether there are rules.
+        Verdict { checked: verdict.checked | before.checked & !(suspects | Stage::Rules.bit()), ..verdict }
     }
 }
 
+const GATES: [Gate; 2] = [Gate::Trust, Gate::Environment];
+
 /// The mode and the `when` of each gate that is on.
 fn gates(policy: &Policy) -> [Option<(Mode, Option<&Condition>)>; 2] {
-    [Gate::Trust, Gate::Environment].map(|gate| policy.gate(gate).filter(|(mode, _)| in_force(*mode, None).is_some()))
+    GATES.map(|gate| policy.gate(gate).filter(|(mode, _)| in_force(*mode, None).is_some()))
 }
 
-/// What switches stages on for some requests and not for others, besides the profiles.
-fn layout(policy: &Policy) -> impl PartialEq {
-    let agents = &policy.agents;
-    let switches =
-        policy.trust.as_ref().map(|gate| (gate.allows_schema_mismatch(agents), gate.allows_budget_exceeded(agents)));
-    (gates(policy).map(|gate| gate.map(|(_, when)| when)), switches)
+fn stages_of(is_chosen: [bool; 2]) -> u16 {
+    GATES.into_iter().zip(is_chosen).filter(|(_, is_chosen)| *is_chosen).map(|(gate, _)| gate.stages()).sum()
+}
+
+/// The stages whose gate or waiver differs.
+fn switched(old: &Policy, new: &Policy) -> u16 {
+    let whens = |policy| gates(policy).map(|gate| gate.map(|(_, when)| when));
+    let waived = |Policy { trust, agents, .. }: &Policy| {
+        let gate = trust.as_ref();
+        Stage::Schema.bit_if(gate.is_some_and(|gate| gate.allows_schema_mismatch(agents)))
+            | Stage::Budget.bit_if(gate.is_some_and(|gate| gate.allows_budget_exceeded(agents)))
+    };
+    stages_of([0, 1].map(|gate| whens(old)[gate] != whens(new)[gate])) | (waived(old) ^ waived(new))
 }

@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use crate::engine::{
     Agent, Assumptions, Case, Classification, EnvironmentGate, Fact, Facts, Gate, Mode, Name, NameList, Need, Policy,
-    Profiles, Rule, Rules, Stage, Trust, TrustGate,
+    Profiles, Rule, Rules, Stage, TargetLimits, Trust, TrustGate,
 };
 
 pub struct Touch {
@@ -48,9 +48,7 @@ impl Requests {
 /// overlooked.
 pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     let Policy { name: _, description: _, trust, agents, environment, environments, rules, assume } = new;
-    let with_rules = |fact, stage: Stage| {
-        stage.bit() | if new.conditions().any(|condition| condition.reads(fact)) { Stage::Rules.bit() } else { 0 }
-    };
+    let with_rules = |fact, stage: Stage| stage.bit() | Stage::Rules.bit_if(new.conditions().any(|it| it.reads(fact)));
     let mut all = Vec::new();
     let mut touch =
         |requests: Option<Requests>, stages| all.extend(requests.map(|requests| Touch { requests, stages }));
@@ -59,13 +57,14 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
         touch(requests, stage.bit());
     }
 
-    let as_caller = |Agent { trust_level, may_request, token_sha256: _, limits: _ }: &Agent, new: &Agent| {
-        (trust_level, may_request) == (&new.trust_level, &new.may_request)
-    };
-    let of_callers = with_rules(Fact::Trust, Stage::Trust) | Stage::Capability.bit();
-    touch(selecting(Fact::Caller, [&old.agents, agents], as_caller), of_callers);
-    touch(selecting(Fact::Target, [&old.agents, agents], |old, new| old.limits == new.limits), Stage::OF_AGENTS);
     if old.agents != *agents {
+        let as_caller = |Agent { trust_level, may_request, token_sha256: _, limits: _ }: &Agent, new: &Agent| {
+            (trust_level, may_request) == (&new.trust_level, &new.may_request)
+        };
+        let of_callers = with_rules(Fact::Trust, Stage::Trust) | Stage::Capability.bit();
+        touch(selecting(Fact::Caller, [&old.agents, agents], as_caller), of_callers);
+        let targets = selecting(Fact::Target, [&old.agents, agents], |old, new| old.limits == new.limits);
+        touch(targets, of_targets(&old.agents, agents));
         // A request that names no one must meet every profile's limits.
         touch(Some(Requests::Lacking(Fact::Caller)), Stage::OF_AGENTS);
         touch(Some(Requests::Lacking(Fact::Target)), Stage::OF_AGENTS);
@@ -96,6 +95,18 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     let edited: Vec<_> = not_in(&old.rules, rules).chain(not_in(rules, &old.rules)).cloned().collect();
     touch((!edited.is_empty()).then(|| Requests::Firing(Rules::new(edited).into())), Stage::Rules.bit());
     all
+}
+
+/// The stages in which some target's limits may differ.
+fn of_targets(old: &Profiles<Agent>, new: &Profiles<Agent>) -> u16 {
+    let between = |old: &TargetLimits,
+                   TargetLimits { capabilities, min_schema_version, max_tokens, max_seconds }: &_| {
+        Stage::Capability.bit_if(old.capabilities != *capabilities)
+            | Stage::Schema.bit_if(old.min_schema_version != *min_schema_version)
+            | Stage::Budget.bit_if((old.max_tokens, old.max_seconds) != (*max_tokens, *max_seconds))
+    };
+    let each = old.iter().zip(new.iter()).map(|((.., old), (.., new))| between(&old.limits, &new.limits));
+    if old.keys() == new.keys() { each.fold(0, |all, stages| all | stages) } else { Stage::OF_AGENTS }
 }
 
 fn trust_gate([old, new]: [TrustGate; 2]) -> [(Option<Requests>, Stage); 5] {

@@ -211,8 +211,9 @@ impl Draft {
         let saved = PolicyFile::parse(Source::new(&source.path, &text)).map_err(brief)?.assuming(&self.base.assume);
         ensure!(saved.policy == file.policy, "the saved file would not read back as the draft");
 
-        let visible = |source: &Source| match root(source).at(&hercules_section()).filter(|_| hercules) {
-            Some(section) => (source.text()[section.span.range()].to_owned(), source.line(section.span)),
+        let section = |source: &Source| Some(root(source).at(&hercules_section())?.span);
+        let visible = |source: &Source| match hercules.then(|| section(source)).flatten() {
+            Some(span) => (source.text()[span.range()].to_owned(), source.line(span)),
             None => (source.text().to_owned(), 1),
         };
         let ((before, line), (after, _)) = (visible(&source), visible(&saved.source));

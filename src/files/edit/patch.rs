@@ -109,8 +109,8 @@ impl Mender<'_> {
 
     fn list(&self, old: &Node, items: &[Node], wanted: &[Tree]) -> Result<Vec<Splice>> {
         let spans: Vec<_> = items.iter().map(|item| item.span).collect();
-        let (before, after): (Vec<_>, Vec<_>) =
-            (items.iter().map(Node::identity).collect(), wanted.iter().map(Node::identity).collect());
+        let [before, after] =
+            [items, wanted].map(|list| Vec::from_iter(list.iter().map(|item| item.identity().unwrap_or_default())));
         let changes = capture_diff_slices(Algorithm::Myers, &before, &after);
         // Adding comes first, so that a list is never empty on the way.
         let added = changes.iter().find_map(|change| match *change {

@@ -31,9 +31,14 @@ impl Notes {
 
     pub fn place(&self, setting: Setting) -> Option<Place> {
         let index = || {
-            let (written, left_out): (Vec<_>, Vec<_>) =
-                self.places.iter().copied().partition(|(_, place)| matches!(place, Place::Written(_)));
-            left_out.into_iter().chain(written).collect::<HashMap<Setting, Place>>()
+            let mut index = HashMap::with_capacity(self.places.len());
+            for &(setting, place) in &self.places {
+                let known = index.entry(setting).or_insert(place);
+                if matches!(place, Place::Written(_)) || matches!(known, Place::LeftOut(_)) {
+                    *known = place;
+                }
+            }
+            index
         };
         self.index.get_or_init(index).get(&setting).copied()
     }

@@ -1,6 +1,6 @@
 //! What the rows are made from, and the job that remakes them when any of it changes.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use unicode_width::UnicodeWidthStr;
 
@@ -41,7 +41,8 @@ pub struct Shown {
     pub query: String,
     /// The width that most rows' names need.
     pub name_width: usize,
-    pub vocabulary: Vocabulary,
+    /// Most edits are shown without it.
+    vocabulary: OnceLock<Vocabulary>,
     /// The part of it that is from the rows.
     seen: Arc<Vocabulary>,
     pub version: u64,
@@ -54,6 +55,10 @@ impl Shown {
 
     pub fn len(&self) -> usize {
         self.selection.len()
+    }
+
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary.get_or_init(|| Vocabulary::of(&self.table.lens.policy.policy).and(&self.seen))
     }
 }
 
@@ -180,11 +185,10 @@ impl Data {
         Some(Box::new(move || {
             let table = Arc::new(Table::new(lens, &sheets, earlier.as_deref()));
             let seen = seen.unwrap_or_else(|| Arc::new(Vocabulary::of_rows(&sheets)));
-            let vocabulary = Vocabulary::of(&table.lens.policy.policy).and(&seen);
             let selection = table.select(&filter, sort);
             Event::Decided(Box::new(Shown {
                 name_width: name_width(&table),
-                vocabulary,
+                vocabulary: OnceLock::new(),
                 seen,
                 table,
                 sheets,

@@ -13,7 +13,7 @@ use ratatui::layout::{Position, Rect};
 
 use self::draw::Geometry;
 use super::action::{Action, Scope};
-use super::app::{App, View};
+use super::app::{App, Shown, View};
 use super::overlay::{Item, Overlay, Picker, deed};
 use super::widgets::cursor::Cursor;
 use crate::advice::{Variation, involved};
@@ -153,14 +153,14 @@ fn values(app: &App, subject: &Subject) -> Option<(Vec<Variation>, usize)> {
         .filter(|value| *subject != Subject::Fact(Fact::Approval) || *value == crate::engine::Value::Flag(true))
         .map(Attribute::from);
     let mut values: Vec<_> =
-        app.data.shown()?.vocabulary.sorted_with(subject, own.as_ref()).into_iter().map(Some).collect();
+        app.data.shown()?.vocabulary().sorted_with(subject, own.as_ref()).into_iter().map(Some).collect();
     values.push(None);
     let at = values.iter().position(|value| *value == own)?;
     Some((values.into_iter().map(|value| Variation { subject: subject.clone(), value }).collect(), at))
 }
 
 fn picker(app: &App, axis: usize) -> Picker {
-    let vocabulary = app.data.shown().map(|shown| &shown.vocabulary);
+    let vocabulary = app.data.shown().map(Shown::vocabulary);
     let item = |subject: Subject| {
         let detail = if let Subject::Fact(fact) = subject { fact.about().into() } else { String::new() };
         let (label, tag) =

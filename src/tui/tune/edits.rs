@@ -144,7 +144,7 @@ impl App {
     fn offered(&self, suggest: Suggest) -> Vec<String> {
         self.data
             .shown()
-            .map(|shown| suggest.values(&shown.table.lens.policy.policy, &shown.vocabulary))
+            .map(|shown| suggest.values(&shown.table.lens.policy.policy, shown.vocabulary()))
             .unwrap_or_default()
     }
 

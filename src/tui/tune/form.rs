@@ -1,6 +1,7 @@
 //! The policy as a list of lines to edit, built from the draft's tree.
 
 use std::borrow::Cow;
+use std::fmt::Write;
 
 use hashbrown::HashSet;
 
@@ -10,6 +11,7 @@ use crate::files::edit::settings::names;
 use crate::files::edit::{Step, Tree};
 use crate::files::{Format, emit};
 use crate::text::counted;
+use crate::tui::app::Shown;
 
 /// What an empty list and a missing one mean, where both switch a check off.
 pub const OFF: [&str; 2] = ["off", "off"];
@@ -89,7 +91,9 @@ impl Suggest {
 }
 
 pub fn id(path: &[Step]) -> String {
-    path.iter().map(|step| format!("{step}\n")).collect()
+    let mut id = String::with_capacity(64);
+    path.iter().for_each(|step| _ = writeln!(id, "{step}"));
+    id
 }
 
 /// A place in the draft, and the same place in the file on disk.
@@ -125,7 +129,7 @@ impl<'a> Place<'a> {
 
 pub struct Form<'a> {
     pub policy: &'a Policy,
-    pub vocabulary: &'a Vocabulary,
+    pub shown: &'a Shown,
     pub is_open: &'a dyn Fn(&str) -> bool,
     pub lines: Vec<Setting>,
 }
@@ -211,7 +215,7 @@ impl Form<'_> {
             return;
         }
         let [now, saved] = [place.now, place.saved].map(|list| names(list).collect::<HashSet<_>>());
-        let offered = suggest.values(self.policy, self.vocabulary);
+        let offered = suggest.values(self.policy, self.shown.vocabulary());
         let mut all: Vec<_> = now
             .iter()
             .copied()

@@ -77,7 +77,7 @@ impl Tune {
 
 fn build(app: &App, is_open: &dyn Fn(&str) -> bool) -> Option<Vec<Setting>> {
     let (draft, shown) = (app.data.draft()?, app.data.shown()?);
-    let form = Form { policy: &draft.file().policy, vocabulary: &shown.vocabulary, is_open, lines: Vec::new() };
+    let form = Form { policy: &draft.file().policy, shown, is_open, lines: Vec::new() };
     Some(form.build(draft.tree(), draft.saved_tree(), is_app_settings(&draft.file().source.path)))
 }
 

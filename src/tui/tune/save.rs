@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::anyhow;
 use ratatui::text::{Line, Span};
-use similar::{ChangeTag, TextDiff};
+use similar::{Algorithm, ChangeTag, DiffableStr, capture_diff_slices, group_diff_ops};
 
 use crate::files::edit::draft::Plan;
 use crate::tui::app::{App, Tab};
@@ -17,11 +17,11 @@ pub const LEAVING: &str = "The draft is not saved";
 /// The changed lines of a plan with their numbers, and two lines around each.
 pub fn diff_lines(plan: &Plan) -> impl Fn(usize) -> Lines + use<> {
     let (before, after, first_line) = &plan.shown;
-    let diff = TextDiff::from_lines(before, after);
+    let [before, after] = [before, after].map(|text| text.tokenize_lines());
     let mut rows = Vec::new();
-    for group in diff.grouped_ops(2) {
+    for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &before, &after), 2) {
         rows.extend((!rows.is_empty()).then(|| ("   ⋮".to_owned(), String::new(), DIM)));
-        rows.extend(group.iter().flat_map(|change| diff.iter_changes(change)).map(|change| {
+        rows.extend(group.iter().flat_map(|change| change.iter_changes(&before, &after)).map(|change| {
             let (sign, style) = match change.tag() {
                 ChangeTag::Delete => ('-', BAD),
                 ChangeTag::Insert => ('+', GOOD),

@@ -58,7 +58,7 @@ impl App {
     /// Opens on `request`, at the fact that decides it. `original` is what changes are marked against.
     pub fn open_what_if(&mut self, name: String, mode: Option<Mode>, original: Request, request: Request) {
         let Some(shown) = self.data.shown() else { return };
-        let (policy, entries) = (&shown.table.lens.policy.policy, facts::entries(&request, &shown.vocabulary));
+        let (policy, entries) = (&shown.table.lens.policy.policy, facts::entries(&request, shown.vocabulary()));
         let deciding = involved(policy, &policy.judge(request.facts(), self.as_if(mode)));
         let at = deciding.first().and_then(|subject| {
             entries.iter().rposition(|entry| entry.is_about(subject) && !entry.label.starts_with(' '))
@@ -73,7 +73,7 @@ impl App {
         if let (Some(what_if), Some(shown)) = (&mut self.views.what_if, self.data.shown()) {
             let entry = &what_if.entries[what_if.cursor.at];
             what_if.field =
-                Field::new(&entry.text, entry.completions(&shown.table.lens.policy.policy, &shown.vocabulary));
+                Field::new(&entry.text, entry.completions(&shown.table.lens.policy.policy, shown.vocabulary()));
         }
     }
 
@@ -196,7 +196,7 @@ impl View for WhatIfView {
             Span::styled(clip(&what_if.name, left.width.saturating_sub(14).into()), DIM),
         ];
         screen.render_widget(style::pane(title, true), left);
-        let before = facts::entries(&what_if.original, &shown.vocabulary);
+        let before = facts::entries(&what_if.original, shown.vocabulary());
         for ((at, entry), line) in what_if.entries.iter().enumerate().skip(what_if.cursor.top).zip(list.rows()) {
             let was = before.iter().find(|old| old.label == entry.label).map_or("", |old| &old.text);
             let (mark, style) = if was == entry.text { (" ", PLAIN) } else { ("*", WARN.bold()) };
