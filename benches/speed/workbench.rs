@@ -26,18 +26,23 @@ pub fn at_rest(act: impl FnOnce()) -> Duration {
 
 /// The edit switches the mode, so that it shows, and puts each `more` before the first of its `key`.
 fn save_to_screen(what: &str, additions: &[(&str, &str)], folder: &Folder, screen: &mut Terminal) {
-    let policy = folder.read("policy.json");
     let add = |text: String, &(more, key): &(&str, &str)| text.replacen(key, &[more, key].concat(), 1);
-    let edited = additions.iter().fold(policy.replace("Enforce", "DryRun"), add);
+    let edited = additions.iter().fold(folder.read("policy.json").replace("Enforce", "DryRun"), add);
+    time_saves(what, &edited, "WOULD BLOCK", folder, screen);
+}
+
+/// Saves an edit that puts a `sign` on the screen, and takes it back, in turn.
+fn time_saves(what: &str, edited: &str, sign: &str, folder: &Folder, screen: &mut Terminal) {
+    let policy = folder.read("policy.json");
     median(what, 6, |run| {
         at_rest(|| match run % 2 {
             0 => {
-                folder.write("policy.json", &edited);
-                screen.sees(&["WOULD BLOCK"]);
+                folder.write("policy.json", edited);
+                screen.sees(&[sign]);
             }
             _ => {
                 folder.write("policy.json", &policy);
-                screen.loses("WOULD BLOCK");
+                screen.loses(sign);
             }
         })
     });
@@ -127,6 +132,12 @@ pub fn large_log() {
             ("a list", &[(r#""intent-new","#, r#""intent-0""#)]),
         ] {
             save_to_screen(&format!("  saved to screen: {edit}"), additions, &folder, &mut screen);
+        }
+        let policy = folder.read("policy.json");
+        for (edit, old, new) in [("the trust floor", "Trusted", "Verified"), ("every agent's limit", ": 4000", ": 100")]
+        {
+            let edited = policy.replace(old, new);
+            time_saves(&format!("  saved to screen: {edit}"), &edited, "newly refused", &folder, &mut screen);
         }
         for query in ["caller:stranger", "limit"] {
             time_to_filter(query, &mut screen);

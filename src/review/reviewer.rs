@@ -14,8 +14,8 @@ use super::{Groups, Review, Section};
 use crate::engine::{Policy, Status, Word};
 use crate::table::{Filter, Sheet, Table};
 
-/// The groups that each thread has room for at first. More would not stay in its cache.
-const ROOM: usize = 512;
+/// The groups that each thread has room for at first. Setting a rare group's rows aside is quicker than keeping it.
+const ROOM: usize = 32;
 /// A streamed table stays in memory if any of its rows are set aside, which pays only while groups do not recur. So
 /// each table adds room, and each group that recurs adds more.
 const ROOM_PER_TABLE: usize = 128;

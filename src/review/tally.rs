@@ -19,7 +19,7 @@ use crate::table::{MAX_ROWS, Row, Table};
 /// Invalid lines past these are only counted.
 pub const MOST_INVALID: usize = 1000;
 /// A group that is frequent in one block would be kept whole in the end, so there is this many times the room for it.
-const ROOM_IF_FREQUENT: usize = 4;
+const ROOM_IF_FREQUENT: usize = 64;
 
 #[derive(Default)]
 // Threads that write to one cache line hold each other up.
@@ -116,7 +116,7 @@ impl Tally {
 struct Sightings(Vec<u8>);
 
 impl Sightings {
-    const FREQUENT: u8 = 4;
+    const FREQUENT: u8 = 8;
     const SLOTS: usize = 8 * MAX_ROWS;
 
     /// Counts one more.

@@ -156,6 +156,7 @@ impl<'t> Row<'t> {
     }
 
     /// The facts as the request states them.
+    #[inline(always)]
     pub fn facts(&self) -> Facts<'t> {
         self.block.batch.facts(self.at())
     }

@@ -56,7 +56,8 @@ impl Signature {
                             self.has_numbers = true;
                             let (bound, limit) =
                                 limit.map_or((u8::MAX, 0.0), |(bound, limit)| (bound as u8, limit.as_f64()));
-                            self.bytes.extend([NUMBER, bound].into_iter().chain(limit.to_le_bytes()));
+                            self.bytes.extend([NUMBER, bound]);
+                            self.bytes.extend(limit.to_le_bytes());
                         }
                     }
                 }
