@@ -7,6 +7,8 @@ use crate::engine::{
     Profiles, Rule, Rules, Stage, TargetLimits, Trust, TrustGate,
 };
 
+const MANY: usize = 10;
+
 pub struct Touch {
     pub requests: Requests,
     /// A bit for each.
@@ -172,7 +174,9 @@ fn selecting<P>(fact: Fact, tables: [&Profiles<P>; 2], same: impl Fn(&P, &P) -> 
     // In another order, one pattern may take names over from another.
     let patterns = keys.map(|keys| Vec::from_iter(keys.patterns().map(|(_, at)| &keys.entries()[*at as usize])));
     let moved = patterns.iter().flatten().filter(|_| patterns[0] != patterns[1]);
-    naming(fact, keys, edited.chain(added).map(|(key, _)| *key).chain(moved.copied()))
+    let entries: Vec<_> = edited.chain(added).map(|(key, _)| *key).chain(moved.copied()).collect();
+    // Looking a name up to spare a few requests would cost more than it saves.
+    if entries.len() > MANY.max(new.len() / 2) { Some(Requests::All) } else { naming(fact, keys, entries.into_iter()) }
 }
 
 /// The rules that are on, and that do not stand among the `others` as they are.

@@ -29,7 +29,7 @@ impl Batch {
 
     #[inline(always)]
     fn verdicts(&self, mut place: impl FnMut(usize, &Packed, &mut Pool) -> u16) -> Verdicts {
-        let mut pool = Pool::default();
+        let mut pool = Pool { distinct: Vec::new(), index: Index::with_capacity(self.len() / 2) };
         let place = |(at, row): (usize, &Packed)| match row.place {
             Place::Invalid(_) => pool.place(&Verdict::INVALID),
             _ => place(at, row, &mut pool),
@@ -39,7 +39,6 @@ impl Batch {
     }
 }
 
-#[derive(Default)]
 struct Pool {
     distinct: Vec<Verdict>,
     index: Index,
