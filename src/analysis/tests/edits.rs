@@ -57,3 +57,13 @@ fn a_pattern_that_moves_ahead_takes_names_over() {
     let sheets = sheets("[{name: a, request: {caller: a}}, {name: ab, request: {caller: ab}}]");
     assert_eq!(wrong_after(old, new, &sheets), None);
 }
+
+#[test]
+fn a_target_that_gains_or_loses_its_profile_is_decided_again() {
+    let lens = |agents| Lens::new(Arc::new(parse(&format!("trustAdmission: {{}}\nagents: {{{agents}}}"))), false);
+    let sheets = sheets("[{name: b, request: {target: b, tokens: 5}}]");
+    let all = ["a: {maxTokensPerRequest: 1}", "b: {maxTokensPerRequest: 1}", "a: {}, b: {maxTokensPerRequest: 1}"];
+    for (old, new) in all.iter().flat_map(|old| all.map(|new| (*old, new))) {
+        assert_eq!(wrong_after(lens(old), lens(new), &sheets), None, "from {old} to {new}");
+    }
+}
