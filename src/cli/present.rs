@@ -50,6 +50,8 @@ pub fn run(args: Args, built_in: &Dir) -> Result<Exit> {
         let examples = examples.as_ref().map(|folder| folder.path().into());
         return workbench::open(Launch { paths, examples, filter, show, ..Launch::default() }, None, &args.policy);
     };
+    let is_named = |kind: &&str| file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+    ensure!(!["html", "htm", "pdf", "docx", "pptx"].iter().any(is_named), "a handout is Markdown; end its name in .md");
     let (policy, snapshot) =
         proving::load(workspace::the_one(&paths, args.policy.policy.as_deref())?, args.policy.options())?;
     let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);

@@ -56,9 +56,9 @@ words! {
         Delete = "delete",
         /// Find a setting by name
         Find = "find",
-        /// Undo the last edit
+        /// Undo the last edit or accept
         Undo = "undo",
-        /// Redo it
+        /// Redo the edit
         Redo = "redo",
         /// The decision is right
         IsRight = "right",

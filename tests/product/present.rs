@@ -28,6 +28,7 @@ fn a_handout_has_its_answers_at_the_end_and_keeps_text_as_text() {
     let folder = Folder::with(POLICY, SUITE.replace("Regular", "'<b>Regular'"));
     folder.run("present . --handout out.md").exits(0);
     insta::assert_snapshot!(folder.read("out.md"));
+    folder.run("present . --handout out.HTML").exits(2).says("a handout is Markdown");
     folder.run("present --quiz --handout course.md").exits(0);
     let course = folder.read("course.md");
     let (questions, answers) = course.split_once("## Answers").unwrap();

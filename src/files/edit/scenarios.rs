@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use hashbrown::HashSet;
 
 use super::{Step, Tree, brief, patch, read, save};
@@ -14,6 +14,20 @@ use crate::files::{Source, write};
 
 /// A file's scenarios as trees: one list for each document.
 pub struct Scenarios(pub Vec<Vec<Tree>>);
+
+/// A file's text before and after a change.
+pub struct Rewrite {
+    before: Source,
+    after: Source,
+}
+
+impl Rewrite {
+    /// Puts the earlier text back, unless the file has changed again.
+    pub fn undo(&self) -> Result<()> {
+        ensure!(read(&self.after.path)?.text() == self.after.text(), "the file has been edited since");
+        save(&self.after, self.before.text())
+    }
+}
 
 pub fn name_of(scenario: &Tree) -> Option<&str> {
     scenario.field(ScenarioKey::Name)?.value.text().ok()
@@ -55,9 +69,12 @@ impl Scenarios {
 }
 
 /// Reads a file as it is now, changes its scenarios and writes it. A file that is missing starts as `blank`.
-///
-/// The folder is locked meanwhile, so two workbenches never overwrite each other's change.
 pub fn change<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -> Result<T>) -> Result<T> {
+    rewrite(path, blank, change).map(|(result, _)| result)
+}
+
+/// The folder is locked meanwhile, so two workbenches never overwrite each other's change.
+fn rewrite<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -> Result<T>) -> Result<(T, Rewrite)> {
     // Not every system can lock a folder. `save` still refuses to write over a change that it has not seen.
     let _lock = File::open(folder_of(path)).inspect(|folder| _ = folder.lock());
     let exists = path.symlink_metadata().is_ok();
@@ -70,21 +87,21 @@ pub fn change<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -
         .map(|document| document.at(&list_in(document)).map_or(Vec::new(), |list| list.items().to_vec()));
 
     let mut scenarios = Scenarios(lists.collect());
-    anyhow::ensure!(!scenarios.0.is_empty(), "{} is empty; delete it, or write `scenarios: []` in it", path.display());
+    ensure!(!scenarios.0.is_empty(), "{} is empty; delete it, or write `scenarios: []` in it", path.display());
     let result = change(&mut scenarios)?;
     let wanted = documents
         .iter()
         .zip(scenarios.0)
         .map(|(document, list)| document.with(&list_in(document), Some(Tree::of_list(list))));
-    let text = patch(&source, &wanted.collect::<Vec<_>>())?;
-    Suite::parse(&Source::new(path, &text)).map_err(brief)?;
+    let after = Source::new(path, patch(&source, &wanted.collect::<Vec<_>>())?);
+    Suite::parse(&after).map_err(brief)?;
     if exists {
-        save(&source, &text)?;
+        save(&source, after.text())?;
     } else {
-        write::atomically(path, |out| out.write_all(text.as_bytes()))
+        write::atomically(path, |out| out.write_all(after.text().as_bytes()))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok(result)
+    Ok((result, Rewrite { before: source, after }))
 }
 
 /// Adds a scenario at the end of a file, and gives the name that it got.
@@ -97,17 +114,14 @@ pub fn add(path: &Path, scenario: NewScenario) -> Result<String> {
 /// Sets what one row expects. A matrix is split around the row, so that its other rows expect what they did.
 ///
 /// `row` holds the row's place on each axis, with the length that the axis is known to have.
-pub fn accept(path: &Path, name: &str, row: &[(usize, usize)], expect: &str) -> Result<()> {
+pub fn accept(path: &Path, name: &str, row: &[(usize, usize)], expect: &str) -> Result<Rewrite> {
     let moved_on = || format!("{} has just changed on disk", path.display());
-    change(path, "", |scenarios| {
+    rewrite(path, "", |scenarios| {
         let (list, at) = scenarios.find(name).with_context(moved_on)?;
         let mut rest = list[at].clone();
         let axes =
             rest.field(ScenarioKey::Matrix).and_then(|matrix| matrix.value.entries().ok()).unwrap_or_default().to_vec();
-        anyhow::ensure!(
-            axes.iter().map(|axis| axis.value.items().len()).eq(row.iter().map(|(_, length)| *length)),
-            moved_on()
-        );
+        ensure!(axes.iter().map(|axis| axis.value.items().len()).eq(row.iter().map(|(_, length)| *length)), moved_on());
 
         // Each part has the row's values on the axes before one, and every other value on that axis.
         let mut parts = Vec::new();
@@ -127,4 +141,5 @@ pub fn accept(path: &Path, name: &str, row: &[(usize, usize)], expect: &str) -> 
         }
         Ok(())
     })
+    .map(|((), rewrite)| rewrite)
 }

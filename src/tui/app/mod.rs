@@ -16,7 +16,7 @@ pub use data::{Data, Shown};
 pub use views::{Tab, View};
 
 use super::findings::Findings;
-use super::grid::Grid;
+use super::grid::{Accepted, Grid};
 use super::map::Map;
 use super::overlay::Overlay;
 use super::present::{Present, Show};
@@ -95,6 +95,7 @@ pub struct Notice {
 pub struct Views {
     pub tab: Tab,
     pub grid: Grid,
+    pub accepted: Vec<Accepted>,
     pub tune: Tune,
     pub review: ReviewState,
     pub map: Map,

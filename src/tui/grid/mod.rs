@@ -7,6 +7,8 @@ mod rows;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 
+pub use accept::Accepted;
+
 use super::action::{Action, Scope};
 use super::app::{App, Shown, View};
 use super::frame;

@@ -211,9 +211,13 @@ impl App {
     }
 
     pub fn travel(&mut self, action: Action) {
-        // Elsewhere, `u` after an accept would seem to undo that, and quietly revert the saved policy.
-        if action == Action::Undo && self.views.tab != Tab::Tune && !self.data.is_dirty() {
-            return self.warn("There is no draft to undo; a saved edit is undone in Tune, and an accept in its file");
+        // Outside Tune, one `u` too many would quietly revert the saved policy.
+        let may_undo_draft = self.views.tab == Tab::Tune || self.data.is_dirty();
+        if action == Action::Undo && self.undo_accept(may_undo_draft) {
+            return;
+        }
+        if action == Action::Undo && !may_undo_draft {
+            return self.warn("There is nothing to undo here; a saved edit is undone in Tune");
         }
         if self.data.with_draft(|draft| draft.travel(if action == Action::Undo { -1 } else { 1 })) != Some(true) {
             self.warn(format!("There is nothing to {action}"));
