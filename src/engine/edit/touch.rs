@@ -66,10 +66,11 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
         let of_callers = with_rules(Fact::Trust, Stage::Trust) | Stage::Capability.bit();
         touch(selecting(Fact::Caller, [&old.agents, agents], as_caller), of_callers);
         let targets = selecting(Fact::Target, [&old.agents, agents], |old, new| old.limits == new.limits);
-        touch(targets, of_targets(&old.agents, agents));
+        let of_targets = of_targets(&old.agents, agents);
+        touch(targets, of_targets);
         // A request that names no one must meet every profile's limits.
-        touch(Some(Requests::Lacking(Fact::Caller)), Stage::OF_AGENTS);
-        touch(Some(Requests::Lacking(Fact::Target)), Stage::OF_AGENTS);
+        touch(Some(Requests::Lacking(Fact::Caller)), Stage::Capability.bit());
+        touch(Some(Requests::Lacking(Fact::Target)), of_targets);
     }
 
     let [before, after] = [&old.environment, environment].map(|gate| gate.clone().unwrap_or_default());
