@@ -59,10 +59,17 @@ fn a_pattern_that_moves_ahead_takes_names_over() {
 }
 
 #[test]
-fn a_target_that_gains_or_loses_its_profile_is_decided_again() {
+fn a_target_whose_profile_comes_goes_or_changes_is_decided_again() {
     let lens = |agents| Lens::new(Arc::new(parse(&format!("trustAdmission: {{}}\nagents: {{{agents}}}"))), false);
-    let sheets = sheets("[{name: b, request: {target: b, tokens: 5}}]");
-    let all = ["a: {maxTokensPerRequest: 1}", "b: {maxTokensPerRequest: 1}", "a: {}, b: {maxTokensPerRequest: 1}"];
+    let sheets =
+        sheets("[{name: b, request: {caller: a, target: b, intent: i, tokens: 5}}, {name: c, request: {caller: a}}]");
+    let all = [
+        "a: {maxTokensPerRequest: 1}",
+        "b: {maxTokensPerRequest: 1}",
+        "a: {}, b: {maxTokensPerRequest: 1}",
+        "b: {capabilities: i}",
+        "b: {capabilities: j}",
+    ];
     for (old, new) in all.iter().flat_map(|old| all.map(|new| (*old, new))) {
         assert_eq!(wrong_after(lens(old), lens(new), &sheets), None, "from {old} to {new}");
     }
