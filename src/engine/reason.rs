@@ -102,7 +102,11 @@ pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<Stri
         Need::KnownEnvironment if !case.environment_is_known => {
             format!("an environment of {}", policy.environments.keys())
         }
-        Need::Boundary { side, found, required } => format!("{side} {required} (it is {})", or_missing(found)),
+        Need::Boundary { side, found, required } => {
+            let is_listed = case.environment.is_some_and(|(_, profile)| profile.side(side) == found);
+            let whose = if is_listed { "it is" } else { "the request says" };
+            format!("{side} {required} ({whose} {})", or_missing(found))
+        }
         Need::Approval => format!("an active approval for {}", task(&case.facts)),
         _ => return None,
     };

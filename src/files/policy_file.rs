@@ -80,9 +80,10 @@ impl PolicyFile {
         self
     }
 
-    /// The line of a setting or, if it is not written, of the section that it belongs in.
+    /// The line of a setting or, if it is not written, of the section that it belongs in. A draft's new rule has none.
     pub fn line(&self, setting: Setting) -> Option<u64> {
-        self.notes.place(setting).map(|(Place::Written(span) | Place::LeftOut(span))| self.source.line(span))
+        let (Place::Written(span) | Place::LeftOut(span)) = self.notes.place(setting)?;
+        (span != Span::default()).then(|| self.source.line(span))
     }
 
     /// Whether some condition tests an attribute.

@@ -27,6 +27,7 @@ pub struct Total {
     missed: usize,
     equivalent: usize,
     pub undecided: usize,
+    failing: usize,
 }
 
 impl Total {
@@ -37,6 +38,7 @@ impl Total {
             missed: sum(|one| one.missed.len()),
             equivalent: sum(|one| one.equivalent),
             undecided: sum(|one| one.undecided),
+            failing: sum(|one| one.failing),
         }
     }
 
@@ -75,6 +77,9 @@ pub fn text(all: &[Covered], generated: Option<&Path>, palette: Palette, out: &m
     }
     let total = Total::of(all);
     writeln!(out, "{0}{total}{0:#}", if total.missed + total.undecided > 0 { bold } else { good })?;
+    if total.failing > 0 {
+        writeln!(out, "{bad}{} left out{bad:#}; see `gatelab check`", counted(total.failing, "failing row"))?;
+    }
     match generated.zip(all.first()) {
         Some((file, first)) => {
             let scenarios = counted(first.coverage.scenarios.len(), "scenario");

@@ -19,7 +19,7 @@ fn paragraphs(text: &str) -> String {
     text.lines().map(prose).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
-/// In a `quiz`, names appear only with the answers, and each question says what the policy asks.
+/// In a `quiz`, names appear only with the answers.
 pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -> io::Result<()> {
     let policy = &table.lens.policy.policy;
     writeln!(out, "# {}", prose(policy.name.as_deref().unwrap_or("Scenarios")))?;
@@ -52,7 +52,7 @@ pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -
             "{}",
             rows(slide).iter().map(|row| format!("\n- {}", prose(&lesson::labels(row).join(", ")))).collect::<String>()
         )?;
-        if let Some(explanation) = row.explain().filter(|_| quiz) {
+        if let Some(explanation) = row.explain() {
             let demands =
                 lesson::gates(&explanation).into_iter().map(|stage| format!("{stage}: {}", explanation.demand(stage)));
             writeln!(

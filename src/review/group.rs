@@ -243,6 +243,12 @@ impl Group {
         self.causes().1.iter().any(falls_short).then_some(judgement)
     }
 
+    /// `wrong` or `partly wrong`. Empty if it has no verdict.
+    pub fn verdict(&self) -> String {
+        let partly = if self.partial_verdict().is_some() { "partly " } else { "" };
+        self.ruling().map(|ruling| format!("{partly}{ruling}")).unwrap_or_default()
+    }
+
     pub fn note(&self) -> String {
         self.judgements.iter().filter_map(|judgement| judgement.note.as_deref()).collect::<Vec<_>>().join(" ")
     }

@@ -67,7 +67,7 @@ impl Pile {
 pub struct Overflow {
     pub piles: Vec<Pile>,
     pub timeline: Timeline,
-    /// The first of their callers.
+    /// Their callers, up to `MOST_KNOWN`.
     known: HashSet<u64>,
 }
 

@@ -18,7 +18,7 @@ use crate::table::{MAX_ROWS, Row, Table};
 
 /// Invalid lines past these are only counted.
 pub const MOST_INVALID: usize = 1000;
-/// A group that is frequent in one block would be kept whole in the end, so there is this many times the room for it.
+/// Frequent groups have this many times the room, since they would be kept whole in the end anyway.
 const ROOM_IF_FREQUENT: usize = 64;
 
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub struct Tally {
     pub written: Vec<[usize; Status::ALL.len()]>,
     pub groups: HashMap<Key, Box<Group>>,
     pub roster: Roster,
-    /// How many groups it may hold. The rows of any others are set aside.
+    /// How many groups it takes in, frequent or not. The rows of any others are set aside.
     pub room: usize,
     /// How many groups have had a second row since this was last looked at.
     pub recurring: usize,

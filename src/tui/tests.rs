@@ -258,14 +258,15 @@ fn undo_takes_back_accepts_and_edits_in_turn_and_spares_a_file_that_has_changed(
     let mut bench = Bench::new(&[("policy.yaml", "trustAdmission: {}"), ("a.yaml", suite)], (80, 24));
     let text = |bench: &mut Bench| std::fs::read_to_string(bench.folder.path().join("a.yaml")).unwrap();
     let once = text(bench.press("a"));
-    let twice = text(bench.press("Ga2/policyMode\rl1"));
+    let twice = text(bench.press("Ga2/policyMode\rlhl1"));
     assert!(bench.app.data.is_dirty() && once != suite && twice != once);
-    assert_eq!(text(bench.press("u")), twice);
+    assert_eq!(text(bench.press("u2uu1")), twice);
     assert!(!bench.app.data.is_dirty());
     assert_eq!(text(bench.press("u").shows("Undone: the accept of n")), once);
     assert_eq!(text(bench.press("u")), suite);
     bench.press("u").shows("nothing to undo");
 
-    let edited = text(bench.press("ga")) + "# more\n";
+    assert_eq!(text(bench.press("a")), once, "the cursor is back on its row");
+    let edited = once + "# more\n";
     assert_eq!(text(bench.save("a.yaml", &edited).press("u").shows("has been edited since")), edited);
 }

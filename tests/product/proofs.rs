@@ -246,6 +246,13 @@ fn generated_scenarios_close_the_gap_and_overwrite_nothing() {
 }
 
 #[test]
+fn coverage_says_that_failing_rows_are_left_out() {
+    let folder = Folder::with(POLICY, SUITE.replace("expect: allowed", "expect: blocked"));
+    folder.run("coverage").exits(0).says("1 failing row left out");
+    assert_eq!(folder.run("coverage --format json").json()["failing"], 1);
+}
+
+#[test]
 fn a_change_that_alters_no_decision_is_equivalent() {
     let result =
         Folder::with(POLICY.replace("[review]", "[review, REVIEW]"), SUITE).run("coverage --format json").json();

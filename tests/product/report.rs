@@ -164,3 +164,20 @@ fn groups_have_the_same_order_and_ids_in_every_run() {
     assert_eq!(groups.iter().map(|group| group["example"]["caller"].as_str().unwrap()).collect::<String>(), "eadbc");
     assert_eq!(groups[0]["id"], "605d44ae0f5c");
 }
+
+#[test]
+fn a_verdict_that_stands_for_only_some_numbers_says_so_in_every_format() {
+    let folder = with_log(&[(r#"{"tokens": 60}"#, 1), (r#"{"tokens": 90}"#, 1)]);
+    folder.write("policy.yaml", "rules: [{id: r, when: {tokens: {above: 50}}, then: block}]");
+    for (tokens, is_partial) in [(60, true), (90, false)] {
+        folder.write(
+            "reviewed.yaml",
+            format!("- {{name: n, request: {{tokens: {tokens}}}, expect: {{admitted: true}}}}"),
+        );
+        for format in ["text", "markdown", "csv", "html"] {
+            let report = folder.run(&format!("report --format {format}")).says("wrong");
+            assert_eq!(report.out.contains("partly wrong"), is_partial, "{format}");
+        }
+        assert_eq!(folder.run("report --format json").json()["groups"][0]["partly"], is_partial);
+    }
+}

@@ -40,6 +40,8 @@ pub struct Coverage {
     pub equivalent: usize,
     /// The changes that there was no time for.
     pub undecided: usize,
+    /// The rows that fail already, and so can notice nothing.
+    pub failing: usize,
     /// Scenarios that catch all of `missed`.
     pub scenarios: Vec<NewScenario>,
 }
@@ -53,12 +55,13 @@ pub struct Missed {
     pub witness: Request,
 }
 
-/// Tries each change on the rows that match `filter` and pass. A row that fails already can notice nothing.
+/// Tries each change on the rows that match `filter` and pass.
 pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
     let (file, as_if) = (&table.lens.policy, table.lens.as_if());
     let policy = &file.policy;
     let selection = table.select(filter, Sort::File);
     let rows = selection.iter().map(|id| table.row(id));
+    let failing = rows.clone().filter(|row| row.passed() == Some(false)).count();
     let rows = Rows::new(policy, rows.filter(|row| row.passed() == Some(true)).collect());
     let space = Space::new(&[policy], &[], budget);
     let mut trial = Trial {
@@ -69,7 +72,7 @@ pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
         search: Search::new(&space, policy, as_if, budget),
         copies: vec![policy.clone(); rayon::current_num_threads().min(MOST_THREADS)],
         names: HashSet::new(),
-        coverage: Coverage::default(),
+        coverage: Coverage { failing, ..Coverage::default() },
     };
     let mut round = Vec::new();
     mutation::each(policy, &mut |make| {

@@ -77,8 +77,9 @@ impl<'a> Edit<'a> {
         let suspects = before.failed | reach | self.switched | reopened;
         let case = Case::for_stages(self.new, facts, suspects);
         let verdict = evaluate::<false>(self.new, &case, own_mode.or(self.as_if), suspects, |_, _| {});
-        // Any verdict shows whether there are rules.
-        Verdict { checked: verdict.checked | before.checked & !(suspects | Stage::Rules.bit()), ..verdict }
+        // Other stages may have been passed over, and run as they did. But the rules may be gone.
+        let kept = before.checked & !(suspects | Stage::Rules.bit());
+        Verdict { checked: verdict.checked | kept, ..verdict }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::engine::{
     Profiles, Rule, Rules, Stage, TargetLimits, Trust, TrustGate,
 };
 
+/// Up to so many edited profiles are always looked up by name.
 const MANY: usize = 10;
 
 pub struct Touch {
@@ -50,6 +51,7 @@ impl Requests {
 /// overlooked.
 pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     let Policy { name: _, description: _, trust, agents, environment, environments, rules, assume } = new;
+    // The rules' bit also tells `Edit::judge` that a gate's `when` may answer otherwise.
     let with_rules = |fact, stage: Stage| stage.bit() | Stage::Rules.bit_if(new.conditions().any(|it| it.reads(fact)));
     let mut all = Vec::new();
     let mut touch =

@@ -143,6 +143,11 @@ impl Draft {
         Ok(())
     }
 
+    /// How many can be undone.
+    pub fn edits(&self) -> usize {
+        self.at
+    }
+
     /// Steps back or forth through the history. Returns whether there was a step to take.
     pub fn travel(&mut self, steps: isize) -> bool {
         let to = self.at.checked_add_signed(steps).filter(|to| *to < self.history.len());

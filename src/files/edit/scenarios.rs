@@ -24,6 +24,7 @@ pub struct Rewrite {
 impl Rewrite {
     /// Puts the earlier text back, unless the file has changed again.
     pub fn undo(&self) -> Result<()> {
+        let _lock = lock_folder(&self.after.path);
         ensure!(read(&self.after.path)?.text() == self.after.text(), "the file has been edited since");
         save(&self.after, self.before.text())
     }
@@ -73,10 +74,14 @@ pub fn change<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -
     rewrite(path, blank, change).map(|(result, _)| result)
 }
 
-/// The folder is locked meanwhile, so two workbenches never overwrite each other's change.
+/// Keeps two workbenches from overwriting each other's change. Not every system can lock a folder, but `save` still
+/// refuses to write over a change that it has not seen.
+fn lock_folder(file: &Path) -> Option<File> {
+    File::open(folder_of(file)).inspect(|folder| _ = folder.lock()).ok()
+}
+
 fn rewrite<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -> Result<T>) -> Result<(T, Rewrite)> {
-    // Not every system can lock a folder. `save` still refuses to write over a change that it has not seen.
-    let _lock = File::open(folder_of(path)).inspect(|folder| _ = folder.lock());
+    let _lock = lock_folder(path);
     let exists = path.symlink_metadata().is_ok();
     let source = if exists { read(path)? } else { Source::new(path, blank) };
     let documents = source.documents().map_err(|mistakes| anyhow::anyhow!("{}: {mistakes}", path.display()))?;

@@ -90,8 +90,10 @@ fn section(report: &Report, section: &Section, out: &mut dyn Write) -> io::Resul
     write_groups(section, out, |group, out| {
         let shape =
             review.period.map(|period| chart("spark", period, 42, &[(&group.timeline, fill)]).0).unwrap_or_default();
-        let ruling =
-            group.ruling().map(|ruling| format!("<b class='verdict {ruling}'>{ruling}</b>")).unwrap_or_default();
+        let ruling = group
+            .ruling()
+            .map(|ruling| format!("<b class='verdict {ruling}'>{}</b>", group.verdict()))
+            .unwrap_or_default();
         let from = Some(group.callers.some(8))
             .filter(|callers| !callers.is_empty())
             .map(|callers| format!("from {callers} · "))

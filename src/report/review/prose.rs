@@ -23,11 +23,11 @@ fn sizes(section: &Section, requests: usize) -> String {
 
 /// `wrong: it is our nightly job`
 fn verdict(group: &Group) -> String {
-    let parts = [
-        group.ruling().map(|ruling| ruling.to_string()),
-        Some(one_line(&group.note())).filter(|note| !note.is_empty()),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
+    [group.verdict(), one_line(&group.note())]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(": ")
 }
 
 pub fn text(report: &Report, Palette { good, bad, bold, dim }: Palette, out: &mut dyn Write) -> io::Result<()> {

@@ -1,19 +1,19 @@
 //! Writing a row's decision into its `expect`, and taking that back.
 
-use std::sync::Arc;
-
 use anyhow::{Result, bail};
 
+use crate::files::edit::draft::Draft;
 use crate::files::edit::scenarios::{self, Rewrite};
-use crate::files::{PolicyFile, emit};
+use crate::files::emit;
 use crate::table::{Row, Sort};
 use crate::tui::app::App;
 
 pub struct Accepted {
     rewrite: Rewrite,
     name: String,
-    /// Tells whether the draft has been edited since.
-    policy: Arc<PolicyFile>,
+    cursor: usize,
+    /// Those of the draft that came before it.
+    edits: usize,
 }
 
 impl App {
@@ -22,27 +22,32 @@ impl App {
         if row.passed() == Some(true) {
             return self.tell("This row already expects its decision");
         }
-        let (done, accepted) = match accept(&row) {
+        let (done, rewrite) = match accept(&row) {
             Ok(result) => result,
             Err(error) => return self.warn(format!("Not accepted: {error:#}")),
         };
+        let (name, cursor, edits) = (row.name().into(), self.views.grid.cursor.at, self.draft_edits());
         // A row that is split off comes last of its matrix.
         let split = row.scenario().filter(|_| self.data.sort == Sort::File && self.data.query.is_empty());
         self.views.grid.cursor.at += split.map_or(0, |(scenario, at)| scenario.matrix.rows() - 1 - at);
-        self.views.accepted.push(accepted);
-        let more = if self.data.is_dirty() { ", as the draft decides; Ctrl-S saves the draft" } else { "; u undoes" };
-        self.tell(done + more);
+        self.views.accepted.push(Accepted { rewrite, name, cursor, edits });
+        let draft = if self.data.is_dirty() { ", as the unsaved draft decides" } else { "" };
+        self.tell(format!("{done}{draft}; u undoes"));
+    }
+
+    fn draft_edits(&self) -> usize {
+        self.data.draft().map_or(0, Draft::edits)
     }
 
     /// Takes back the last accept, unless the draft has a later edit. Returns whether there was one to try.
-    pub fn undo_accept(&mut self, may_undo_draft: bool) -> bool {
-        let is_latest = |it: &mut Accepted| self.data.policy().is_some_and(|now| Arc::ptr_eq(now, &it.policy));
-        let Some(Accepted { rewrite, name, .. }) = self.views.accepted.pop_if(|it| !may_undo_draft || is_latest(it))
-        else {
-            return false;
-        };
-        match rewrite.undo() {
-            Ok(()) => self.tell(format!("Undone: the accept of {name}")),
+    pub fn undo_accept(&mut self) -> bool {
+        let edits = self.draft_edits();
+        let Some(last) = self.views.accepted.pop_if(|last| last.edits >= edits) else { return false };
+        match last.rewrite.undo() {
+            Ok(()) => {
+                self.views.grid.cursor.at = last.cursor;
+                self.tell(format!("Undone: the accept of {}", last.name));
+            }
             Err(error) => self.warn(format!("The accept was not undone: {error:#}")),
         }
         self.catch_up();
@@ -50,7 +55,7 @@ impl App {
     }
 }
 
-fn accept(row: &Row) -> Result<(String, Accepted)> {
+fn accept(row: &Row) -> Result<(String, Rewrite)> {
     let Some((scenario, at)) = row.scenario() else {
         bail!("a log holds no expectations; press i, then Ctrl-S, to make this a scenario")
     };
@@ -64,6 +69,5 @@ fn accept(row: &Row) -> Result<(String, Accepted)> {
     let rewrite = scenarios::accept(&row.sheet().path, &scenario.name, &places, &expect)?;
     let was = row.expectation().map(|was| format!(", and no longer {was}")).unwrap_or_default();
     let split = if scenario.matrix.rows() > 1 { "; split off from its matrix" } else { "" };
-    let accepted = Accepted { rewrite, name: row.name().into(), policy: row.lens().policy.clone() };
-    Ok((format!("Now expects {expect}{was}{split}"), accepted))
+    Ok((format!("Now expects {expect}{was}{split}"), rewrite))
 }

@@ -6,7 +6,7 @@ use super::list::{self, Bookmark, Entry};
 use crate::files::workspace::REVIEWED;
 use crate::review::Group;
 use crate::review::verdicts::{self, Mark, Ruling, Say};
-use crate::text::counted;
+use crate::text::{counted, one_line};
 use crate::tui::app::App;
 use crate::tui::overlay::{Dialog, Overlay, Prompt, Typed, deed};
 use crate::tui::widgets::field::Field;
@@ -23,6 +23,10 @@ fn groups_of<'a>((section, group): Entry<'a>, say: Option<Say>) -> Box<dyn Itera
         (None, Some(Say::Note(_))) => Box::new(all.filter(|group| group.note().is_empty())),
         (None, None) => Box::new(section.groups.annotated().map(Cow::Borrowed)),
     }
+}
+
+fn title_of((section, group): Entry) -> String {
+    group.or_else(|| section.only_group()).map_or_else(|| section.title(), |group| group.label())
 }
 
 impl App {
@@ -65,8 +69,9 @@ impl App {
                 let was =
                     earlier.filter(|earlier| *earlier != ruling).map(|earlier| format!(" and no longer {earlier}"));
                 let groups = counted(groups, "group");
+                let hidden = if self.data.query.is_empty() { "" } else { ", with any rows that the filter hides" };
                 self.tell(format!(
-                    "{groups} judged {ruling}{}, in {REVIEWED}; u takes it back",
+                    "{groups} judged {ruling}{}{hidden}, in {REVIEWED}; u takes it back",
                     was.unwrap_or_default()
                 ));
                 self.move_on(ruling);
@@ -88,9 +93,9 @@ impl App {
         let list = &mut self.views.review.list;
         let ruling = just_judged.filter(|(line, _)| list.go_to(line)).map(|(_, ruling)| ruling);
         let Some(((section, group), line)) = list.selected().zip(list.bookmark()) else { return };
-        let (title, note) = group
-            .or_else(|| section.only_group())
-            .map_or((section.title(), String::new()), |group| (group.label(), crate::text::one_line(&group.note())));
+        let group = group.or_else(|| section.only_group());
+        let note = group.as_ref().map(|group| one_line(&group.note())).unwrap_or_default();
+        let title = title_of((section, group));
         let listener = move |app: &mut App, typed: Typed| {
             match typed {
                 Typed::SoFar(_) => return Ok(()),
@@ -112,10 +117,10 @@ impl App {
     /// Undoes this session's last verdict or, with none left, offers to remove the selected line's.
     pub(super) fn take_back(&mut self) {
         let Some((step, line, what)) = self.views.review.history.pop() else { return self.offer_to_remove() };
-        self.views.review.list.go_to(&line);
+        let is_selected = self.views.review.list.go_to(&line);
         let marks = step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
         let groups = marks.map(|marks| self.take_in(marks));
-        self.taken_back(what, groups);
+        self.taken_back(what, is_selected, groups);
     }
 
     /// They may be another reviewer's work, and one `u` too many must not lose it.
@@ -127,12 +132,12 @@ impl App {
         let found = [(verdicts, "verdict"), (notes, "note")].into_iter().filter(|(count, _)| *count > 0);
         let found: Vec<_> = found.map(|(count, what)| counted(count, what)).collect();
         let Some(line) = list.bookmark().filter(|_| !found.is_empty()) else {
-            return self.taken_back("verdict", Err("there is no verdict here".into()));
+            return self.taken_back("verdict", true, Err("there is no verdict here".into()));
         };
         let remove = deed(move |app| {
             let groups = if app.views.review.list.go_to(&line) { app.say(None) } else { Err(GONE.into()) };
             app.views.review.history.clear();
-            app.taken_back(if verdicts > 0 { "verdict" } else { "note" }, groups);
+            app.taken_back(if verdicts > 0 { "verdict" } else { "note" }, true, groups);
         });
         if self.may_write() {
             let text = format!("This line has {} from earlier, in {REVIEWED}.", found.join(" and "));
@@ -141,9 +146,14 @@ impl App {
         }
     }
 
-    fn taken_back(&mut self, what: &str, groups: Result<usize, String>) {
+    /// `is_selected` if the cursor is on the line that it was said of.
+    fn taken_back(&mut self, what: &str, is_selected: bool, groups: Result<usize, String>) {
         match groups {
-            Ok(groups) => self.tell(format!("Taken back: {}", counted(groups, what))),
+            Ok(groups) => {
+                let line = self.views.review.list.selected().filter(|_| is_selected);
+                let on = line.map(|line| format!(" on {}", title_of(line))).unwrap_or_default();
+                self.tell(format!("Taken back: {}{on}", counted(groups, what)))
+            }
             Err(error) => self.warn(format!("Nothing was taken back: {error}")),
         }
     }

@@ -185,7 +185,13 @@ fn a_verdict_given_under_a_filter_says_which_numbers_it_is_about() {
     let log = [55, 70, 90].map(|tokens| format!("{{\"tokens\": {tokens}}}\n")).concat();
     for (keys, part) in [("tokens>60\ra", Some("70–90")), ("tokens<80\rx", Some("55–70")), ("tokens>60\rx", None)] {
         let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
-        bench.press("3/").press(keys).lacks("partly").press("\x1b").shows("tokens 55–90");
+        bench
+            .press("3/")
+            .press(keys)
+            .shows("that the filter hides")
+            .lacks("partly")
+            .press("\x1b")
+            .shows("tokens 55–90");
         match part {
             Some(part) => bench.shows("partly: tokens 55–90").shows(&format!("given only on tokens {part}")),
             None => bench.lacks("partly"),
@@ -195,7 +201,11 @@ fn a_verdict_given_under_a_filter_says_which_numbers_it_is_about() {
 
 #[test]
 fn undo_says_what_it_took_back() {
-    week((120, 40)).press("xmhi\ru").shows("Taken back: 1 note").press("u").shows("Taken back: 1 verdict");
+    week((120, 40))
+        .press("xmhi\ru")
+        .shows("Taken back: 1 note")
+        .press("u")
+        .shows("Taken back: 1 verdict on intent reindex");
 }
 
 #[test]

@@ -33,7 +33,9 @@ fn stepped(number: f64, up: bool) -> f64 {
 }
 
 fn condition(text: &str) -> Result<Tree, String> {
-    Tree::typed(&if text.starts_with(['{', '[']) { text.into() } else { format!("{{{text}}}") })
+    Tree::typed(&if text.starts_with(['{', '[']) { text.into() } else { format!("{{{text}}}") }).map_err(|problem| {
+        if text.contains(['<', '>']) { "write a limit as in `tokens: {above: 500}`".into() } else { problem }
+    })
 }
 
 impl App {
@@ -211,12 +213,11 @@ impl App {
     }
 
     pub fn travel(&mut self, action: Action) {
-        // Outside Tune, one `u` too many would quietly revert the saved policy.
-        let may_undo_draft = self.views.tab == Tab::Tune || self.data.is_dirty();
-        if action == Action::Undo && self.undo_accept(may_undo_draft) {
+        if action == Action::Undo && self.undo_accept() {
             return;
         }
-        if action == Action::Undo && !may_undo_draft {
+        // Outside Tune, one `u` too many would quietly revert the saved policy.
+        if action == Action::Undo && self.views.tab != Tab::Tune && !self.data.is_dirty() {
             return self.warn("There is nothing to undo here; a saved edit is undone in Tune");
         }
         if self.data.with_draft(|draft| draft.travel(if action == Action::Undo { -1 } else { 1 })) != Some(true) {

@@ -187,3 +187,12 @@ fn a_setting_is_found_inside_a_folded_profile() {
     bench.press("2").press("/maxTokens\r→\x13\r");
     assert_eq!(bench.read("policy.yaml"), policy.replace("2000", "2100"));
 }
+
+#[test]
+fn a_new_rule_has_no_line_until_it_is_saved() {
+    let files = [("policy.yaml", "# mine\ntrustAdmission: {}"), ("a.yaml", "- {name: a, request: {tokens: 9}}")];
+    let mut bench = Bench::new(&files, (160, 50));
+    bench.press("2").find("add a rule").press("\rbig\rtokens: >5").shows("{above: 500}");
+    bench.press("\x15tokens: {above: 5}\r1").shows("BLOCKED").lacks("policy.yaml:");
+    bench.press("\x13\r").shows("policy.yaml:");
+}
