@@ -95,8 +95,9 @@ impl Columns {
         }
         let leaves = |columns: usize| width >= MARKS + wanted.min(30) + decision + stage + 4 + columns;
         let (strip, aligned) = (leaves(STRIP_HEADING.len() + EASY_REASON), leaves(LEAST_REASON));
-        let (decision, stage) =
-            if aligned { (decision + 2, stage + 2) } else { ("Decision  ".len(), stage.min(7) + 2) };
+        // In a dry run, that decision is too common to stick out.
+        let short = if counts.status(Status::WouldBlock) > 0 { "WOULD BLOCK " } else { "Decision  " };
+        let (decision, stage) = if aligned { (decision + 2, stage + 2) } else { (short.len(), stage.min(7) + 2) };
         let room = width.saturating_sub(MARKS + decision + stage + if strip { STRIP_HEADING.len() } else { 0 });
         let name = wanted
             .min((room * 2 / 5).max(room.saturating_sub(EASY_REASON)).max(room.saturating_sub(LEAST_REASON).min(30)));

@@ -69,7 +69,7 @@ impl App {
                 let was =
                     earlier.filter(|earlier| *earlier != ruling).map(|earlier| format!(" and no longer {earlier}"));
                 let groups = counted(groups, "group");
-                let hidden = if self.data.query.is_empty() { "" } else { ", with any rows that the filter hides" };
+                let hidden = if self.data.query.is_empty() { "" } else { ", hidden rows too" };
                 self.tell(format!(
                     "{groups} judged {ruling}{}{hidden}, in {REVIEWED}; u takes it back",
                     was.unwrap_or_default()
@@ -151,7 +151,7 @@ impl App {
         match groups {
             Ok(groups) => {
                 let line = self.views.review.list.selected().filter(|_| is_selected);
-                let on = line.map(|line| format!(" on {}", title_of(line))).unwrap_or_default();
+                let on = line.map(|line| format!(" on “{}”", title_of(line))).unwrap_or_default();
                 self.tell(format!("Taken back: {}{on}", counted(groups, what)))
             }
             Err(error) => self.warn(format!("Nothing was taken back: {error}")),

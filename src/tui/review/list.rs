@@ -102,7 +102,11 @@ impl List {
         rayon::spawn(move || drop(earlier));
         self.lay_out();
         match was {
-            Some(was) => _ = self.go_to(&was),
+            Some(was) => {
+                // If its section is gone, the line with its number would be any at all.
+                self.cursor.at = 0;
+                self.go_to(&was);
+            }
             None => self.cursor.at = self.next_open(0, true).filter(|_| is_resumed).unwrap_or(self.cursor.at),
         }
     }

@@ -185,13 +185,7 @@ fn a_verdict_given_under_a_filter_says_which_numbers_it_is_about() {
     let log = [55, 70, 90].map(|tokens| format!("{{\"tokens\": {tokens}}}\n")).concat();
     for (keys, part) in [("tokens>60\ra", Some("70–90")), ("tokens<80\rx", Some("55–70")), ("tokens>60\rx", None)] {
         let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
-        bench
-            .press("3/")
-            .press(keys)
-            .shows("that the filter hides")
-            .lacks("partly")
-            .press("\x1b")
-            .shows("tokens 55–90");
+        bench.press("3/").press(keys).shows("hidden rows too").lacks("partly").press("\x1b").shows("tokens 55–90");
         match part {
             Some(part) => bench.shows("partly: tokens 55–90").shows(&format!("given only on tokens {part}")),
             None => bench.lacks("partly"),
@@ -205,7 +199,7 @@ fn undo_says_what_it_took_back() {
         .press("xmhi\ru")
         .shows("Taken back: 1 note")
         .press("u")
-        .shows("Taken back: 1 verdict on intent reindex");
+        .shows("Taken back: 1 verdict on “intent reindex”");
 }
 
 #[test]
@@ -215,4 +209,10 @@ fn undo_asks_before_it_removes_what_was_said_earlier() {
     bench.save("reviewed.yaml", &earlier).press("gu").shows("1 verdict and 1 note from earlier");
     assert_eq!(bench.press("u\x1b").read("reviewed.yaml"), earlier);
     bench.press("uy").shows("Taken back: 1 verdict").shows("0 of 5 groups judged");
+}
+
+#[test]
+fn a_filter_that_hides_the_selected_code_puts_the_cursor_at_the_top() {
+    let mut bench = week((120, 40));
+    assert!(bench.press("gjjjj/caller:nightly\rx").read("reviewed.yaml").contains("name: intent reindex"));
 }
