@@ -14,8 +14,10 @@ use crate::analysis::proof::{Bit, Reading, Space, shrink_roughly};
 use crate::analysis::{Budget, Undecided};
 use crate::engine::{Attribute, Condition, Fact, Name, NameList, Policy, Request, Setting, Status, Subject, Word};
 
+/// With so many checks in the way, any witness will do, and the plainest is not looked for.
+const FEW_OBSTACLES: usize = 4;
 /// How many checks may join an excerpt before the whole policy is the quicker way.
-const MOST_OBSTACLES: usize = 4;
+const MOST_OBSTACLES: usize = 24;
 /// How many of the latest requests that get in are kept.
 const LATEST: usize = 4;
 
@@ -76,7 +78,12 @@ impl Guesser {
                     None => Lead::Equivalent,
                     hint => self.follow(hint, pair),
                 };
-                let Lead::Hint(Some(hint)) = &lead else { break };
+                let Lead::Hint(Some(hint)) = &mut lead else { break };
+                if obstacles.len() >= FEW_OBSTACLES
+                    && let Some(faults) = self.candidates(hint, pair).filter_map(|request| pair.faults(&request)).min()
+                {
+                    return Ok(self.follow(Some(Hint { faults, ..std::mem::take(hint) }), pair));
+                }
                 if extent == Extent::Alone || obstacles.len() == MOST_OBSTACLES {
                     break;
                 }
@@ -85,20 +92,17 @@ impl Guesser {
                 obstacles.push(obstacle);
             }
         }
-        // Where so much is in the way, the plainest witness is not worth a proof over the whole policy.
-        if let Lead::Hint(Some(hint)) = &mut lead
-            && obstacles.len() == MOST_OBSTACLES
-            && let Some(faults) = self.candidates(hint, pair).filter_map(|request| pair.faults(&request)).min()
-        {
-            return Ok(self.follow(Some(Hint { faults, ..std::mem::take(hint) }), pair));
-        }
         Ok(lead)
     }
 
     pub fn follow(&self, hint: Option<Hint>, pair: Pair) -> Lead {
         let witness = hint.as_ref().and_then(|hint| {
             let shows = |request: &Request| pair.shows(request, hint.faults);
-            self.candidates(hint, pair).find(shows).map(|request| shrink_roughly(request, self.budget, shows))
+            // A change that widens a rule may refuse one that gets in, just as it is.
+            self.candidates(hint, pair)
+                .chain(self.latest.iter().cloned())
+                .find(shows)
+                .map(|request| shrink_roughly(request, self.budget, shows))
         });
         witness.map_or(Lead::Hint(hint), Lead::Witness)
     }
