@@ -7,7 +7,7 @@ use crate::support::Folder;
 
 type Shape = fn(usize) -> Value;
 
-const SHAPES: [(&str, Shape); 10] = [
+const SHAPES: [(&str, Shape); 12] = [
     ("peers", peers),
     ("agents", agents),
     ("environments and boundaries", environments),
@@ -18,6 +18,14 @@ const SHAPES: [(&str, Shape); 10] = [
     }),
     ("rules with patterns", |size| rules(size, |n| json!({"caller": format!("c{n}/*")}))),
     ("tiers", |size| rules(size, |n| json!({"tokens": {"above": 10 * (size - n), "present": true}}))),
+    ("bands", |size| rules(size, |n| json!({"tokens": {"above": 10 * n, "atMost": 10 * n + 10}}))),
+    ("overlapping bands in no order", |size| {
+        rules(size, |n| {
+            let mut random = fastrand::Rng::with_seed(n as u64);
+            let start = random.usize(..10 * size);
+            json!({"tokens": {"above": start, "below": start + random.usize(5..100), "present": true}})
+        })
+    }),
     ("clauses", |size| {
         rules(1, |_| (0..size).map(|n| json!({"caller": format!("c{n}"), "target": format!("t{n}")})).collect())
     }),

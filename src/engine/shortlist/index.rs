@@ -45,7 +45,7 @@ impl Index {
         Some(Self { subject: subject.clone(), by, all, if_missing, fallback })
     }
 
-    /// The places whose clauses could be `floor` or better. Those that a pattern leads to are added to `strays`.
+    /// The places whose clauses could be `floor` or better. Those that come in no order are added to `strays`.
     #[inline(always)]
     pub fn find(&self, floor: Truth, facts: &Facts, strays: &mut Vec<u32>) -> &[u32] {
         let mut index = self;
@@ -58,7 +58,14 @@ impl Index {
                     }
                     plain.get(name).map_or(&[], Vec::as_slice)
                 }
-                (Some(Value::Number(number)), By::Number(spans), _) => &index.all[spans.around(number)],
+                (Some(Value::Number(number)), By::Number(spans), _) => {
+                    let places = spans.around(number.as_f64());
+                    if !spans.is_as_written {
+                        strays.extend(places);
+                        return &[];
+                    }
+                    places
+                }
                 _ if floor == Truth::Yes => &[],
                 (None, _, None) => &index.if_missing,
                 (None, _, Some(fallback)) => {

@@ -1,8 +1,9 @@
-//! Ranges of numbers in the order written, searched for the first and the last that could hold a number.
+//! Ranges of numbers, searched for the first and the last that could hold a number.
 
-use std::ops::Range;
+use crate::engine::{Bound, Test, TestKind, Values};
 
-use crate::engine::{Bound, Number, Test, TestKind, Values};
+/// Places that are out of order must be sorted for each request, which pays only if they are this many times fewer.
+const WORTH_SORTING: usize = 8;
 
 /// The least and the most. They are rounded and both are included, so a span may hold a number too many.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +33,9 @@ impl Span {
 /// can be searched by halves.
 #[derive(Clone, Debug)]
 pub struct Spans {
+    /// In the order written or, as for narrow bands in no order, by where they start.
+    places: Vec<u32>,
+    pub is_as_written: bool,
     up_to: Vec<Span>,
     from: Vec<Span>,
 }
@@ -40,18 +44,29 @@ impl Spans {
     /// Spans that share a place count as one.
     pub fn new(spans: Vec<(u32, Span)>) -> Self {
         let places = spans.chunk_by(|a, b| a.0 == b.0);
-        let own: Vec<_> = places.filter_map(|place| place.iter().map(|(_, span)| *span).reduce(Span::hull)).collect();
-        let (mut up_to, mut from) = (own.clone(), own);
-        (1..up_to.len()).for_each(|at| up_to[at] = up_to[at].hull(up_to[at - 1]));
-        (1..from.len()).rev().for_each(|at| from[at - 1] = from[at - 1].hull(from[at]));
-        Self { up_to, from }
+        let hull = |place: &[(u32, Span)]| place.iter().copied().reduce(|(at, a), (_, b)| (at, a.hull(b)));
+        let mut own: Vec<_> = places.filter_map(hull).collect();
+        let written = Self::of(&own, true);
+        own.sort_by(|(_, a), (_, b)| a.0.total_cmp(&b.0));
+        let sorted = Self::of(&own, false);
+        let ends = own.iter().flat_map(|(_, span)| [span.0, span.1]).filter(|end| end.is_finite());
+        let found = |spans: &Self| ends.clone().map(|end| spans.around(end).len()).sum::<usize>();
+        if found(&sorted) * WORTH_SORTING < found(&written) { sorted } else { written }
     }
 
-    /// No span outside these holds the number. If the spans are tiers in order, all inside do.
+    fn of(spans: &[(u32, Span)], is_as_written: bool) -> Self {
+        let (places, mut up_to): (_, Vec<_>) = spans.iter().copied().unzip();
+        let mut from = up_to.clone();
+        (1..up_to.len()).for_each(|at| up_to[at] = up_to[at].hull(up_to[at - 1]));
+        (1..from.len()).rev().for_each(|at| from[at - 1] = from[at - 1].hull(from[at]));
+        Self { places, is_as_written, up_to, from }
+    }
+
+    /// No other place's span holds the number. If the spans are tiers in order, all of these do.
     #[inline]
-    pub fn around(&self, number: Number) -> Range<usize> {
-        let holds = |span: &Span| (span.0..=span.1).contains(&number.as_f64());
+    pub fn around(&self, number: f64) -> &[u32] {
+        let holds = |span: &Span| (span.0..=span.1).contains(&number);
         let start = self.up_to.partition_point(|span| !holds(span));
-        start..start + self.from[start..].partition_point(holds)
+        &self.places[start..start + self.from[start..].partition_point(holds)]
     }
 }

@@ -97,11 +97,12 @@ fn every_clause_that_could_hold_is_visited_once_and_in_order() {
 #[test]
 fn names_patterns_tiers_and_attributes_each_rule_out_the_rest_but_for_an_edited_place() {
     type Clause = fn(u32) -> String;
-    let shapes: [(Clause, _); 5] = [
+    let shapes: [(Clause, _); 6] = [
         (|n| format!("{{caller: 'c{n}/*'}}"), "caller: c40/x"),
         (|n| format!("{{caller: c{n}, target: t{n}}}"), "target: t40"),
         (|n| format!("{{caller: c{n}}}"), "caller: c40"),
         (|n| format!("{{tokens: {{above: {}, below: {}}}}}", 10 * n, 10 * n + 10), "tokens: 405"),
+        (|n| format!("{{tokens: {{above: {}, below: {}}}}}", 370 * n % 1000, 370 * n % 1000 + 10), "tokens: 805"),
         (|n| format!("{{attributes.k{n}: {{above: 5, present: true}}}}"), "attributes: {k40: 1}"),
     ];
     for (clause, text) in shapes {
@@ -110,6 +111,19 @@ fn names_patterns_tiers_and_attributes_each_rule_out_the_rest_but_for_an_edited_
             assert_eq!(visited(&shortlist, Truth::Unknown, &request(text)), expected, "{text}");
             shortlist.toggle(7);
         }
+    }
+}
+
+#[test]
+fn bands_in_no_order_are_each_visited_where_they_hold() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let bands = Vec::from_iter((0..300).map(|_| random.u32(..1000)).map(|start| start..start + 1 + start % 13));
+    let policy = policy(bands.iter().map(|it| format!("{{tokens: {{atLeast: {}, below: {}}}}}", it.start, it.end)));
+    let shortlist = shortlist(policy.rules[0].clauses(), 1);
+    for tokens in 0..1020 {
+        let places = visited(&shortlist, Truth::Unknown, &request(&format!("tokens: {tokens}")));
+        assert!(places.is_sorted_by(|a, b| a < b) && places.len() < 20, "{tokens}: {places:?}");
+        assert!((0..).zip(&bands).all(|(at, band)| !band.contains(&tokens) || places.contains(&at)), "{tokens}");
     }
 }
 
