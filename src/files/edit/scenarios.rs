@@ -1,10 +1,13 @@
 //! Edits to scenario files.
 
 use std::fs::File;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use hashbrown::HashSet;
+use sha2::digest::Output;
+use sha2::{Digest, Sha256};
 
 use super::{Step, Tree, brief, patch, read, save};
 use crate::files::emit::{self, NewScenario};
@@ -15,19 +18,37 @@ use crate::files::{Source, write};
 /// A file's scenarios as trees: one list for each document.
 pub struct Scenarios(pub Vec<Vec<Tree>>);
 
-/// A file's text before and after a change.
+/// The way back from a change to a file. Each accept keeps one, so it holds only the text that was replaced.
 pub struct Rewrite {
-    before: Source,
-    after: Source,
+    path: PathBuf,
+    /// Of the text that the change left.
+    digest: Output<Sha256>,
+    written: Range<usize>,
+    replaced: String,
 }
 
 impl Rewrite {
+    fn between([before, after]: &[Source; 2]) -> Self {
+        let (old, new) = (before.text(), after.text());
+        let start = shared_bytes(old.chars(), new.chars());
+        let end = shared_bytes(old[start..].chars().rev(), new[start..].chars().rev());
+        let (written, replaced) = (start..new.len() - end, old[start..old.len() - end].into());
+        Self { path: after.path.clone(), digest: Sha256::digest(new), written, replaced }
+    }
+
     /// Puts the earlier text back, unless the file has changed again.
     pub fn undo(&self) -> Result<()> {
-        let _lock = lock_folder(&self.after.path);
-        ensure!(read(&self.after.path)?.text() == self.after.text(), "the file has been edited since");
-        save(&self.after, self.before.text())
+        let _lock = lock_folder(&self.path);
+        let now = read(&self.path)?;
+        ensure!(Sha256::digest(now.text()) == self.digest, "the file has been edited since");
+        let mut earlier = now.text().to_owned();
+        earlier.replace_range(self.written.clone(), &self.replaced);
+        save(&now, &earlier)
     }
+}
+
+fn shared_bytes(a: impl Iterator<Item = char>, b: impl Iterator<Item = char>) -> usize {
+    a.zip(b).take_while(|(a, b)| a == b).map(|(same, _)| same.len_utf8()).sum()
 }
 
 pub fn name_of(scenario: &Tree) -> Option<&str> {
@@ -80,7 +101,8 @@ fn lock_folder(file: &Path) -> Option<File> {
     File::open(folder_of(file)).inspect(|folder| _ = folder.lock()).ok()
 }
 
-fn rewrite<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -> Result<T>) -> Result<(T, Rewrite)> {
+/// Also gives the text before and after.
+fn rewrite<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -> Result<T>) -> Result<(T, [Source; 2])> {
     let _lock = lock_folder(path);
     let exists = path.symlink_metadata().is_ok();
     let source = if exists { read(path)? } else { Source::new(path, blank) };
@@ -106,7 +128,7 @@ fn rewrite<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -> R
         write::atomically(path, |out| out.write_all(after.text().as_bytes()))
             .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    Ok((result, Rewrite { before: source, after }))
+    Ok((result, [source, after]))
 }
 
 /// Adds a scenario at the end of a file, and gives the name that it got.
@@ -146,5 +168,23 @@ pub fn accept(path: &Path, name: &str, row: &[(usize, usize)], expect: &str) -> 
         }
         Ok(())
     })
-    .map(|((), rewrite)| rewrite)
+    .map(|((), texts)| Rewrite::between(&texts))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewrite_keeps_only_what_differs_and_leads_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.yaml");
+        for (before, after, replaced) in [("aéz", "aèz", "é"), ("aa", "aaa", ""), ("aaa", "aa", "a"), ("a", "a", "")]
+        {
+            std::fs::write(&path, after).unwrap();
+            let rewrite = Rewrite::between(&[before, after].map(|text| Source::new(&path, text)));
+            rewrite.undo().unwrap();
+            assert_eq!((&*rewrite.replaced, &*std::fs::read_to_string(&path).unwrap()), (replaced, before));
+        }
+    }
 }
