@@ -51,7 +51,7 @@ pub struct Source {
     pub path: PathBuf,
     /// Its syntax.
     pub format: Format,
-    /// Each version of a draft has a copy.
+    /// Shared by the versions of a draft.
     text: Arc<String>,
     first_line: u64,
     line_starts: Arc<OnceLock<Vec<u32>>>,

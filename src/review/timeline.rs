@@ -142,6 +142,7 @@ mod tests {
             random.shuffle(&mut seconds);
             let mut parts = Timeline::default();
             seconds.chunks(random.usize(1..=length)).for_each(|part| parts.merge(&of(part)));
+            assert_eq!((parts.shift, &parts.bins), (whole.shift, &whole.bins));
             assert_eq!((parts.period, parts.spread(period, 7)), (Some(period), whole.spread(period, 7)));
             assert!((whole.spread(period, 7).iter().sum::<f64>() - length as f64).abs() < 1e-6);
         }

@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use self::touch::Touch;
 use super::pipeline::in_force;
 use super::verdict::evaluate;
-use super::{Case, Condition, Facts, Gate, Mode, Policy, Stage, Verdict};
+use super::{Case, Condition, Facts, Gate, Mode, Policy, Stage, Verdict, Word};
 
 pub(crate) struct Edit<'a> {
     new: &'a Policy,
@@ -28,14 +28,14 @@ impl<'a> Edit<'a> {
     /// Each policy comes with the mode that it is judged in, which is not Disabled.
     pub fn between((old, old_as_if): (&Policy, Option<Mode>), (new, as_if): (&'a Policy, Option<Mode>)) -> Self {
         let places: HashMap<_, _> = old.rules.iter().enumerate().map(|(at, rule)| (&rule.id, at)).collect();
-        let modes = |policy| gates(policy).map(|gate| gate.map(|(mode, _)| mode));
+        let mode = |policy, gate| running(policy, gate).map(|(mode, _)| mode);
         Self {
             new,
             as_if,
             touches: touch::all(old, new),
             switched: switched(old, new),
-            conditional: stages_of(gates(new).map(|gate| matches!(gate, Some((_, Some(_)))))),
-            keeps_modes: old_as_if == as_if && modes(old) == modes(new),
+            conditional: stages_of(|gate| matches!(running(new, gate), Some((_, Some(_))))),
+            keeps_modes: old_as_if == as_if && Gate::ALL.iter().all(|gate| mode(old, *gate) == mode(new, *gate)),
             keeps_rule_order: new.rules.iter().filter_map(|rule| places.get(&rule.id)).is_sorted(),
         }
     }
@@ -58,7 +58,7 @@ impl<'a> Edit<'a> {
     #[inline]
     pub fn keeps_together(&self, before: &Verdict) -> bool {
         let is_within = |stages: u16| before.failed & !stages == 0;
-        let [trust, environment] = GATES.map(Gate::stages);
+        let [trust, environment] = [Gate::Trust, Gate::Environment].map(Gate::stages);
         self.switched == 0
             && match before.failed {
                 // The verdict does not show whether the gate ran, and `dry_run` depends on that.
@@ -83,24 +83,22 @@ impl<'a> Edit<'a> {
     }
 }
 
-const GATES: [Gate; 2] = [Gate::Trust, Gate::Environment];
-
-/// The mode and the `when` of each gate that is on.
-fn gates(policy: &Policy) -> [Option<(Mode, Option<&Condition>)>; 2] {
-    GATES.map(|gate| policy.gate(gate).filter(|(mode, _)| in_force(*mode, None).is_some()))
+/// A gate's mode and its `when`, if it is on.
+fn running(policy: &Policy, gate: Gate) -> Option<(Mode, Option<&Condition>)> {
+    policy.gate(gate).filter(|(mode, _)| in_force(*mode, None).is_some())
 }
 
-fn stages_of(is_chosen: [bool; 2]) -> u16 {
-    GATES.into_iter().zip(is_chosen).filter(|(_, is_chosen)| *is_chosen).map(|(gate, _)| gate.stages()).sum()
+fn stages_of(is_chosen: impl Fn(Gate) -> bool) -> u16 {
+    Gate::ALL.iter().filter(|gate| is_chosen(**gate)).map(|gate| gate.stages()).sum()
 }
 
 /// The stages whose gate or waiver differs.
 fn switched(old: &Policy, new: &Policy) -> u16 {
-    let whens = |policy| gates(policy).map(|gate| gate.map(|(_, when)| when));
+    let when = |policy, gate| running(policy, gate).map(|(_, when)| when);
     let waived = |Policy { trust, agents, .. }: &Policy| {
         let gate = trust.as_ref();
         Stage::Schema.bit_if(gate.is_some_and(|gate| gate.allows_schema_mismatch(agents)))
             | Stage::Budget.bit_if(gate.is_some_and(|gate| gate.allows_budget_exceeded(agents)))
     };
-    stages_of([0, 1].map(|gate| whens(old)[gate] != whens(new)[gate])) | (waived(old) ^ waived(new))
+    stages_of(|gate| when(old, gate) != when(new, gate)) | (waived(old) ^ waived(new))
 }

@@ -47,6 +47,9 @@ impl Spans {
         let hull = |place: &[(u32, Span)]| place.iter().copied().reduce(|(at, a), (_, b)| (at, a.hull(b)));
         let mut own: Vec<_> = places.filter_map(hull).collect();
         let written = Self::of(&own, true);
+        if own.is_sorted_by(|(_, a), (_, b)| a.0.total_cmp(&b.0).is_le()) {
+            return written;
+        }
         own.sort_by(|(_, a), (_, b)| a.0.total_cmp(&b.0));
         let sorted = Self::of(&own, false);
         let ends = own.iter().flat_map(|(_, span)| [span.0, span.1]).filter(|end| end.is_finite());
