@@ -4,8 +4,8 @@ use hashbrown::HashMap;
 
 use super::verdict::evaluate;
 use super::{
-    AgentKey, Bound, Case, Check, Code, Condition, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting,
-    Stage, Status, Subject, Test, TestKind, Value, Verdict, Word,
+    AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting, Stage,
+    Status, Subject, Test, TestKind, Value, Verdict, Word,
 };
 
 /// A failed check, or one fact behind the check that came last.
@@ -123,7 +123,7 @@ pub(super) struct Tested(Vec<(Subject, Vec<Test>)>);
 impl Tested {
     pub fn by(rule: &Rule) -> Self {
         let (mut all, mut places) = (Vec::new(), HashMap::new());
-        for test in rule.when.iter().chain(&rule.unless).flat_map(Condition::tests) {
+        for test in rule.tests() {
             let at = *places.entry(&test.subject).or_insert_with(|| {
                 all.push((test.subject.clone(), Vec::new()));
                 all.len() - 1

@@ -5,8 +5,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use smol_str::SmolStr;
 
 use super::{
-    ApprovalStatus, Attribute, Attributes, Classification, Environment, Fact, Name, Number, TargetLimits, Trust, Value,
-    Word,
+    ApprovalStatus, Attribute, Attributes, Classification, Environment, Fact, Name, Number, Subject, TargetLimits,
+    Trust, Value, Word,
 };
 
 /// A set of facts, all optional. It serializes to the flat form, and has no place for a payload.
@@ -194,6 +194,14 @@ impl Request {
             _ => {}
         }
         self.set_name(fact, other.name(fact).cloned());
+    }
+
+    /// Makes one fact or attribute what it is in `other`.
+    pub(crate) fn copy(&mut self, subject: &Subject, other: &Self) {
+        match subject {
+            Subject::Fact(fact) => self.copy_fact(*fact, other),
+            Subject::Attribute(name) => self.set_attribute(name, other.extras.attributes.get(name).cloned()),
+        }
     }
 
     /// One fact in words, if the request states it. Attributes are read one by one instead.

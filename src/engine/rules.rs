@@ -47,6 +47,11 @@ pub struct Rules {
 }
 
 impl Rule {
+    /// Those of its `when`, and then those of its `unless`.
+    pub(crate) fn tests(&self) -> impl Iterator<Item = &Test> {
+        self.when.iter().chain(&self.unless).flat_map(Condition::tests)
+    }
+
     /// The clauses of its `when`. No `when` is one clause with no tests.
     pub(crate) fn clauses(&self) -> &[Vec<Test>] {
         const ALWAYS: &[Vec<Test>] = &[Vec::new()];

@@ -12,7 +12,7 @@ use super::pair::Pair;
 use super::variants::edited;
 use crate::analysis::proof::{Bit, Reading, Space, shrink_roughly};
 use crate::analysis::{Budget, Undecided};
-use crate::engine::{Attribute, Condition, Fact, Name, NameList, Policy, Request, Setting, Status, Subject, Word};
+use crate::engine::{Attribute, Fact, Name, NameList, Policy, Request, Rule, Setting, Status, Subject, Word};
 
 /// With so many checks in the way, any witness will do, and the plainest is not looked for.
 const FEW_OBSTACLES: usize = 4;
@@ -127,8 +127,7 @@ impl Guesser {
             return Ok(None);
         }
         let mut request = space.chosen();
-        let conditions = pair.policy.rules.iter().flat_map(|rule| rule.when.iter().chain(&rule.unless));
-        let tested: Vec<_> = conditions.flat_map(Condition::tests).map(|test| &test.subject).collect();
+        let tested: Vec<_> = pair.policy.rules.iter().flat_map(Rule::tests).map(|test| &test.subject).collect();
         // A request that leaves out what one rule tests is likely to fire many others.
         let states_all = !space.any(tested.iter().map(|subject| reading.lacks(subject)));
         if let Some(best) = pair.faultless(&before, &after, states_all)? {
@@ -183,12 +182,7 @@ impl Hint {
     /// Another request with the hint's facts in place of its own.
     fn over(&self, base: &Request) -> Request {
         let mut request = base.clone();
-        for subject in &self.lacks {
-            match subject {
-                Subject::Fact(fact) => request.copy_fact(*fact, &Request::default()),
-                Subject::Attribute(name) => request.set_attribute(name, None),
-            }
-        }
+        self.lacks.iter().for_each(|subject| request.copy(subject, &Request::default()));
         for &fact in Fact::ALL.iter().filter(|fact| self.request.shown(**fact).is_some()) {
             request.copy_fact(fact, &self.request);
         }

@@ -1,6 +1,6 @@
 //! The findings that take a proof.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::Found;
 use crate::analysis::proof::{self, Bit, Formula, Reading, Space, outcome_of};
@@ -14,40 +14,40 @@ use crate::text::escape;
 
 const ENFORCED: Option<Mode> = Some(Mode::Enforce);
 /// How often a batch is asked about before the whole policy is.
-const MOST_ROUNDS: usize = 3;
+const MOST_ROUNDS: usize = 24;
 
 pub(super) fn check(found: &mut Found, enforce: bool, budget: Budget) -> Result<(), Undecided> {
     let (policy, as_written) = (&found.file.policy, enforce.then_some(Mode::Enforce));
     let space = Space::new(&[policy], &[], budget);
     let whole = Proofs::new(&space, policy, (0..policy.rules.len() as u32).collect(), as_written);
-    gates(found, &whole.enforced)?;
+    let allowed = gates(found, &whole.enforced)?.unwrap_or_default();
 
-    // Other rules can only keep a rule from deciding, so the gates and a batch of rules are asked first. The rules that
-    // the evaluator then finds in the way join the batch.
+    // Other rules can only keep a rule from deciding, so the gates and a batch of rules are asked first. A rule that stays
+    // open is asked about again, with those that the evaluator has found in its way.
     let mut part = policy.clone();
     for batch in whole.places.chunks(BATCH) {
-        let mut open: Vec<_> =
-            batch.iter().copied().filter(|at| policy.rules[*at as usize].mode != Mode::Disabled).collect();
-        let mut places = BTreeSet::from_iter(open.iter().copied());
+        let on = batch.iter().copied().filter(|at| policy.rules[*at as usize].mode != Mode::Disabled);
+        let mut open: BTreeMap<_, _> = on.map(|at| (at, vec![at])).collect();
         for _ in 0..MOST_ROUNDS {
             if open.is_empty() {
                 break;
             }
+            let places = open.values().flatten().copied().collect();
             part.rules = policy.rules.only(&places);
             let space = Space::new(&[&part], &[], budget);
-            let proofs = Proofs::new(&space, &part, places.iter().copied().collect(), as_written);
-            for at in std::mem::take(&mut open) {
-                let obstacles = proofs.check_rule(found, at)?;
-                open.extend((!obstacles.is_empty()).then_some(at));
-                places.extend(obstacles);
+            let proofs = Proofs::new(&space, &part, places.into_iter().collect(), as_written);
+            for (at, known) in std::mem::take(&mut open) {
+                let obstacles = proofs.check_rule(found, at, &allowed)?;
+                open.extend((!obstacles.is_empty()).then(|| (at, [known, obstacles].concat())));
             }
         }
-        open.into_iter().try_for_each(|at| whole.check_rule(found, at).map(drop))?;
+        open.into_keys().try_for_each(|at| whole.check_rule(found, at, &allowed).map(drop))?;
     }
     Ok(())
 }
 
-fn gates(found: &mut Found, enforced: &Formula) -> Result<(), Undecided> {
+/// Gives a request that gets in, if there is one.
+fn gates(found: &mut Found, enforced: &Formula) -> Result<Option<Request>, Undecided> {
     let policy = &found.file.policy;
     let trust = policy.trust.iter().map(|gate| (Gate::Trust, gate.effective_mode(), Setting::Trust(TrustKey::Mode)));
     let environment = (policy.environment.iter())
@@ -63,12 +63,13 @@ fn gates(found: &mut Found, enforced: &Formula) -> Result<(), Undecided> {
             found.add(LintId::IdleGate, setting, format!("the {gate} gate checks nothing: {why}"), help);
         }
     }
-    if !enforced.space.solve(&[enforced.admitted()])? {
-        let setting = gates.first().map_or(Setting::Rule(0), |(.., setting)| *setting);
-        let help = "try a request that should get in with `gatelab eval --enforce --trace`";
-        found.add(LintId::AdmitsNothing, setting, "when enforced, the policy admits no request at all".into(), help);
+    if enforced.space.solve(&[enforced.admitted()])? {
+        return Ok(Some(enforced.space.chosen()));
     }
-    Ok(())
+    let setting = gates.first().map_or(Setting::Rule(0), |(.., setting)| *setting);
+    let help = "try a request that should get in with `gatelab eval --enforce --trace`";
+    found.add(LintId::AdmitsNothing, setting, "when enforced, the policy admits no request at all".into(), help);
+    Ok(None)
 }
 
 /// What the gates and some of the rules do with every request.
@@ -106,7 +107,7 @@ impl<'a> Proofs<'a> {
     }
 
     /// Adds what there is to say of a rule, or else gives the places of other rules that this depends on.
-    fn check_rule(&self, found: &mut Found, at: u32) -> Result<Vec<u32>, Undecided> {
+    fn check_rule(&self, found: &mut Found, at: u32, allowed: &Request) -> Result<Vec<u32>, Undecided> {
         let (space, whole, setting) = (self.space, &found.file.policy, Setting::Rule(at));
         let (rule, decides) = (&whole.rules[at as usize], self.decides[self.own_place(at)]);
         // A request that leaves out what one rule tests is likely to fire many others.
@@ -118,9 +119,18 @@ impl<'a> Proofs<'a> {
             self.dead_rule(found, at, rule)?;
         } else {
             let request = space.chosen();
-            let deciders = [self.as_written, ENFORCED].map(|as_if| whole.judge(request.facts(), as_if).setting?.rule());
-            if !deciders.contains(&Some(at)) {
-                return Ok(deciders.into_iter().flatten().collect());
+            let deciders = |request: &Request| {
+                [self.as_written, ENFORCED].map(|as_if| whole.judge(request.facts(), as_if).setting?.rule())
+            };
+            let obstacles = deciders(&request);
+            // One that gets in but for what the rule tests is past most of the others.
+            let near_miss = || {
+                let mut near = allowed.clone();
+                rule.tests().for_each(|test| near.copy(&test.subject, &request));
+                near
+            };
+            if !obstacles.contains(&Some(at)) && !deciders(&near_miss()).contains(&Some(at)) {
+                return Ok(obstacles.into_iter().flatten().collect());
             }
             self.missing_fact(found, setting, rule)?;
         }

@@ -229,3 +229,17 @@ fn a_rule_is_dead_whichever_batch_holds_the_rule_before_it() {
     });
     assert_eq!(findings.into_iter().map(|finding| finding.message).collect::<Vec<_>>(), expected);
 }
+
+#[test]
+fn a_rule_is_dead_only_if_the_rules_of_an_earlier_batch_leave_it_no_gap() {
+    let band = |n, from, to| {
+        format!("- {{id: r{n}, when: {{tokens: {{atLeast: {from}, below: {to}, present: true}}}}, then: block}}\n")
+    };
+    // Those from 40 to 60 lack only 55. The last two are too long to be settled in a batch.
+    let narrow = (0..BATCH).map(|n| if n == 55 { (1000, 1001) } else { (n, n + 1) });
+    let wide = [(10, 20), (40, 60), (60, 160), (160, BATCH + 1)];
+    let rules: String = (0..).zip(narrow.chain(wide)).map(|(n, (from, to))| band(n, from, to)).collect();
+    let findings = lint(&parse(&format!("rules:\n{rules}")), false, ample()).findings;
+    let dead: Vec<_> = findings.iter().map(|finding| (finding.id, finding.line as usize - 2 - BATCH)).collect();
+    assert_eq!(dead, [(LintId::DeadRule, 0), (LintId::DeadRule, 2)]);
+}
