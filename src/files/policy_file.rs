@@ -46,9 +46,14 @@ impl PolicyFile {
 
     /// Reads a policy from text.
     pub fn parse(source: Source) -> Result<Self, Diagnostics> {
+        Self::of_root(&source, source.document("a policy"))
+    }
+
+    /// Reads a policy from what its text was parsed into.
+    pub(crate) fn of_root(source: &Source, root: Read<Node>) -> Result<Self, Diagnostics> {
         let (mut reader, hercules) = (Reader::default(), is_app_settings(&source.path));
         let mut disclose = if hercules { Disclose::Only(Span::default()) } else { Disclose::Lines };
-        let read = source.document("a policy").and_then(|root| {
+        let read = root.and_then(|root| {
             if !hercules {
                 return reader.policy(&root);
             }
@@ -57,7 +62,7 @@ impl PolicyFile {
             Ok(Policy { trust: Some(reader.trust_gate(gate)?), ..Policy::default() })
         });
         match read {
-            Ok(policy) => Ok(Self { policy, source, notes: reader.notes, tested: OnceLock::new() }),
+            Ok(policy) => Ok(Self { policy, source: source.clone(), notes: reader.notes, tested: OnceLock::new() }),
             Err(mistakes) => Err(source.diagnose(mistakes, disclose)),
         }
     }

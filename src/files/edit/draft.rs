@@ -212,8 +212,8 @@ impl Draft {
         let hercules = is_app_settings(&source.path);
         let gate = tree.at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();
         let wanted = if hercules { root(&file.source).with(&hercules_section(), gate) } else { tree };
-        let text = patch(&file.source, &[wanted])?;
-        let saved = PolicyFile::parse(Source::new(&source.path, &text)).map_err(brief)?.assuming(&self.base.assume);
+        let saved = patch(&file.source, &[wanted], |text, roots| PolicyFile::of_root(text, Ok(roots[0].clone())))?;
+        let saved = saved.map_err(brief)?.assuming(&self.base.assume);
         ensure!(saved.policy == file.policy, "the saved file would not read back as the draft");
 
         let section = |source: &Source| Some(root(source).at(&hercules_section())?.span);

@@ -1,9 +1,9 @@
 //! Rewriting just the text that must change for a file to parse into a wanted tree.
 //!
-//! One difference is mended at a time and the text parsed again, until it says what is wanted. So the result
-//! is always checked, and comments, order, quotes and line ends elsewhere are never touched.
+//! One difference is mended in each list and map at a time and the text parsed again, until it says what is wanted. So
+//! the result is always checked, and comments, order, quotes and line ends elsewhere are never touched.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::Tree;
@@ -11,25 +11,25 @@ use super::layout::{Layout, Splice};
 use crate::files::syntax::{Data, Entry, Node, Span, json, yaml};
 use crate::files::{Format, Source};
 
-/// More than anyone edits at once, and a guard against a mend that never takes.
+/// More than anyone adds to one list or map at once, and a guard against a mend that never takes.
 const MOST_MENDS: usize = 1000;
 
-/// The text of `source`, changed so that its documents are `wanted`.
-pub fn patch(source: &Source, wanted: &[Tree]) -> Result<String> {
+/// Changes the text of `source` so that its documents are `wanted`, and has them `read` as they were parsed for the check.
+pub fn patch<T>(source: &Source, wanted: &[Tree], read: impl FnOnce(&Source, &[Node]) -> T) -> Result<T> {
     let unsafe_edit = || anyhow!("this edit cannot be made without disturbing the file's layout");
-    let mut text = source.text().to_owned();
+    let mut source = source.clone();
     for _ in 0..MOST_MENDS {
+        let text = source.text();
         let parsed = match source.format {
-            Format::Yaml => yaml::parse_with_shared(&text),
-            Format::Json => json::parse(&text).map(|root| (Vec::from_iter(root), Vec::new())),
+            Format::Yaml => yaml::parse_with_shared(text),
+            Format::Json => json::parse(text).map(|root| (Vec::from_iter(root), Vec::new())),
         };
         let (documents, shared) =
             parsed.ok().filter(|(documents, _)| documents.len() == wanted.len()).ok_or_else(unsafe_edit)?;
         let Some((old, new)) = documents.iter().zip(wanted).find(|(old, new)| !old.same(new)) else {
-            drop(documents);
-            return Ok(text);
+            return Ok(read(&source, &documents));
         };
-        let mut splices = Mender { layout: Layout::new(&text, source.format), shared }.mend(old, new, None)?;
+        let mut splices = Mender { layout: Layout::new(text, source.format), shared }.mend(old, new, None)?;
         drop(documents);
         splices.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut mended, mut from) = (String::with_capacity(text.len()), 0);
@@ -38,7 +38,7 @@ pub fn patch(source: &Source, wanted: &[Tree]) -> Result<String> {
             mended.extend([text.get(from..range.start.max(from)).ok_or_else(unsafe_edit)?, inserted]);
             from = range.end;
         }
-        text = mended + text.get(from..).ok_or_else(unsafe_edit)?;
+        source = Source::new(&source.path, mended + text.get(from..).ok_or_else(unsafe_edit)?);
     }
     Err(unsafe_edit())
 }
@@ -54,7 +54,7 @@ fn contains(outer: Span, inner: Span) -> bool {
 }
 
 impl Mender<'_> {
-    /// Mends the first difference between two nodes that differ. `key` is the span of the key that holds `old`.
+    /// Mends some differences between two nodes that differ. `key` is the span of the key that holds `old`.
     fn mend(&self, old: &Node, new: &Tree, key: Option<Span>) -> Result<Vec<Splice>> {
         self.refuse_shared(|shared| shared == old.span)?;
         match (&old.data, &new.data) {
@@ -90,14 +90,20 @@ impl Mender<'_> {
             .filter(is_own)
             .map(|entry| Span { start: entry.key_span.start, end: entry.value.span.end })
             .collect();
-        let present = old.by_key();
+        let (present, mut inner) = (old.by_key(), Vec::new());
         for wanted in new.entries().unwrap_or_default() {
             match present.get(&*wanted.key) {
                 Some(entry) if entry.value.same(&wanted.value) => {}
-                Some(entry) if is_own(entry) => return self.mend(&entry.value, &wanted.value, Some(entry.key_span)),
+                Some(entry) if is_own(entry) => {
+                    inner.extend(self.mend(&entry.value, &wanted.value, Some(entry.key_span))?);
+                }
                 // A key written here also overrides one that is merged in.
-                _ => return Ok(self.layout.add_entry(old, &own, wanted)),
+                _ if inner.is_empty() => return Ok(self.layout.add_entry(old, &own, wanted)),
+                _ => {}
             }
+        }
+        if !inner.is_empty() {
+            return Ok(inner);
         }
         let wanted = new.by_key();
         match entries.iter().enumerate().find(|(_, entry)| !wanted.contains_key(&*entry.key)) {
@@ -132,10 +138,10 @@ impl Mender<'_> {
             let removals = change.old_range().take(together).map(|at| self.remove(old, &spans, at));
             return Ok(removals.collect::<Result<Vec<_>>>()?.concat());
         }
-        match items.iter().zip(wanted).find(|(old, new)| !old.same(new)) {
-            Some((old, new)) => self.mend(old, new, None),
-            None => bail!("the list cannot be matched up"),
-        }
+        let differing = items.iter().zip(wanted).filter(|(old, new)| !old.same(new));
+        let inner = differing.map(|(old, new)| self.mend(old, new, None)).collect::<Result<Vec<_>>>()?.concat();
+        ensure!(!inner.is_empty(), "the list cannot be matched up");
+        Ok(inner)
     }
 
     fn remove(&self, parent: &Node, children: &[Span], at: usize) -> Result<Vec<Splice>> {

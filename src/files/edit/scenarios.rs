@@ -120,7 +120,7 @@ fn rewrite<T>(path: &Path, blank: &str, change: impl FnOnce(&mut Scenarios) -> R
         .iter()
         .zip(scenarios.0)
         .map(|(document, list)| document.with(&list_in(document), Some(Tree::of_list(list))));
-    let after = Source::new(path, patch(&source, &wanted.collect::<Vec<_>>())?);
+    let after = patch(&source, &wanted.collect::<Vec<_>>(), |after, _| after.clone())?;
     Suite::parse(&after).map_err(brief)?;
     if exists {
         save(&source, after.text())?;

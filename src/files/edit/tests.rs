@@ -116,6 +116,16 @@ fn an_edit_takes_the_style_of_its_neighbours() {
 }
 
 #[test]
+fn any_number_of_settings_can_change_in_one_save() {
+    let text = |limit| {
+        let agents = (0..1500).map(|n| format!("  a{n}:\n    maxTokensPerRequest: {limit} # {n}\n"));
+        format!("trustAdmission: {{}}\nagents:\n{}", String::from_iter(agents))
+    };
+    let wanted = draft("policy.yaml", &text(2)).tree().clone();
+    assert_eq!(draft("policy.yaml", &text(1)).plan_for(wanted).unwrap().shown.1, text(2));
+}
+
+#[test]
 fn an_anchor_is_never_changed_but_an_alias_or_a_merged_key_can_be() {
     let text = "trustAdmission: {}\nagents:\n  a: &a {capabilities: [x]}\n  b: *a\n  c:\n    <<: *a\n";
     assert!(saved("policy.yaml", text, "agents a capabilities", Some("[z]")).contains("line 3 has a YAML anchor"));
