@@ -11,7 +11,7 @@ use crate::files::read::record::Allow;
 use crate::files::read::scenario::Suite;
 use crate::files::stream::Splitter;
 use crate::files::{Format, PolicyFile, Source, emit};
-use crate::table::Filter;
+use crate::table::{Filter, query};
 
 fn made_of(pieces: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
     prop::collection::vec(prop::sample::select(pieces), 0..most).prop_map(|pieces| pieces.concat())
@@ -99,6 +99,12 @@ proptest! {
             let source = Source::new(name, emit::flow(&tree, format));
             prop_assert!(source.document("").is_ok_and(|read| read.same(&tree)), "{}", source.text());
         }
+    }
+
+    #[test]
+    fn quoted_text_is_one_value_of_a_query(text in "[a \":=-]{0,8}") {
+        let term = format!("caller={}", query::quoted(&text));
+        prop_assert_eq!(query::terms(&term).map(query::unquoted).collect::<Vec<_>>(), [format!("caller={text}")]);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use smol_str::SmolStr;
 use super::Timeline;
 use super::callers::{Callers, Roster};
 use super::member::{Key, Member};
-use super::traits::{End, Trait, without_attribute_texts};
+use super::traits::{End, Trait, in_words};
 use super::verdicts::{Judgement, Ruling};
 use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Value};
 use crate::files::{PolicyFile, emit};
@@ -178,7 +178,7 @@ impl Group {
     /// The same, for a caller that has the group's traits at hand.
     pub fn label_of(&self, traits: &[Trait]) -> String {
         match &self.query {
-            Some(query) => without_attribute_texts(query),
+            Some(query) => in_words(query),
             None if traits.is_empty() => "no stage fails".into(),
             None => {
                 traits.iter().map(|found| format!("{} {}", found.subject, found.value)).collect::<Vec<_>>().join(", ")
@@ -235,6 +235,7 @@ impl Group {
 
     /// A verdict that does not stand for all of its numbers, as one given under a filter or on a shorter log may not.
     pub fn partial_verdict(&self) -> Option<&Judgement> {
+        self.ranges.first()?;
         let (judgement, should_admit) = self.judgements.iter().find_map(|it| Some((it, it.should_admit?)))?;
         let falls_short = |found: &Trait| match found.subject.value(&judgement.request.facts()) {
             Some(Value::Number(judged)) => !found.stands_for_all(judged, End::standing_for(should_admit)),

@@ -167,10 +167,12 @@ impl Progress {
 
     fn add(&mut self, section: &Section) {
         let judged = section.groups.annotated().filter(|group| group.ruling().is_some());
-        let judged = (section.judged, judged.map(|group| group.count).sum::<usize>());
-        let all = if section.status.admitted() { judged } else { (section.groups.len(), section.count) };
-        self.groups = (self.groups.0 + judged.0, self.groups.1 + all.0);
-        self.requests = (self.requests.0 + judged.1, self.requests.1 + all.1);
+        // A verdict on part of a range does not say how many requests it stands for.
+        let requests: usize = judged.filter(|group| group.partial_verdict().is_none()).map(|group| group.count).sum();
+        let all =
+            if section.status.admitted() { (section.judged, requests) } else { (section.groups.len(), section.count) };
+        self.groups = (self.groups.0 + section.judged, self.groups.1 + all.0);
+        self.requests = (self.requests.0 + requests, self.requests.1 + all.1);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The facts behind a group's failures, in words and as filter terms.
 
 use crate::engine::{Bound, Number, Request, Seen, Subject, Value};
+use crate::table::query::{self, quoted};
 use crate::text::brief;
 
 /// An end of a range of numbers that are past a limit.
@@ -32,22 +33,30 @@ pub struct Trait {
     pub(super) term: String,
 }
 
-/// A traffic query in words. The text of an attribute may be a command, so it is left out.
-pub fn without_attribute_texts(query: &str) -> String {
-    let parts: Vec<_> = query.split('"').collect();
-    let term = |pair: &[&str]| match pair {
-        [keys, _]
-            if keys.rsplit(' ').next().is_some_and(|key| key.starts_with("attributes.") && key.ends_with('=')) =>
+/// A traffic query in the words of a label. The text of an attribute may be a command, so it is left out.
+pub fn in_words(traffic: &str) -> String {
+    let (mut terms, mut words) = (query::terms(traffic).peekable(), Vec::new());
+    while let Some(term) = terms.next() {
+        let (key, value) = term.split_at(term.find('"').unwrap_or(term.len()));
+        let value = query::unquoted(value);
+        words.push(if let Some(key) = key.strip_suffix('=') {
+            format!("{key} {}", brief(if key.starts_with("attributes.") { "…" } else { &value }))
+        } else if let Some(key) = key.strip_suffix(':') {
+            format!("{key} like {}", brief(&value))
+        } else if let Some(key) = key.strip_prefix('-').and_then(|key| key.strip_suffix(":*")) {
+            format!("{key} missing")
+        } else if let Some((key, least)) = key.split_once(">=")
+            && let Some(most) = terms.next_if_map(|next| next.strip_prefix(&format!("{key}<=")).ok_or(next))
         {
-            format!("{} …", &keys[..keys.len() - 1])
-        }
-        [keys, value] => format!("{} {}", keys.trim_end_matches(['=', ':']), brief(value)),
-        rest => rest.concat(),
-    };
-    crate::text::escape(&parts.chunks(2).map(term).collect::<String>()).into()
+            format!("{key} {}", span((least, most)))
+        } else {
+            term.into()
+        });
+    }
+    crate::text::escape(&words.join(", ")).into()
 }
 
-fn span((least, most): (Number, Number)) -> String {
+fn span<T: PartialEq + std::fmt::Display>((least, most): (T, T)) -> String {
     if least == most { least.to_string() } else { format!("{least}–{most}") }
 }
 
@@ -78,11 +87,11 @@ impl Trait {
         let is_low = matches!(seen, Seen::Number(_, Some((Bound::Below | Bound::AtMost, _))));
         let (value, term) = match seen {
             Seen::Missing => ("missing".into(), format!("-{subject}:*")),
-            Seen::Word(word) => (brief(word).into(), format!("{subject}=\"{word}\"")),
-            Seen::Text(Some(pattern)) => (format!("like {pattern}"), format!("{subject}:\"{}\"", pattern.as_str())),
+            Seen::Word(word) => (brief(word).into(), format!("{subject}={}", quoted(word))),
+            Seen::Text(Some(pattern)) => (format!("like {pattern}"), format!("{subject}:{}", quoted(pattern.as_str()))),
             // No filter can say "any other", and a verdict's test is about its own example only.
             Seen::Text(None) => match subject.value(&example.facts()) {
-                Some(Value::Text(text)) => ("other text".into(), format!("{subject}=\"{}\"", text.as_str())),
+                Some(Value::Text(text)) => ("other text".into(), format!("{subject}={}", quoted(text.as_str()))),
                 _ => ("other text".into(), String::new()),
             },
             Seen::Number(number, limit) => {
@@ -98,5 +107,19 @@ impl Trait {
             }
         };
         Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, is_low, term }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::in_words;
+
+    #[test]
+    fn a_query_reads_as_a_label_and_repeats_no_attribute() {
+        assert_eq!(
+            in_words(r#"target="a b" tokens>=5 tokens<=9 seconds>=2 seconds<=2 -risk:* attributes.c:"rm*""#),
+            "target a b, tokens 5–9, seconds 2, risk missing, attributes.c like rm*"
+        );
+        assert_eq!(in_words(r#"attributes.c="echo ""a b""" intent="""x""#), r#"attributes.c …, intent "x"#);
     }
 }

@@ -6,7 +6,7 @@ use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
 use smol_str::StrExt;
 
-use super::{Row, signature};
+use super::{Row, query, signature};
 use crate::engine::{Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
 use crate::text::{self, brief};
 
@@ -109,13 +109,8 @@ impl FromStr for Filter {
     type Err = String;
 
     fn from_str(query: &str) -> Result<Self, String> {
-        let mut quoted = false;
-        let tokens = query.split(|c: char| {
-            quoted ^= c == '"';
-            c.is_whitespace() && !quoted
-        });
         let mut terms = Vec::new();
-        for token in tokens {
+        for token in query::terms(query) {
             let negated = token.strip_prefix('-');
             terms.extend(term(negated.unwrap_or(token))?.map(|term| (negated.is_none(), term)));
         }
@@ -129,7 +124,7 @@ impl FromStr for Filter {
 fn term(token: &str) -> Result<Option<Term>, String> {
     let unquoted = token.split('"').next().unwrap_or_default();
     let Some(at) = unquoted.find([':', '=', '<', '>']).filter(|at| *at > 0) else {
-        let words = token.replace('"', "").to_lowercase();
+        let words = query::unquoted(token).to_lowercase();
         return Ok((!words.is_empty()).then_some(Term::Words(words)));
     };
     let (key, rest) = token.split_at(at);
@@ -141,7 +136,7 @@ fn term(token: &str) -> Result<Option<Term>, String> {
         ">=" => Some(Bound::AtLeast),
         _ => None,
     };
-    let value = &value.replace('"', "");
+    let value = &query::unquoted(value);
     let needle = Needle::new(value, operator == "=");
     Ok(Some(
         match (Key::parse(key), Subject::parse(key).filter(|subject| *subject != Subject::Fact(Fact::Attributes))) {

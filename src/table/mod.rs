@@ -8,6 +8,7 @@ mod counts;
 mod filter;
 mod filters;
 mod load;
+pub mod query;
 mod row;
 mod runs;
 mod selection;

@@ -22,7 +22,7 @@ const FILTERS: [(&str, &str); 7] = [
     ("tokens>4000", "Compare numbers, levels and time"),
     ("is:failed", "Also changed, unchecked and refused"),
     ("-status:allowed", "A minus negates"),
-    ("\"two words\"", "Quotes hold spaces"),
+    ("\"two words\"", "Quotes hold spaces; in them, \"\" is a quote"),
 ];
 
 pub struct Help {

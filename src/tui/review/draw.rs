@@ -99,6 +99,9 @@ fn mark(ruling: Option<Ruling>) -> Span<'static> {
     }
 }
 
+/// The width of the callers' column when it has room only for their number.
+const COUNT_OF_CALLERS: usize = "Callers ".len();
+
 struct Columns {
     label: usize,
     count: usize,
@@ -108,7 +111,8 @@ struct Columns {
 
 impl Columns {
     fn new(review: &Review, width: usize) -> Self {
-        let (count, callers) = (grouped(review.requests()).len().max(5) + 1, if width >= 120 { 30 } else { 7 });
+        let (count, callers) =
+            (grouped(review.requests()).len().max(5) + 1, if width >= 120 { 30 } else { COUNT_OF_CALLERS });
         let spark = if review.period.is_some() { (width / 6).clamp(9, 42) } else { 0 };
         Self { label: width.saturating_sub(3 + count + 9 + callers + 1 + spark + 1), count, callers, spark }
     }
@@ -130,7 +134,7 @@ impl Columns {
         callers: (usize, String),
         timeline: &Timeline,
     ) -> [Span<'static>; 3] {
-        let callers = if self.callers > 7 && !callers.1.is_empty() {
+        let callers = if self.callers > COUNT_OF_CALLERS && !callers.1.is_empty() {
             callers.1
         } else if callers.0 > 0 {
             grouped(callers.0)
@@ -151,7 +155,12 @@ impl Columns {
         let (label, style, figures) = match group {
             Some(group) => {
                 let note = if group.note().is_empty() { "" } else { "✎ " };
-                let note = format!("{}{note}", if group.partial_verdict().is_some() { "partly: " } else { "" });
+                let state = match group.ruling() {
+                    Some(Ruling::Fixed) => "fixed: ",
+                    _ if group.partial_verdict().is_some() => "partly: ",
+                    _ => "",
+                };
+                let note = format!("{state}{note}");
                 let callers = (group.callers.len(), group.callers.some(2));
                 let (_, traits) = group.causes();
                 // Where room is short, the values say more than the names of their facts.

@@ -29,7 +29,7 @@ use crate::files::read::scenario::Suite;
 use crate::files::workspace::REVIEWED;
 use crate::review::verdicts::{self, Ruling, Step};
 use crate::review::{Review, Reviewer};
-use crate::table::{Filter, Sheet, Table};
+use crate::table::{Filter, Sheet, Table, query};
 
 #[derive(Default)]
 pub struct ReviewState {
@@ -180,7 +180,7 @@ impl App {
                 format!("{} group:{}", group.traffic(), group.present_id())
             }
             (Some(group), _) => format!("group:{}", group.id()),
-            (None, Some(_)) => format!("enforced=\"{}\"", section.code),
+            (None, Some(_)) => format!("enforced={}", query::quoted(&section.code)),
             (None, None) => "group:allowed".into(),
         };
         let has_logs = self.data.shown().is_some_and(|shown| shown.sheets.iter().any(|sheet| sheet.is_log()));

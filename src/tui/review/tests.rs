@@ -41,7 +41,7 @@ fn a_verdict_stays_with_its_traffic_when_the_policy_changes() {
         .shows("DRAFT")
         .press("\x13\r3")
         .shows("2 of 5 groups judged")
-        .shows("✓    intent reindex")
+        .shows("✓    fixed: intent reindex")
         .shows("▲ allowed, was blocked");
     // The intruder now fails fewer stages, and is the same traffic still.
     bench.save(
@@ -187,10 +187,22 @@ fn a_verdict_given_under_a_filter_says_which_numbers_it_is_about() {
         let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
         bench.press("3/").press(keys).shows("hidden rows too").lacks("partly").press("\x1b").shows("tokens 55–90");
         match part {
-            Some(part) => bench.shows("partly: tokens 55–90").shows(&format!("given only on tokens {part}")),
-            None => bench.lacks("partly"),
+            Some(part) => bench
+                .shows("partly: tokens 55–90")
+                .shows(&format!("given only on tokens {part}"))
+                .shows(", 0% of their"),
+            None => bench.lacks("partly").shows("100% of their"),
         };
     }
+}
+
+#[test]
+fn fixed_traffic_is_found_again_whatever_its_names_hold() {
+    let policy = "trustAdmission: {mode: DryRun, allowedIntents: [a]}";
+    let log = r#"{"intent": "say \"x y\""}"#.to_owned() + "\n{\"intent\": \"a\"}\n";
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
+    bench.press("3x").save("policy.yaml", &policy.replace("[a]", r#"[a, 'say "x y"']"#));
+    bench.press("gl").shows(r#"fixed: intent say "x y""#);
 }
 
 #[test]

@@ -34,7 +34,12 @@ fn stepped(number: f64, up: bool) -> f64 {
 
 fn condition(text: &str) -> Result<Tree, String> {
     Tree::typed(&if text.starts_with(['{', '[']) { text.into() } else { format!("{{{text}}}") }).map_err(|problem| {
-        if text.contains(['<', '>']) { "write a limit as in `tokens: {above: 500}`".into() } else { problem }
+        let is_limit = |after: &str| after.trim_start_matches(['=', ' ']).starts_with(|c: char| c.is_ascii_digit());
+        if text.split(['<', '>']).skip(1).any(is_limit) {
+            "write a limit as in `tokens: {above: 500}`".into()
+        } else {
+            problem
+        }
     })
 }
 
