@@ -104,7 +104,7 @@ pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<Stri
         }
         Need::Boundary { side, found, required } => {
             let is_listed = case.environment.is_some_and(|(_, profile)| profile.side(side) == found);
-            let whose = if is_listed { "it is" } else { "the request says" };
+            let whose = if is_listed { "the policy says" } else { "the request says" };
             format!("{side} {required} ({whose} {})", or_missing(found))
         }
         Need::Approval => format!("an active approval for {}", task(&case.facts)),

@@ -44,6 +44,13 @@ impl Writer<'_> {
     }
 }
 
+/// `allowed effects` for `allowedEffects`.
+fn in_words(key: &str) -> String {
+    key.chars()
+        .flat_map(|c| c.is_ascii_uppercase().then_some(' ').into_iter().chain([c.to_ascii_lowercase()]))
+        .collect()
+}
+
 /// `missed` are facts whose absence is the point, and so is said.
 pub fn sentence(request: &Request, varied: &dyn Fn(&Subject) -> bool, missed: &[Fact]) -> Vec<Phrase> {
     let mut writer = Writer { request, varied, phrases: Vec::new() };
@@ -101,9 +108,13 @@ pub fn sentence(request: &Request, varied: &dyn Fn(&Subject) -> bool, missed: &[
     ] {
         for profile in profile.iter().filter_map(|profile| profile.entries().ok()) {
             let told = profile.iter().map(|entry| {
-                format!("{} {}", entry.key, emit::flow(&entry.value, Format::Yaml).replace(['[', ']', '"'], ""))
+                format!(
+                    "{}: {}",
+                    in_words(&entry.key),
+                    emit::flow(&entry.value, Format::Yaml).replace(['[', ']', '"'], "")
+                )
             });
-            writer.say(&format!(" Of its {fact}, it says: {}.", told.collect::<Vec<_>>().join("; ")));
+            writer.say(&format!(" It describes its {fact} itself ({}).", told.collect::<Vec<_>>().join("; ")));
         }
     }
     for fact in missed.iter().filter(|fact| request.shown(**fact).is_none() && !varied(&Subject::Fact(**fact))) {
