@@ -1,19 +1,20 @@
 //! The smallest edit to a policy that admits a request.
 
 use crate::engine::{
-    AgentKey, Attribute, Classification, Code, EnvironmentGateKey, EnvironmentKey, Fact, Facts, Mode, Name, Number,
-    Policy, PolicyKey, Request, RuleKey, Setting, Side, Subject, Trust, Value, Verdict, Word,
+    AgentKey, Attribute, Bound, Classification, Code, EnvironmentGateKey, EnvironmentKey, Fact, Facts, Mode, Name,
+    Number, Policy, PolicyKey, Request, Rule, RuleKey, Setting, Side, Subject, Trust, Value, Verdict, Word,
 };
 use crate::files::edit::draft::Draft;
 use crate::files::edit::settings::path_of;
 use crate::files::edit::{Step, Tree};
 use crate::files::emit;
+use crate::files::workspace::is_app_settings;
 
-/// The span of each number that the requests to admit have.
-pub type Ranges = [(Subject, (Number, Number))];
+/// The facts that the requests to admit have in common, and the span of each that is a number.
+pub type Shared = [(Subject, Option<(Number, Number)>)];
 
 /// The draft's tree, widened one failing check at a time until it admits the request when enforced.
-pub fn loosen(draft: &Draft, request: &Request, ranges: &Ranges) -> Result<Tree, String> {
+pub fn loosen(draft: &Draft, request: &Request, shared: &Shared) -> Result<Tree, String> {
     let mut tree = draft.tree().clone();
     // Each edit mends a check, or opens the way to the next few.
     for _ in 0..draft.file().policy.rules.len() + 30 {
@@ -21,8 +22,9 @@ pub fn loosen(draft: &Draft, request: &Request, ranges: &Ranges) -> Result<Tree,
         let verdict = file.policy.judge(request.facts(), Some(Mode::Enforce));
         let Some(setting) = verdict.setting else { return Ok(tree) };
         let path = path_of(setting, &file.policy).ok_or("the request's own profile refuses it")?;
-        tree = Edit { tree: &tree, policy: &file.policy, facts: file.policy.fill(request.facts()), path }
-            .mend(&verdict, request, ranges)?;
+        let (facts, takes_profiles) = (file.policy.fill(request.facts()), !is_app_settings(&file.source.path));
+        tree =
+            Edit { tree: &tree, policy: &file.policy, facts, path, takes_profiles }.mend(&verdict, request, shared)?;
     }
     Err("no small edit admits it".into())
 }
@@ -33,6 +35,8 @@ struct Edit<'a> {
     facts: Facts<'a>,
     /// The setting that refuses.
     path: Vec<Step>,
+    /// A Hercules configuration does not.
+    takes_profiles: bool,
 }
 
 /// A name from a request, which must not turn into a pattern in the policy.
@@ -69,7 +73,7 @@ impl Edit<'_> {
         Ok(self.set(&[Step::key(PolicyKey::Assume), Step::key(fact)], accepted.clone()))
     }
 
-    fn mend(&self, verdict: &Verdict, stated: &Request, ranges: &Ranges) -> Result<Tree, String> {
+    fn mend(&self, verdict: &Verdict, stated: &Request, shared: &Shared) -> Result<Tree, String> {
         let (facts, tree, path) = (&self.facts, self.tree, &self.path[..]);
         let lacks = |fact| facts.value(fact).is_none();
         if let Some(Setting::Agent(_, key)) = verdict.setting {
@@ -87,7 +91,7 @@ impl Edit<'_> {
             Code::Effect => self.list(Fact::Effect),
             Code::Scope => self.list(Fact::TargetScope),
             Code::Credential => self.list(Fact::CredentialScope),
-            Code::Trust => Ok(self.trust(stated)),
+            Code::Trust => Ok(self.trust(stated, shared)),
             Code::Classification => {
                 let levels: Vec<_> = Classification::ALL.iter().rev().map(|level| level.text()).collect();
                 Ok(tree.with_edge(
@@ -128,7 +132,7 @@ impl Edit<'_> {
                     (None, None) => Err(format!("the environment states no {side}")),
                 }
             }
-            Code::Rule => self.exempt(verdict, ranges),
+            Code::Rule => self.exempt(verdict, shared),
             _ => {
                 let path = [Step::key(PolicyKey::EnvironmentAdmission), Step::key(EnvironmentGateKey::ApprovalEffects)];
                 Ok(tree.with_name(&path, self.name(Fact::Effect)?, false, tree))
@@ -136,20 +140,22 @@ impl Edit<'_> {
         }
     }
 
-    /// Raises the caller's profile if that is what holds it back, and else lowers the floor.
-    fn trust(&self, stated: &Request) -> Tree {
+    /// Raises the caller's profile, or gives a lone caller one, if that will do. Otherwise it lowers the floor for all.
+    fn trust(&self, stated: &Request, shared: &Shared) -> Tree {
         let floor = self
             .policy
             .trust
             .as_ref()
             .and_then(|gate| gate.trust_levels.iter().min().copied())
             .unwrap_or(Trust::Unverified);
-        let profile =
-            self.policy.agents.get(stated.name(Fact::Caller)).filter(|(_, agent)| agent.trust_level.is_some());
-        match profile
-            .filter(|_| stated.trust.is_none_or(|level| level >= floor))
-            .and_then(|(at, _)| path_of(Setting::Agent(at, AgentKey::TrustLevel), self.policy))
-        {
+        let is_one_caller = shared.iter().any(|(subject, _)| *subject == Subject::Fact(Fact::Caller));
+        let profile = match self.policy.agents.get(stated.name(Fact::Caller)) {
+            Some((at, agent)) => agent.trust_level.and(path_of(Setting::Agent(at, AgentKey::TrustLevel), self.policy)),
+            None => self.name(Fact::Caller).ok().filter(|_| is_one_caller && self.takes_profiles).map(|caller| {
+                vec![Step::key(PolicyKey::Agents), Step::Named(caller.into()), Step::key(AgentKey::TrustLevel)]
+            }),
+        };
+        match profile.filter(|_| stated.trust.is_none_or(|level| level >= floor)) {
             Some(path) => self.set(&path, Tree::bare(floor)),
             None => self.tree.with_edge(
                 &self.path,
@@ -160,19 +166,35 @@ impl Edit<'_> {
         }
     }
 
+    /// A range, stretched to the rule's limit if it is past just one. A gap would refuse less than what is admitted.
+    fn reaching_back(&self, verdict: &Verdict, subject: &Subject, (least, most): (Number, Number)) -> Tree {
+        let rule = verdict.setting.and_then(Setting::rule).and_then(|at| self.policy.rules.get(at as usize));
+        let sides = |end| {
+            rule.into_iter()
+                .flat_map(Rule::tests)
+                .filter(|test| test.subject == *subject)
+                .filter_map(move |test| test.side(end))
+        };
+        let floor = sides(least).filter(|(bound, _)| bound.is_floor()).max_by_key(|(_, limit)| *limit);
+        let ceiling = sides(most).filter(|(bound, _)| !bound.is_floor()).min_by_key(|(_, limit)| *limit);
+        let ends = [
+            floor.filter(|_| ceiling.is_none()).unwrap_or((Bound::AtLeast, least)),
+            ceiling.filter(|_| floor.is_none()).unwrap_or((Bound::AtMost, most)),
+        ];
+        Tree::of_map(ends.map(|(bound, limit)| (bound, Tree::bare(limit))))
+    }
+
     /// Adds an `unless` for just the values that these requests have.
-    fn exempt(&self, verdict: &Verdict, ranges: &Ranges) -> Result<Tree, String> {
+    fn exempt(&self, verdict: &Verdict, shared: &Shared) -> Result<Tree, String> {
         let mut clause = Vec::new();
         for subject in super::involved(self.policy, verdict)
             .into_iter()
             .filter(|subject| *subject != Subject::Fact(Fact::Approval))
         {
-            let range = ranges.iter().find(|(ranged, _)| *ranged == subject).map(|(_, range)| range);
+            let range = shared.iter().find(|(ranged, _)| *ranged == subject).and_then(|(_, range)| *range);
             let test = match (subject.value(&self.facts), range) {
                 (None, _) => Tree::of_map([("present", Tree::bare(false))]),
-                (_, Some((least, most))) => {
-                    Tree::of_map([("atLeast", Tree::bare(least)), ("atMost", Tree::bare(most))])
-                }
+                (_, Some(range)) => self.reaching_back(verdict, &subject, range),
                 (Some(Value::Number(number)), _) => Tree::bare(subject.show(number)),
                 (Some(Value::Text(name)), _) => Tree::of_text(literal(name)?),
                 (Some(value), _) => emit::to_node(&Attribute::from(value)),

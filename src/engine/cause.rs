@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::verdict::evaluate;
 use super::{
     AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting, Stage,
-    Status, Subject, Test, TestKind, Value, Verdict, Word,
+    Status, Subject, Test, Value, Verdict, Word,
 };
 
 /// A failed check, or one fact behind the check that came last.
@@ -137,14 +137,7 @@ impl Tested {
 /// A subject as a rule's tests see it.
 fn seen_by<'a>(subject: &Subject, mut tests: impl Iterator<Item = &'a Test>, facts: &Facts<'a>) -> Seen<'a> {
     match (seen(subject, facts, None), subject.value(facts)) {
-        (Seen::Number(number, _), _) => {
-            let side = |test: &Test| match test.kind {
-                TestKind::Compare(bound, limit) if bound.holds(number, limit) => Some((bound, limit)),
-                TestKind::Compare(bound, limit) => Some((bound.opposite(), limit)),
-                _ => None,
-            };
-            Seen::Number(number, tests.find_map(side))
-        }
+        (Seen::Number(number, _), _) => Seen::Number(number, tests.find_map(|test| test.side(number))),
         (Seen::Text(_), Some(Value::Text(text))) => Seen::Text(tests.find_map(|test| test.names()?.find(text))),
         (seen, _) => seen,
     }

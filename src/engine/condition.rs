@@ -92,6 +92,11 @@ impl Bound {
         }
     }
 
+    /// Whether the values on this side are the greater ones.
+    pub fn is_floor(self) -> bool {
+        matches!(self, Self::AtLeast | Self::Above)
+    }
+
     /// Whether `value` is on this side of `limit`.
     pub fn holds<T: Ord>(self, value: T, limit: T) -> bool {
         match self {
@@ -169,6 +174,12 @@ impl Test {
     #[inline]
     pub fn truth(&self, facts: &Facts) -> Truth {
         self.kind.truth(self.subject.value(facts))
+    }
+
+    /// Its limit if it has one, and the side of that which a number is on.
+    pub(crate) fn side(&self, number: Number) -> Option<(Bound, Number)> {
+        let TestKind::Compare(bound, limit) = self.kind else { return None };
+        Some((if bound.holds(number, limit) { bound } else { bound.opposite() }, limit))
     }
 
     /// The names outside which it is no.

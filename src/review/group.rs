@@ -11,7 +11,7 @@ use super::callers::{Callers, Roster};
 use super::member::{Key, Member};
 use super::traits::{End, Trait, in_words};
 use super::verdicts::{Judgement, Ruling};
-use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Value};
+use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Value, Word};
 use crate::files::{PolicyFile, emit};
 use crate::table::{Change, Row, RowId, signature};
 use crate::text::brief;
@@ -189,13 +189,13 @@ impl Group {
     /// A filter that finds this traffic under any policy.
     pub fn traffic(&self) -> String {
         let terms = || {
-            self.causes()
-                .1
-                .into_iter()
-                .map(|found| found.term)
-                .filter(|term| !term.is_empty())
-                .collect::<Vec<_>>()
-                .join(" ")
+            let mut traits = self.causes().1;
+            // A level that the policy gave the caller is another once the policy is mended.
+            if traits.iter().any(|found| found.subject == Subject::Fact(Fact::Caller)) {
+                let stated = self.example.trust.map(Word::text);
+                traits.retain(|found| found.subject != Subject::Fact(Fact::Trust) || stated == Some(&found.value));
+            }
+            traits.into_iter().map(|found| found.term).filter(|term| !term.is_empty()).collect::<Vec<_>>().join(" ")
         };
         self.query.clone().unwrap_or_else(terms)
     }

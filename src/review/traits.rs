@@ -84,7 +84,7 @@ impl Trait {
     }
 
     pub(super) fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
-        let is_low = matches!(seen, Seen::Number(_, Some((Bound::Below | Bound::AtMost, _))));
+        let is_low = matches!(seen, Seen::Number(_, Some((bound, _))) if !bound.is_floor());
         let (value, term) = match seen {
             Seen::Missing => ("missing".into(), format!("-{subject}:*")),
             Seen::Word(word) => (brief(word).into(), format!("{subject}={}", quoted(word))),

@@ -26,6 +26,8 @@ enum Term {
     Status(Vec<Status>),
     Stage(Vec<Stage>),
     Text(Field, Needle),
+    /// The request itself states it, whatever the policy assumes.
+    Given(Subject),
     /// With no bound, it asks for equality.
     Number(Subject, Option<Bound>, Number),
     Time(Bound, Timestamp),
@@ -157,6 +159,7 @@ fn term(token: &str) -> Result<Option<Term>, String> {
             (Some(Key::Enforced), _) => Term::Text(Field::EnforcedCode, needle),
             (Some(Key::Tag), _) => Term::Text(Field::Tag, needle),
             (Some(Key::File), _) => Term::Text(Field::File, needle),
+            (None, Some(subject)) if (operator, value.as_str()) == (":", "*") => Term::Given(subject),
             (None, Some(subject)) => fact_term(subject, bound, value, needle)?,
         },
     ))
@@ -232,6 +235,10 @@ impl Term {
             Self::Is(State::Admitted) => verdict.status.admitted(),
             Self::Is(State::Refused) => !verdict.status.admitted(),
             Self::Is(State::Logged) => row.scenario().is_none(),
+            Self::Given(Subject::Fact(fact)) if !fact.is_testable() || *fact == Fact::Approval => {
+                row.request().shown(*fact).is_some()
+            }
+            Self::Given(subject) => subject.value(&row.facts()).is_some(),
             Self::Group(id) => signature::id_of(row) == *id,
             Self::Status(statuses) => statuses.contains(&verdict.status),
             Self::Stage(stages) => verdict.stage().is_some_and(|stage| stages.contains(&stage)),

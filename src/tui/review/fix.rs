@@ -1,5 +1,6 @@
 //! `f`: the smallest policy edit that admits a group, and what else it would admit.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -46,9 +47,8 @@ impl App {
         let specimen = group.specimen(End::Farthest);
         let verdict = draft.file().policy.judge(specimen.facts(), Some(Mode::Enforce));
         let setting = verdict.setting.ok_or("these requests are admitted already")?;
-        let ranges: Vec<_> =
-            group.causes().1.into_iter().filter_map(|found| Some((found.subject, found.range?))).collect();
-        let tree = loosen(draft, &specimen, &ranges)?;
+        let shared: Vec<_> = group.causes().1.into_iter().map(|found| (found.subject, found.range)).collect();
+        let tree = loosen(draft, &specimen, &shared)?;
 
         let lens = Lens { policy: draft.try_out(tree.clone())?, baseline: draft.file().clone(), enforce: true };
         let after = lens.policy.policy.judge(specimen.facts(), Some(Mode::Enforce));
@@ -101,20 +101,27 @@ impl App {
     }
 }
 
-/// The scenarios and invariants that pass under the baseline, and would not after the edit.
+/// The scenarios and invariants that pass under the baseline and would not after the edit, as written or as if enforced.
 fn broken_checks(lens: &Lens, sheets: &[Arc<Sheet>]) -> Option<String> {
     let suites: Vec<_> = sheets.iter().filter(|sheet| sheet.suite.is_some()).cloned().collect();
-    let table = Table::new(Lens { enforce: false, ..lens.clone() }, &suites, None);
-    let passed_before =
-        |row: &Row| row.expectation().is_some_and(|it| it.is_met(row.before().0, &lens.baseline.policy));
-    let rows = table.rows().filter(|row| row.passed() == Some(false) && passed_before(row));
-    let [before, after] = [&lens.baseline, &lens.policy]
-        .map(|file| analysis::invariants(&file.policy, &suites, None, Budget::of(PROOF_TIME)));
-    let invariants =
-        before.into_iter().zip(after).filter(|(old, new)| (old.passed, new.passed) == (Some(true), Some(false)));
-    let names: Vec<_> = invariants.map(|(_, new)| new.name.into()).chain(rows.map(|row| row.name())).collect();
+    let tables = [false, true].map(|enforce| Table::new(Lens { enforce, ..lens.clone() }, &suites, None));
+    let is_broken = |row: Row| {
+        row.passed() == Some(false)
+            && row.expectation().is_some_and(|it| it.is_met(row.before().0, &lens.baseline.policy))
+    };
+    let rows = tables[0].rows().filter(|row| tables.iter().any(|table| is_broken(table.row(row.id))));
+    let [written, enforced] = tables.each_ref().map(|table| {
+        let [before, after] = [&lens.baseline, &lens.policy]
+            .map(|file| analysis::invariants(&file.policy, &suites, table.lens.as_if(), Budget::of(PROOF_TIME)));
+        before
+            .into_iter()
+            .zip(after)
+            .map(|(old, new)| ((old.passed, new.passed) == (Some(true), Some(false))).then_some(new.name))
+    });
+    let invariants = written.zip(enforced).filter_map(|(written, enforced)| written.or(enforced));
+    let names: Vec<_> = invariants.map(Cow::from).chain(rows.map(|row| row.name())).collect();
     let listed = all_of(names.iter().map(|name| format!("“{}”", brief(name))), 4);
-    (!names.is_empty()).then(|| format!("It breaks {}: {listed}.", counted(names.len(), "passing check")))
+    (!names.is_empty()).then(|| format!("It breaks {}: {listed}.", counted(names.len(), "check")))
 }
 
 /// What an edit newly admits, of the group with this signature and of the others.

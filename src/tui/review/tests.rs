@@ -205,6 +205,59 @@ fn fixed_traffic_is_found_again_whatever_its_names_hold() {
     bench.press("gl").shows(r#"fixed: intent say "x y""#);
 }
 
+/// Judges the one refused group wrong, and saves the edit that is offered.
+fn mended(policy: &str, log: &str) -> Bench {
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", log)], (120, 40));
+    bench.press("3xf\r\x13\r3gl");
+    bench
+}
+
+#[test]
+fn a_verdict_outlives_an_edit_to_what_the_policy_takes_for_granted() {
+    for (settings, more) in [
+        ("allowedTrustLevels: [Trusted]", "agents: {bot: {trustLevel: Unverified}}"),
+        ("allowedTrustLevels: [Trusted], allowedPeers: [other]", ""),
+        ("allowedRiskLevels: [low]", ""),
+        ("allowedClassifications: [Public]", ""),
+        ("", "rules: [{id: large, when: {tokens: {above: 5}}, then: block}]"),
+    ] {
+        mended(&format!("trustAdmission: {{{settings}}}\n{more}"), "{\"caller\": \"bot\"}\n").shows("fixed: ");
+    }
+}
+
+#[test]
+fn a_fix_trusts_a_stranger_alone_and_not_everyone() {
+    let policy = "trustAdmission: {allowedTrustLevels: [Trusted], allowedPeers: [other]}\n";
+    assert_eq!(
+        mended(policy, "{\"caller\": \"bot\"}\n").read("policy.yaml"),
+        policy.replace("other", "other, bot") + "agents: {bot: {trustLevel: Trusted}}\n"
+    );
+}
+
+#[test]
+fn a_fix_leaves_no_gap_between_a_rules_limit_and_what_it_exempts() {
+    let log = "{\"tokens\": 600}\n{\"tokens\": 700}\n";
+    for (when, unless) in [
+        ("{tokens: {above: 500}}", "{above: 500, atMost: 700}"),
+        ("{tokens: {atMost: 900}}", "{atLeast: 600, atMost: 900}"),
+        ("[{tokens: {below: 9}}, {tokens: {above: 500}}]", "{above: 500, atMost: 700}"),
+        ("{tokens: {above: 500, below: 900}}", "{atLeast: 600, atMost: 700}"),
+    ] {
+        let policy = mended(&format!("rules: [{{id: r, when: {when}, then: block}}]"), log).read("policy.yaml");
+        assert!(policy.contains(&format!("unless: {{tokens: {unless}}}")), "{policy}");
+    }
+}
+
+#[test]
+fn a_fix_in_a_dry_run_names_what_it_breaks_once_enforced() {
+    let checks = "scenarios: [{name: Stranger, request: {caller: bot}, expect: blocked}]
+invariants: [{name: No bots, when: {caller: bot}, admitted: never}]";
+    let policy = "trustAdmission: {mode: DryRun, allowedPeers: [a]}";
+    Bench::new(&[("policy.yaml", policy), ("day.jsonl", "{\"caller\": \"bot\"}\n"), ("s.yaml", checks)], (120, 40))
+        .press("3f")
+        .shows("It breaks 2 checks: “No bots” and “Stranger”");
+}
+
 #[test]
 fn undo_says_what_it_took_back() {
     week((120, 40))
