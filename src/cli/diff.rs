@@ -20,7 +20,7 @@ use crate::table::{Filter, Lens, Sheet, Sort, Table};
 #[command(after_help = "\
 Examples:
   gatelab diff HEAD
-  gatelab diff old-policy.yaml scenarios traffic.jsonl
+  gatelab diff policy.old.yaml scenarios traffic.jsonl
   gatelab diff origin/main --output comment.md")]
 pub struct Args {
     /// A git revision, for every workspace below, or a policy file, for the first

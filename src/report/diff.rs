@@ -100,11 +100,12 @@ impl Compared {
 
     fn settings(&self, quote: Quote) -> impl Iterator<Item = String> {
         let settings = &self.diff.settings;
-        let line = move |Changed { setting, removed, added }: &Changed| {
+        let line = move |Changed { setting, removed, added, keeps_some }: &Changed| {
             let [gone, new] = [removed, added].map(|values| listed(values.iter(), quote));
             match (removed.is_empty(), added.is_empty()) {
                 (true, _) => format!("{}: added {new}", quote(setting)),
                 (_, true) => format!("{}: removed {gone}", quote(setting)),
+                _ if *keeps_some => format!("{}: removed {gone}; added {new}", quote(setting)),
                 _ => format!("{}: {gone} → {new}", quote(setting)),
             }
         };

@@ -274,3 +274,13 @@ fn a_retargeted_link_or_a_removed_policy_does_not_pass_for_equivalent() {
     link("policy.loose.yaml");
     folder.run("diff HEAD").exits(1).says("deploy");
 }
+
+#[test]
+fn a_list_that_swaps_an_entry_does_not_read_as_a_rename() {
+    let folder = Folder::empty();
+    folder.write("old.yaml", "trustAdmission: {allowedIntents: [a, b]}");
+    folder.write("policy.yaml", "trustAdmission: {allowedIntents: [a, c]}");
+    folder.run("diff old.yaml").exits(2).says("this is a policy").says("policy.NAME.yaml");
+    std::fs::rename(folder.path("old.yaml"), folder.path("policy.old.yaml")).unwrap();
+    folder.run("diff policy.old.yaml").says("allowedIntents: removed b; added c");
+}

@@ -90,7 +90,7 @@ fn a_log_is_followed_through_half_lines_truncation_and_rotation() {
     folder.append("day.jsonl", "{\"id\": \"sec");
     screen.sees(&["line 3"]);
     folder.append("day.jsonl", "ond\"}\n");
-    screen.sees(&["second", "BLOCKED"]).sees(&["3 unchecked"]);
+    screen.sees(&["second", "BLOCKED"]).sees(&["1 invalid  2 unchecked"]);
     folder.write("day.jsonl", "{\"id\": \"short\"}\n");
     screen.sees(&["short"]).loses("second");
     fs::rename(folder.path("day.jsonl"), folder.path("day.jsonl.1")).unwrap();

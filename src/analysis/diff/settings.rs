@@ -16,6 +16,9 @@ pub struct Changed {
     pub setting: String,
     pub removed: Vec<String>,
     pub added: Vec<String>,
+    /// It also has values that it had before, so those added do not stand in for all.
+    #[serde(skip)]
+    pub keeps_some: bool,
 }
 
 pub fn changed(old: &Policy, new: &Policy) -> Vec<Changed> {
@@ -26,7 +29,7 @@ pub fn changed(old: &Policy, new: &Policy) -> Vec<Changed> {
     };
     let (removed, added) = (order(old, new), order(new, old));
     if removed != added {
-        changed.push(Changed { setting: "the order of rules".into(), removed, added });
+        changed.push(Changed { setting: "the order of rules".into(), removed, added, keeps_some: false });
     }
     changed
 }
@@ -59,7 +62,8 @@ impl Flat {
         let keys = new.0.iter().chain(self.0.iter().filter(|(key, _)| !now.contains_key(key)));
         let changes = keys.filter(|(key, _)| before.get(key) != now.get(key)).map(|(key, _)| {
             let [before, now] = [&before, &now].map(|flat| flat.get(key).copied().unwrap_or_default());
-            Changed { setting: key.clone(), removed: only_in(before, now), added: only_in(now, before) }
+            let (removed, added) = (only_in(before, now), only_in(now, before));
+            Changed { setting: key.clone(), keeps_some: added.len() < now.len(), removed, added }
         });
         changes.filter(|change| !change.removed.is_empty() || !change.added.is_empty()).collect()
     }

@@ -22,8 +22,8 @@ pub(super) fn check(found: &mut Found, enforce: bool, budget: Budget) -> Result<
     let whole = Proofs::new(&space, policy, (0..policy.rules.len() as u32).collect(), as_written);
     let allowed = gates(found, &whole.enforced)?.unwrap_or_default();
 
-    // Other rules can only keep a rule from deciding, so the gates and a batch of rules are asked first. A rule that stays
-    // open is asked about again, with those that the evaluator has found in its way.
+    // Other rules can only keep a rule from deciding, so the gates and a batch of rules are asked first. A rule that
+    // stays open is asked about again, with those that the evaluator has found in its way.
     let mut part = policy.clone();
     for batch in whole.places.chunks(BATCH) {
         let on = batch.iter().copied().filter(|at| policy.rules[*at as usize].mode != Mode::Disabled);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::merge::Merge;
+use super::merge::{Merge, first_difference};
 use super::{Step, Tree, brief, patch};
 use crate::engine::{Assumptions, PolicyKey};
 use crate::files::policy_file::SectionKey;
@@ -148,10 +148,11 @@ impl Draft {
         self.at
     }
 
-    /// Steps back or forth through the history. Returns whether there was a step to take.
-    pub fn travel(&mut self, steps: isize) -> bool {
-        let to = self.at.checked_add_signed(steps).filter(|to| *to < self.history.len());
-        to.map(|to| self.at = to).is_some()
+    /// Steps back or forth through the history, if there is a step to take. Gives the setting that this changes.
+    pub fn travel(&mut self, steps: isize) -> Option<String> {
+        let to = self.at.checked_add_signed(steps).filter(|to| *to < self.history.len())?;
+        let from = std::mem::replace(&mut self.at, to);
+        Some(first_difference(&self.history[from].tree, self.tree()).join(" › "))
     }
 
     /// Takes note of the draft's own save. Other versions keep their text, so undo brings back comments and order too.

@@ -90,3 +90,16 @@ impl Merge {
         Some(Node { data, span: theirs.span })
     }
 }
+
+/// The names on the way to the first thing in which two trees differ.
+pub fn first_difference<'a>(one: &'a Tree, other: &'a Tree) -> Vec<&'a str> {
+    let (Some(one), Some(other)) = (children(one), children(other)) else { return Vec::new() };
+    let missing_from = |side: &Children<'a>, other: &Children<'a>| {
+        let other: HashMap<_, _> = other.iter().copied().collect();
+        side.iter().find_map(|&(name, value)| match other.get(name) {
+            Some(twin) => (!value.same(twin)).then(|| [vec![name], first_difference(value, twin)].concat()),
+            None => Some(vec![name]),
+        })
+    };
+    missing_from(&one, &other).or_else(|| missing_from(&other, &one)).unwrap_or_default()
+}

@@ -14,7 +14,7 @@ use crate::files::{Format, Source};
 /// More than anyone adds to one list or map at once, and a guard against a mend that never takes.
 const MOST_MENDS: usize = 1000;
 
-/// Changes the text of `source` so that its documents are `wanted`, and has them `read` as they were parsed for the check.
+/// Changes the text of `source` so that its documents are `wanted`, and gives `read` the text and the documents.
 pub fn patch<T>(source: &Source, wanted: &[Tree], read: impl FnOnce(&Source, &[Node]) -> T) -> Result<T> {
     let unsafe_edit = || anyhow!("this edit cannot be made without disturbing the file's layout");
     let mut source = source.clone();

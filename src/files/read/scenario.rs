@@ -8,7 +8,7 @@ use super::expectation::Expectation;
 use super::invariant::Invariant;
 use super::matrix::{Axis, Matrix};
 use super::request::{Stated, Unknown};
-use crate::engine::{Fact, Mode, Request, Subject, Word, words};
+use crate::engine::{Fact, Mode, PolicyKey, Request, Subject, Word, words};
 use crate::files::source::Disclose;
 use crate::files::syntax::{Data, Entry, Mistakes, Node, Read};
 use crate::files::{Diagnostics, Source};
@@ -109,6 +109,10 @@ impl Suite {
         let (mut mode, mut defaults, mut list, mut invariants) = (None, Arc::default(), None, None);
         match &root.data {
             Data::List(_) => list = Some(root),
+            Data::Map(_) if is_policy(root) => {
+                let help = "a workspace has one; name another `policy.NAME.yaml`, or keep it outside the folder";
+                return Err(root.mistake("this is a policy, and not a scenario file").help(help).into());
+            }
             Data::Map(_) => root.settings(|key, Entry { value: node, .. }| {
                 match key {
                     SuiteKey::Title => drop(self.title.get_or_insert(node.text()?.into())),
@@ -150,6 +154,11 @@ impl Suite {
             Ok(())
         })
     }
+}
+
+fn is_policy(root: &Node) -> bool {
+    let checks = [PolicyKey::TrustAdmission, PolicyKey::EnvironmentAdmission, PolicyKey::Rules];
+    root.field(SuiteKey::Scenarios).is_none() && checks.into_iter().any(|key| root.field(key).is_some())
 }
 
 fn unknown(entry: &Entry) -> Mistakes {

@@ -78,12 +78,13 @@ fn tally(app: &App, counts: &Counts, width: usize) -> Line<'static> {
                 Line::from(Span::styled(format!("{mark} {}{meaning}", grouped(counts.changed(change))), mark.style))
             })
     };
-    let invariants = app.views.findings.failed_invariants();
+    let (invariants, invalid) = (app.views.findings.failed_invariants(), counts.status(Status::Invalid));
     let checks = [
         count(counts.passed, "pass", GOOD),
         count(counts.failed, "fail", BAD.bold()),
         count(invariants, if invariants == 1 { "invariant fails" } else { "invariants fail" }, BAD.bold()),
-        count(counts.unchecked, "unchecked", DIM),
+        count(invalid, "invalid", BAD.bold()),
+        count(counts.unchecked - invalid, "unchecked", DIM),
     ];
     let results = |checks: &[Option<Line<'static>>], short, room| {
         first_line(checks.iter().flatten().cloned().chain(changes(short)), "  ", room)
@@ -95,12 +96,12 @@ fn tally(app: &App, counts: &Counts, width: usize) -> Line<'static> {
         .unwrap_or_else(|| results(&checks, true, usize::MAX));
     if !beside(strip(false), &right) {
         // The unchecked rows matter least.
-        let fewer = || results(&checks[..3], true, width.saturating_sub(strip(true).width() + 1));
+        let fewer = || results(&checks[..checks.len() - 1], true, width.saturating_sub(strip(true).width() + 1));
         return spread(strip(true), Some(right).filter(|line| beside(strip(true), line)).unwrap_or_else(fewer), width);
     }
     let mut left = strip(false);
-    let statuses =
-        Status::ALL.iter().rev().filter_map(|status| count(counts.status(*status), &style::status_words(*status), DIM));
+    let decided = Status::ALL.iter().rev().filter(|status| **status != Status::Invalid);
+    let statuses = decided.filter_map(|status| count(counts.status(*status), &style::status_words(*status), DIM));
     let statuses = first_line(statuses, " · ", usize::MAX);
     if left.width() + statuses.width() + right.width() + 6 < width {
         left.spans.extend(["   ".into()].into_iter().chain(statuses.spans));

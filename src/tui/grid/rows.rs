@@ -141,7 +141,7 @@ impl Columns {
             " ".into(),
             row.change().map_or(" ".into(), |change| style::change(change).0),
             Span::styled(
-                format!(" {}", fit(&row.name(), self.name.saturating_sub(1))),
+                format!(" {}", name(row, self.name.saturating_sub(1))),
                 if selected { SELECTED.bold() } else { PLAIN },
             ),
             " ".into(),
@@ -191,6 +191,13 @@ impl Columns {
             Span::styled(unmet, BAD),
         ]
     }
+}
+
+/// A matrix's values tell its rows apart, so the scenario's name gives way to them.
+fn name(row: &Row, width: usize) -> String {
+    let whole = row.name();
+    let (own, values) = whole.split_at(row.scenario().map_or(whole.len(), |(scenario, _)| scenario.name.len()));
+    fit(&(clip(own, width.saturating_sub(values.width()).max(width / 3)) + values), width)
 }
 
 fn heading(app: &App, sheet: &Sheet, stale: bool, width: usize) -> Line<'static> {

@@ -225,8 +225,11 @@ impl App {
         if action == Action::Undo && self.views.tab != Tab::Tune && !self.data.is_dirty() {
             return self.warn("There is nothing to undo here; a saved edit is undone in Tune");
         }
-        if self.data.with_draft(|draft| draft.travel(if action == Action::Undo { -1 } else { 1 })) != Some(true) {
-            self.warn(format!("There is nothing to {action}"));
+        let (steps, done) = if action == Action::Undo { (-1, "Undone") } else { (1, "Redone") };
+        match self.data.with_draft(|draft| draft.travel(steps)).flatten() {
+            Some(setting) if setting.is_empty() => self.tell(done),
+            Some(setting) => self.tell(format!("{done}: {setting}")),
+            None => self.warn(format!("There is nothing to {action}")),
         }
     }
 }

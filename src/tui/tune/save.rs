@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use anyhow::anyhow;
 use ratatui::text::{Line, Span};
-use similar::{Algorithm, ChangeTag, DiffableStr, capture_diff_slices, group_diff_ops};
+use similar::{Algorithm, ChangeTag, DiffTag, DiffableStr, capture_diff_slices, group_diff_ops};
 
 use crate::files::edit::draft::Plan;
 use crate::tui::app::{App, Tab};
 use crate::tui::overlay::{Deed, Dialog, Overlay, deed};
 use crate::tui::widgets::lines::{Lines, hang};
-use crate::tui::widgets::style::{BAD, DIM, GOOD};
+use crate::tui::widgets::style::{BAD, DIM, GOOD, WARN};
 
 pub const LEAVING: &str = "The draft is not saved";
 
@@ -18,9 +18,21 @@ pub const LEAVING: &str = "The draft is not saved";
 pub fn diff_lines(plan: &Plan) -> impl Fn(usize) -> Lines + use<> {
     let (before, after, first_line) = &plan.shown;
     let [before, after] = [before, after].map(|text| text.tokenize_lines());
-    let mut rows = Vec::new();
-    for group in group_diff_ops(capture_diff_slices(Algorithm::Myers, &before, &after), 2) {
-        rows.extend((!rows.is_empty()).then(|| ("   ⋮".to_owned(), String::new(), DIM)));
+    let (changes, mut rows) = (capture_diff_slices(Algorithm::Myers, &before, &after), Vec::new());
+    // It may be about what follows too, so only its author can say whether it should go.
+    let stranded = changes.iter().filter(|change| change.tag() == DiffTag::Delete).filter_map(|change| {
+        let above = before[change.old_range().start.checked_sub(1)?].trim_start();
+        ["#", "//", "/*"]
+            .iter()
+            .any(|mark| above.starts_with(mark))
+            .then(|| first_line + change.new_range().start as u64 - 1)
+    });
+    rows.extend(stranded.map(|line| {
+        (String::new(), format!("The comment on line {line} stays, though what stood under it goes."), WARN)
+    }));
+    let notes = rows.len();
+    for group in group_diff_ops(changes, 2) {
+        rows.extend((rows.len() > notes).then(|| ("   ⋮".to_owned(), String::new(), DIM)));
         rows.extend(group.iter().flat_map(|change| change.iter_changes(&before, &after)).map(|change| {
             let (sign, style) = match change.tag() {
                 ChangeTag::Delete => ('-', BAD),

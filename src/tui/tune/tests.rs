@@ -196,3 +196,20 @@ fn a_new_rule_has_no_line_until_it_is_saved() {
     bench.press("\x15tokens: {above: 5}\r1").shows("BLOCKED").lacks("policy.yaml:");
     bench.press("\x13\r").shows("policy.yaml:");
 }
+
+#[test]
+fn undo_and_redo_name_what_they_change() {
+    small()
+        .find("write")
+        .press(" Gu")
+        .shows("Undone: trustAdmission › allowedIntents › write")
+        .press("\x12")
+        .shows("Redone: ");
+}
+
+#[test]
+fn the_diff_points_out_a_comment_that_loses_its_subject() {
+    let policy = "trustAdmission:\n  allowedIntents:\n    # Until May\n    - write\n    - read\n";
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("rows.yaml", ROWS)], (120, 40));
+    bench.press("2").find("allowedIntents").press("j \x13").shows("The comment on line 3 stays");
+}
