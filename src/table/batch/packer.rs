@@ -97,7 +97,10 @@ impl Packer {
         if !self.batch.rows.is_empty() {
             // Copied, since an allocator may ignore a request to shrink.
             let Batch { rows, names, ids, .. } = &mut self.batch;
-            (*rows, *names, *ids) = (rows.to_vec(), names.to_vec(), ids.as_str().to_owned());
+            (*names, *ids) = (names.to_vec(), ids.as_str().to_owned());
+            if rows.len() < rows.capacity() / 8 * 7 {
+                *rows = rows.to_vec();
+            }
             self.full.push(Arc::new(self.batch));
         }
         self.full

@@ -5,19 +5,22 @@
 
 mod endings;
 mod pieces;
+mod window;
 
 use jiff::fmt::temporal::DateTimeParser;
 
 use self::endings::Endings;
 use self::pieces::{Piece, Pieces};
+use self::window::{WINDOW, Window};
 use super::{NONE, Packed, Packer, Place};
 use crate::engine::{Fact, Word};
-use crate::files::log::MAX_LINE_BYTES;
 use crate::files::read::request::Stated;
 use crate::files::syntax::json;
 
 /// After this many lines in a row that it could not take, the log is of another shape.
 const PATIENCE: usize = 8;
+/// A longer line holds a payload, and is not worth copying.
+const LONGEST: usize = 16 << 10;
 
 static TIMES: DateTimeParser = DateTimeParser::new();
 
@@ -26,15 +29,17 @@ pub struct Shortcut {
     pieces: Pieces,
     endings: Endings,
     misses: usize,
+    /// The line, and enough spaces for a window on its end.
+    padded: Vec<u8>,
 }
 
 /// Splits off the first key and value. A wrong cut, as at a comma in a name, gives a piece that cannot be read.
 #[inline(always)]
-fn first_piece(text: &[u8]) -> Option<(&[u8], &[u8])> {
-    Some(text.split_at(match memchr::memchr3(b',', b'{', b'}', text) {
-        Some(brace) if text[brace] == b'{' => brace + memchr::memchr(b'}', &text[brace..])? + 1,
-        end => end?,
-    }))
+fn first_piece(text: &[u8], window: Window) -> Option<(&[u8], &[u8])> {
+    text.split_at_checked(match window.first_mark().or_else(|| memchr::memchr3(b',', b'{', b'}', text))? {
+        brace if text[brace] == b'{' => brace + memchr::memchr(b'}', &text[brace..])? + 1,
+        end => end,
+    })
 }
 
 #[inline(always)]
@@ -55,38 +60,57 @@ impl Packer {
     /// Adds the line as a row, if it is a flat request of plain facts. Returns whether it did.
     #[inline]
     pub fn take_shortcut(&mut self, number: u64, line: &[u8]) -> bool {
-        let taken = self.shortcut.misses < PATIENCE
-            && line.len() <= MAX_LINE_BYTES
-            && self.flat(number, line.trim_ascii()).is_some();
+        if self.shortcut.misses >= PATIENCE || line.len() > LONGEST {
+            return false;
+        }
+        let mut padded = std::mem::take(&mut self.shortcut.padded);
+        padded.clear();
+        padded.extend_from_slice(line.trim_ascii());
+        padded.extend_from_slice(&[b' '; WINDOW]);
+        let taken = self.flat(number, &padded).is_some();
+        self.shortcut.padded = padded;
         self.shortcut.misses = if taken { 0 } else { self.shortcut.misses + 1 };
         taken
     }
 
+    /// The line is padded.
     fn flat(&mut self, number: u64, line: &[u8]) -> Option<()> {
         let (mut row, mut ids, mut seen) = (Packed::EMPTY, [""; 2], 0u32);
         let in_record = line.strip_prefix(b"{\"request\":").map(past_space);
         let mut rest = in_record.unwrap_or(line).strip_prefix(b"{")?;
         loop {
-            let (piece, after) = first_piece(past_space(rest))?;
+            if let [b' ', more @ ..] = rest {
+                // As a branch, this does not hold up the reading of the window.
+                std::hint::cold_path();
+                rest = more;
+            }
+            let window = Window::on(rest)?;
+            let (piece, after) = first_piece(rest, window)?;
             // These four are different in every line.
-            let fact = if let Some(value) = piece.strip_prefix(b"\"id\":") {
-                ids[0] = str::from_utf8(plain_text(value)?).ok()?;
-                Fact::Id
-            } else if let Some(value) = piece.strip_prefix(b"\"traceId\":") {
-                ids[1] = str::from_utf8(plain_text(value)?).ok()?;
-                Fact::TraceId
-            } else if let Some(value) = piece.strip_prefix(b"\"time\":") {
-                let time = TIMES.parse_timestamp(plain_text(value)?).ok()?;
-                (row.second, row.nanosecond) = (time.as_second(), time.subsec_nanosecond());
-                Fact::Time
-            } else if let Some(digits @ [b'1'..=b'9', ..]) = piece.strip_prefix(b"\"tokens\":").map(past_space) {
-                let more = |number: u64, digit: &u8| {
-                    number.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into())
-                };
-                (row.has_tokens, row.tokens) = (true, digits.iter().try_fold(0, more)?);
-                Fact::Tokens
-            } else {
-                self.piece(piece, &mut row)?
+            let fact = match rest.first_chunk::<4>()? {
+                b"\"id\"" if let Some(value) = piece.strip_prefix(b"\"id\":") => {
+                    ids[0] = str::from_utf8(plain_text(value)?).ok()?;
+                    Fact::Id
+                }
+                b"\"tra" if let Some(value) = piece.strip_prefix(b"\"traceId\":") => {
+                    ids[1] = str::from_utf8(plain_text(value)?).ok()?;
+                    Fact::TraceId
+                }
+                b"\"tim" if let Some(value) = piece.strip_prefix(b"\"time\":") => {
+                    let time = TIMES.parse_timestamp(plain_text(value)?).ok()?;
+                    (row.second, row.nanosecond) = (time.as_second(), time.subsec_nanosecond());
+                    Fact::Time
+                }
+                b"\"tok"
+                    if let Some(digits @ [b'1'..=b'9', ..]) = piece.strip_prefix(b"\"tokens\":").map(past_space) =>
+                {
+                    let more = |number: u64, digit: &u8| {
+                        number.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into())
+                    };
+                    (row.has_tokens, row.tokens) = (true, digits.iter().try_fold(0, more)?);
+                    Fact::Tokens
+                }
+                _ => self.piece(window.cut(piece.len())?, piece, &mut row)?,
             };
             if seen & 1 << fact.index() != 0 {
                 return None;
@@ -99,6 +123,7 @@ impl Packer {
                 _ => return None,
             }
         }
+        let rest = rest.get(..rest.len().checked_sub(WINDOW)?)?;
         let recorded = match in_record {
             None => rest.is_empty().then_some(NONE)?,
             Some(_) => self.recorded_in(rest)?,
@@ -109,10 +134,10 @@ impl Packer {
 
     /// Puts what one key and its value say into the row.
     #[inline(always)]
-    fn piece(&mut self, text: &[u8], row: &mut Packed) -> Option<Fact> {
-        let Piece { fact, slot, only } = match self.shortcut.pieces.get(text) {
+    fn piece(&mut self, window: Window, text: &[u8], row: &mut Packed) -> Option<Fact> {
+        let Piece { fact, slot, only } = match self.shortcut.pieces.get(window, text) {
             Some(known) => known,
-            None => self.learn(text)?,
+            None => self.learn(window, text)?,
         };
         if only.extras != NONE {
             // Two kinds of extras would have to be joined.
@@ -131,7 +156,7 @@ impl Packer {
     }
 
     #[cold]
-    fn learn(&mut self, text: &[u8]) -> Option<&Piece> {
+    fn learn(&mut self, window: Window, text: &[u8]) -> Option<&Piece> {
         let document = ["{", str::from_utf8(text).ok()?, "}"].concat();
         // A piece that closed the map itself would hide the rest of the line in a comment.
         let node = json::parse(&document).ok()?.filter(|node| node.span.range().len() == document.len())?;
@@ -139,7 +164,7 @@ impl Packer {
         let (fact, stated) =
             (Fact::parse(&entry.key)?, Stated::read_one(entry).ok().filter(|stated| !stated.is_empty())?);
         let only = self.pack(&stated.into_request());
-        self.shortcut.pieces.add(text, Piece { fact, slot: fact.slot(), only })
+        Some(self.shortcut.pieces.add(window, text, Piece { fact, slot: fact.slot(), only }))
     }
 }
 

@@ -99,6 +99,13 @@ fn ordinary_lines_are_taken() {
 }
 
 #[test]
+fn bytes_that_look_like_blanks_are_no_part_of_a_known_piece() {
+    let mut packer = Packer::default();
+    assert!(packer.take_shortcut(1, br#"{"risk":"a"}"#));
+    assert!(!packer.take_shortcut(2, b"{\"risk\":\"a\"\xff}"));
+}
+
+#[test]
 fn names_that_differ_in_one_byte_are_told_apart_at_any_length() {
     let names = (1..70).flat_map(|length| {
         (0..=length).map(move |at| (0..length).map(|place| if place == at { 'b' } else { 'a' }).collect())
