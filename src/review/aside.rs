@@ -16,6 +16,7 @@ use super::group::Rank;
 use super::member::{Key, Sorter};
 use super::pile::{Pile, Piles};
 use super::tally::Tally;
+use crate::table::MAX_ROWS;
 
 /// A group with no more rows is as quick to build for each frame as to keep.
 pub const FEW_ROWS: usize = 32;
@@ -40,10 +41,12 @@ impl Aside {
     ) -> Self {
         let chains = Chains::new(&piles, whole);
         let hand_over = |(pile, numbers): (&Pile, Range<usize>)| {
-            let mut tally = tally();
-            for (at, _) in numbers.enumerate().filter(|(_, row)| chains.is_taken(*row)) {
-                tally.join(sorter, pile.key(at), &pile.row(at), pile.file);
+            let taken: Vec<_> = (0..).zip(numbers).filter(|(_, row)| chains.is_taken(*row)).map(|(at, _)| at).collect();
+            if taken.len() > MAX_ROWS / 8 {
+                pile.row(0).warm_block();
             }
+            let mut tally = tally();
+            taken.into_iter().for_each(|at| tally.join(sorter, pile.key(at), &pile.row(at), pile.file));
         };
         Vec::from_iter(piles.iter()).into_par_iter().for_each(hand_over);
         let built = vec![OnceLock::new(); chains.larger_than(FEW_ROWS)];

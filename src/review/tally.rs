@@ -49,6 +49,8 @@ impl Tally {
     pub fn add<'t>(&mut self, sorter: &Sorter, table: &Arc<Table>, file: usize, rows: impl Iterator<Item = Row<'t>>) {
         let (mut signature, mut piles) = (Signature::default(), HashMap::<_, Vec<_>>::new());
         let (mut block, mut sightings) = (0, Sightings::default());
+        let mut rows = rows.peekable();
+        rows.peek().into_iter().for_each(Row::warm_block);
         for row in rows {
             (self.total, block) = (self.total + 1, row.id.block);
             if let Some(problem) = row.problem() {

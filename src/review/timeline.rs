@@ -88,12 +88,12 @@ impl Timeline {
         }
     }
 
-    /// The first second of each bin that is not empty, and its count.
+    /// The first second of each bin, and its count.
     fn counts(&self) -> impl Iterator<Item = (i64, u32)> {
         let bins = self.bins.iter().zip(self.period).flat_map(move |(bins, Period(first, last))| {
             (first >> self.shift..=last >> self.shift).map(move |bin| (bin << self.shift, bins[bin as usize % BINS]))
         });
-        bins.filter(|(_, count)| *count > 0).chain(self.seconds.iter().map(|second| (*second, 1)))
+        bins.chain(self.seconds.iter().map(|second| (*second, 1)))
     }
 
     /// The counts in `columns` equal parts of a period. A bin that straddles two is shared between them.
@@ -101,7 +101,7 @@ impl Timeline {
         let mut heights = vec![0.0; columns];
         let Period(own_first, own_last) = self.period.unwrap_or(Period(first, last));
         let place = |second: i64| (second - first) as f64 / (last + 1 - first) as f64 * columns as f64;
-        let mut counts = Vec::from_iter(self.counts());
+        let mut counts = Vec::from_iter(self.counts().filter(|(_, count)| *count > 0));
         // A sum of fractions depends on their order.
         counts.sort_unstable();
         for (start, count) in counts {

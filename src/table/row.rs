@@ -91,6 +91,12 @@ impl<'t> Row<'t> {
         self.block.batch.origin(self.at())
     }
 
+    /// Readies its block for a pass over many of the rows.
+    pub fn warm_block(&self) {
+        self.block.batch.warm();
+        self.block.now.warm();
+    }
+
     pub fn lens(&self) -> &'t Lens {
         self.lens
     }

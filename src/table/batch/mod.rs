@@ -5,6 +5,8 @@ mod packer;
 mod shortcut;
 mod verdicts;
 
+use std::hint::black_box;
+
 use jiff::Timestamp;
 
 use self::index::Index;
@@ -110,6 +112,13 @@ impl Batch {
             tokens: row.has_tokens.then_some(row.tokens),
             seconds: Some(row.seconds).filter(|seconds| !seconds.is_nan()),
             extras: self.extras.get(usize::from(row.extras)).unwrap_or(Extras::NONE),
+        }
+    }
+
+    /// Brings names that recur into the cache. Fetching them in order is quicker than as each row needs one.
+    pub fn warm(&self) {
+        if self.names.len() < self.rows.len() {
+            black_box(self.names.iter().fold(0, |sum, name| sum ^ name.hashed()));
         }
     }
 

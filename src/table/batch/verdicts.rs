@@ -11,6 +11,8 @@ impl Batch {
 
     /// The same, but quicker for knowing the verdicts from before an edit.
     pub fn judge_after(&self, edit: &Edit, before: &Verdicts) -> Verdicts {
+        self.warm();
+        before.warm();
         // For each earlier verdict: the place of the one that its rows have now, if they stay together.
         let mut heirs = vec![NONE; before.distinct.len()];
         self.verdicts(|at, row, pool| {
@@ -59,6 +61,11 @@ pub struct Verdicts {
 }
 
 impl Verdicts {
+    /// As [`Batch::warm`].
+    pub fn warm(&self) {
+        std::hint::black_box(self.distinct.iter().fold(0, |sum, verdict| sum ^ verdict.status as u8));
+    }
+
     /// Each verdict, and how many rows have it.
     pub fn counted(&self) -> impl Iterator<Item = (&Verdict, usize)> {
         let mut counts = vec![0; self.distinct.len()];
