@@ -102,9 +102,9 @@ proptest! {
     }
 
     #[test]
-    fn quoted_text_is_one_value_of_a_query(text in "[a \":=-]{0,8}") {
-        let term = format!("caller={}", query::quoted(&text));
-        prop_assert_eq!(query::terms(&term).map(query::unquoted).collect::<Vec<_>>(), [format!("caller={text}")]);
+    fn quoted_text_is_one_key_or_value_of_a_query(text in "[a \":=-]{0,8}") {
+        let term = format!("{}={}", query::key(&format!("k{text}")), query::quoted(&text));
+        prop_assert_eq!(query::terms(&term).map(query::parts).collect::<Vec<_>>(), [Some((format!("k{text}"), "=", text))]);
     }
 
     #[test]

@@ -1,8 +1,9 @@
 //! The smallest edit to a policy that admits a request.
 
 use crate::engine::{
-    AgentKey, Attribute, Bound, Classification, Code, EnvironmentGateKey, EnvironmentKey, Fact, Facts, Mode, Name,
-    Number, Policy, PolicyKey, Request, Rule, RuleKey, Setting, Side, Subject, Trust, Value, Verdict, Word,
+    AgentKey, Attribute, Bound, Classification, Code, Condition, EnvironmentGateKey, EnvironmentKey, Fact, Facts, Mode,
+    Name, Number, Policy, PolicyKey, Request, Rule, RuleKey, Setting, Side, Subject, Test, Trust, Truth, Value,
+    Verdict, Word,
 };
 use crate::files::edit::draft::Draft;
 use crate::files::edit::settings::path_of;
@@ -10,11 +11,15 @@ use crate::files::edit::{Step, Tree};
 use crate::files::emit;
 use crate::files::workspace::is_app_settings;
 
-/// The facts that the requests to admit have in common, and the span of each that is a number.
-pub type Shared = [(Subject, Option<(Number, Number)>)];
+/// What is known of the requests to admit, beyond one of them.
+pub struct Traffic {
+    /// The span of each number.
+    pub ranges: Vec<(Subject, (Number, Number))>,
+    pub has_one_caller: bool,
+}
 
 /// The draft's tree, widened one failing check at a time until it admits the request when enforced.
-pub fn loosen(draft: &Draft, request: &Request, shared: &Shared) -> Result<Tree, String> {
+pub fn loosen(draft: &Draft, request: &Request, traffic: &Traffic) -> Result<Tree, String> {
     let mut tree = draft.tree().clone();
     // Each edit mends a check, or opens the way to the next few.
     for _ in 0..draft.file().policy.rules.len() + 30 {
@@ -24,7 +29,7 @@ pub fn loosen(draft: &Draft, request: &Request, shared: &Shared) -> Result<Tree,
         let path = path_of(setting, &file.policy).ok_or("the request's own profile refuses it")?;
         let (facts, takes_profiles) = (file.policy.fill(request.facts()), !is_app_settings(&file.source.path));
         tree =
-            Edit { tree: &tree, policy: &file.policy, facts, path, takes_profiles }.mend(&verdict, request, shared)?;
+            Edit { tree: &tree, policy: &file.policy, facts, path, takes_profiles }.mend(&verdict, request, traffic)?;
     }
     Err("no small edit admits it".into())
 }
@@ -73,7 +78,7 @@ impl Edit<'_> {
         Ok(self.set(&[Step::key(PolicyKey::Assume), Step::key(fact)], accepted.clone()))
     }
 
-    fn mend(&self, verdict: &Verdict, stated: &Request, shared: &Shared) -> Result<Tree, String> {
+    fn mend(&self, verdict: &Verdict, stated: &Request, traffic: &Traffic) -> Result<Tree, String> {
         let (facts, tree, path) = (&self.facts, self.tree, &self.path[..]);
         let lacks = |fact| facts.value(fact).is_none();
         if let Some(Setting::Agent(_, key)) = verdict.setting {
@@ -91,7 +96,7 @@ impl Edit<'_> {
             Code::Effect => self.list(Fact::Effect),
             Code::Scope => self.list(Fact::TargetScope),
             Code::Credential => self.list(Fact::CredentialScope),
-            Code::Trust => Ok(self.trust(stated, shared)),
+            Code::Trust => Ok(self.trust(stated, traffic)),
             Code::Classification => {
                 let levels: Vec<_> = Classification::ALL.iter().rev().map(|level| level.text()).collect();
                 Ok(tree.with_edge(
@@ -132,7 +137,7 @@ impl Edit<'_> {
                     (None, None) => Err(format!("the environment states no {side}")),
                 }
             }
-            Code::Rule => self.exempt(verdict, shared),
+            Code::Rule => self.exempt(verdict, traffic),
             _ => {
                 let path = [Step::key(PolicyKey::EnvironmentAdmission), Step::key(EnvironmentGateKey::ApprovalEffects)];
                 Ok(tree.with_name(&path, self.name(Fact::Effect)?, false, tree))
@@ -141,19 +146,20 @@ impl Edit<'_> {
     }
 
     /// Raises the caller's profile, or gives a lone caller one, if that will do. Otherwise it lowers the floor for all.
-    fn trust(&self, stated: &Request, shared: &Shared) -> Tree {
+    fn trust(&self, stated: &Request, traffic: &Traffic) -> Tree {
         let floor = self
             .policy
             .trust
             .as_ref()
             .and_then(|gate| gate.trust_levels.iter().min().copied())
             .unwrap_or(Trust::Unverified);
-        let is_one_caller = shared.iter().any(|(subject, _)| *subject == Subject::Fact(Fact::Caller));
         let profile = match self.policy.agents.get(stated.name(Fact::Caller)) {
             Some((at, agent)) => agent.trust_level.and(path_of(Setting::Agent(at, AgentKey::TrustLevel), self.policy)),
-            None => self.name(Fact::Caller).ok().filter(|_| is_one_caller && self.takes_profiles).map(|caller| {
-                vec![Step::key(PolicyKey::Agents), Step::Named(caller.into()), Step::key(AgentKey::TrustLevel)]
-            }),
+            None => {
+                self.name(Fact::Caller).ok().filter(|_| traffic.has_one_caller && self.takes_profiles).map(|caller| {
+                    vec![Step::key(PolicyKey::Agents), Step::Named(caller.into()), Step::key(AgentKey::TrustLevel)]
+                })
+            }
         };
         match profile.filter(|_| stated.trust.is_none_or(|level| level >= floor)) {
             Some(path) => self.set(&path, Tree::bare(floor)),
@@ -166,15 +172,16 @@ impl Edit<'_> {
         }
     }
 
-    /// A range, stretched to the rule's limit if it is past just one. A gap would refuse less than what is admitted.
+    /// A range, stretched back to the limit that makes the rule fire. Otherwise 550 could be refused and 600 admitted.
     fn reaching_back(&self, verdict: &Verdict, subject: &Subject, (least, most): (Number, Number)) -> Tree {
         let rule = verdict.setting.and_then(Setting::rule).and_then(|at| self.policy.rules.get(at as usize));
-        let sides = |end| {
-            rule.into_iter()
-                .flat_map(Rule::tests)
-                .filter(|test| test.subject == *subject)
-                .filter_map(move |test| test.side(end))
-        };
+        let failed = |clause: &[Test]| clause.iter().filter(|test| test.truth(&self.facts) == Truth::No).count();
+        let firing = rule.into_iter().flat_map(Rule::clauses).filter(|clause| failed(clause) == 0).flatten();
+        // An exception counts if the requests miss it by this limit alone.
+        let exceptions = rule.and_then(|rule| rule.unless.as_ref()).map_or(&[][..], Condition::clauses);
+        let missed = exceptions.iter().filter(|clause| failed(clause) == 1).flatten();
+        let tests = firing.chain(missed.filter(|test| test.truth(&self.facts) == Truth::No));
+        let sides = |end| tests.clone().filter(|test| test.subject == *subject).filter_map(move |test| test.side(end));
         let floor = sides(least).filter(|(bound, _)| bound.is_floor()).max_by_key(|(_, limit)| *limit);
         let ceiling = sides(most).filter(|(bound, _)| !bound.is_floor()).min_by_key(|(_, limit)| *limit);
         let ends = [
@@ -184,14 +191,14 @@ impl Edit<'_> {
         Tree::of_map(ends.map(|(bound, limit)| (bound, Tree::bare(limit))))
     }
 
-    /// Adds an `unless` for just the values that these requests have.
-    fn exempt(&self, verdict: &Verdict, shared: &Shared) -> Result<Tree, String> {
+    /// Adds an `unless` for the names and the numbers that these requests have.
+    fn exempt(&self, verdict: &Verdict, traffic: &Traffic) -> Result<Tree, String> {
         let mut clause = Vec::new();
         for subject in super::involved(self.policy, verdict)
             .into_iter()
             .filter(|subject| *subject != Subject::Fact(Fact::Approval))
         {
-            let range = shared.iter().find(|(ranged, _)| *ranged == subject).and_then(|(_, range)| *range);
+            let range = traffic.ranges.iter().find(|(ranged, _)| *ranged == subject).map(|(_, range)| *range);
             let test = match (subject.value(&self.facts), range) {
                 (None, _) => Tree::of_map([("present", Tree::bare(false))]),
                 (_, Some(range)) => self.reaching_back(verdict, &subject, range),
@@ -199,7 +206,7 @@ impl Edit<'_> {
                 (Some(Value::Text(name)), _) => Tree::of_text(literal(name)?),
                 (Some(value), _) => emit::to_node(&Attribute::from(value)),
             };
-            clause.push((subject, test));
+            clause.push((subject.key(), test));
         }
         let path = [&self.path[..], &[Step::key(RuleKey::Unless)]].concat();
         let earlier = self.tree.at(&path).map(|unless| unless.items().to_vec());

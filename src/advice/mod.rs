@@ -5,7 +5,7 @@ mod nearest;
 mod variation;
 mod vocabulary;
 
-pub use loosen::loosen;
+pub use loosen::{Traffic, loosen};
 pub use nearest::{Advice, advise, involved};
 pub use variation::Variation;
 pub use vocabulary::Vocabulary;

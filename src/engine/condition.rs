@@ -237,6 +237,14 @@ impl Subject {
         }
     }
 
+    /// As it is parsed. Displaying it shortens a long name.
+    pub fn key(&self) -> String {
+        match self {
+            Self::Fact(fact) => fact.to_string(),
+            Self::Attribute(name) => format!("attributes.{}", name.as_str()),
+        }
+    }
+
     /// The subject's value in a request.
     #[inline]
     pub fn value<'a>(&self, facts: &Facts<'a>) -> Option<Value<'a>> {

@@ -45,7 +45,7 @@ impl Writer<'_> {
 }
 
 /// `allowed effects` for `allowedEffects`.
-fn in_words(key: &str) -> String {
+fn spaced(key: &str) -> String {
     key.chars()
         .flat_map(|c| c.is_ascii_uppercase().then_some(' ').into_iter().chain([c.to_ascii_lowercase()]))
         .collect()
@@ -110,7 +110,7 @@ pub fn sentence(request: &Request, varied: &dyn Fn(&Subject) -> bool, missed: &[
             let told = profile.iter().map(|entry| {
                 format!(
                     "{}: {}",
-                    in_words(&entry.key),
+                    spaced(&entry.key),
                     emit::flow(&entry.value, Format::Yaml).replace(['[', ']', '"'], "")
                 )
             });

@@ -34,23 +34,17 @@ pub struct Trait {
 }
 
 /// A traffic query in the words of a label. The text of an attribute may be a command, so it is left out.
-pub fn in_words(traffic: &str) -> String {
-    let (mut terms, mut words) = (query::terms(traffic).peekable(), Vec::new());
-    while let Some(term) = terms.next() {
-        let (key, value) = term.split_at(term.find('"').unwrap_or(term.len()));
-        let value = query::unquoted(value);
-        words.push(if let Some(key) = key.strip_suffix('=') {
-            format!("{key} {}", brief(if key.starts_with("attributes.") { "…" } else { &value }))
-        } else if let Some(key) = key.strip_suffix(':') {
-            format!("{key} like {}", brief(&value))
-        } else if let Some(key) = key.strip_prefix('-').and_then(|key| key.strip_suffix(":*")) {
-            format!("{key} missing")
-        } else if let Some((key, least)) = key.split_once(">=")
-            && let Some(most) = terms.next_if_map(|next| next.strip_prefix(&format!("{key}<=")).ok_or(next))
-        {
-            format!("{key} {}", span((least, most)))
-        } else {
-            term.into()
+pub fn query_as_label(traffic: &str) -> String {
+    let (mut terms, mut words) = (query::terms(traffic).filter_map(query::parts).peekable(), Vec::new());
+    while let Some((key, operator, value)) = terms.next() {
+        let most = terms.next_if(|(next, then, _)| (next, operator, *then) == (&key, ">=", "<="));
+        words.push(match (key.strip_prefix('-'), operator, most) {
+            (Some(key), ":", _) if value == "*" => format!("{key} missing"),
+            (None, _, Some((.., most))) => format!("{key} {}", span((value, most))),
+            (.., None) if operator == "=" && key.contains("attributes.") => format!("{key} …"),
+            (None, "=", _) => format!("{key} {}", brief(&value)),
+            (None, ":", _) => format!("{key} like {}", brief(&value)),
+            _ => format!("{key}{operator}{}", brief(&value)),
         });
     }
     crate::text::escape(&words.join(", ")).into()
@@ -85,13 +79,14 @@ impl Trait {
 
     pub(super) fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
         let is_low = matches!(seen, Seen::Number(_, Some((bound, _))) if !bound.is_floor());
+        let key = query::key(&subject.key());
         let (value, term) = match seen {
-            Seen::Missing => ("missing".into(), format!("-{subject}:*")),
-            Seen::Word(word) => (brief(word).into(), format!("{subject}={}", quoted(word))),
-            Seen::Text(Some(pattern)) => (format!("like {pattern}"), format!("{subject}:{}", quoted(pattern.as_str()))),
+            Seen::Missing => ("missing".into(), format!("-{key}:*")),
+            Seen::Word(word) => (brief(word).into(), format!("{key}={}", quoted(word))),
+            Seen::Text(Some(pattern)) => (format!("like {pattern}"), format!("{key}:{}", quoted(pattern.as_str()))),
             // No filter can say "any other", and a verdict's test is about its own example only.
             Seen::Text(None) => match subject.value(&example.facts()) {
-                Some(Value::Text(text)) => ("other text".into(), format!("{subject}={}", quoted(text.as_str()))),
+                Some(Value::Text(text)) => ("other text".into(), format!("{key}={}", quoted(text.as_str()))),
                 _ => ("other text".into(), String::new()),
             },
             Seen::Number(number, limit) => {
@@ -103,7 +98,7 @@ impl Trait {
                     Bound::Below => "<",
                 };
                 let limit = limit.map(|(bound, limit)| format!(" ({} {limit})", sign(bound))).unwrap_or_default();
-                (span((least, most)) + &limit, format!("{subject}>={least} {subject}<={most}"))
+                (span((least, most)) + &limit, format!("{key}>={least} {key}<={most}"))
             }
         };
         Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, is_low, term }
@@ -112,14 +107,14 @@ impl Trait {
 
 #[cfg(test)]
 mod tests {
-    use super::in_words;
+    use super::query_as_label;
 
     #[test]
     fn a_query_reads_as_a_label_and_repeats_no_attribute() {
         assert_eq!(
-            in_words(r#"target="a b" tokens>=5 tokens<=9 seconds>=2 seconds<=2 -risk:* attributes.c:"rm*""#),
+            query_as_label(r#"target="a b" tokens>=5 tokens<=9 seconds>=2 seconds<=2 -risk:* attributes.c:"rm*""#),
             "target a b, tokens 5–9, seconds 2, risk missing, attributes.c like rm*"
         );
-        assert_eq!(in_words(r#"attributes.c="echo ""a b""" intent="""x""#), r#"attributes.c …, intent "x"#);
+        assert_eq!(query_as_label(r#"attributes.c="echo ""a b""" intent="""x""#), r#"attributes.c …, intent "x"#);
     }
 }

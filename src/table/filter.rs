@@ -124,13 +124,11 @@ impl FromStr for Filter {
 
 /// `None` while the term is only half typed.
 fn term(token: &str) -> Result<Option<Term>, String> {
-    let unquoted = token.split('"').next().unwrap_or_default();
-    let Some(at) = unquoted.find([':', '=', '<', '>']).filter(|at| *at > 0) else {
+    let Some((key, operator, value)) = &query::parts(token) else {
         let words = query::unquoted(token).to_lowercase();
         return Ok((!words.is_empty()).then_some(Term::Words(words)));
     };
-    let (key, rest) = token.split_at(at);
-    let (operator, value) = rest.split_at(if rest.starts_with("<=") || rest.starts_with(">=") { 2 } else { 1 });
+    let operator = *operator;
     let bound = match operator {
         "<" => Some(Bound::Below),
         "<=" => Some(Bound::AtMost),
@@ -138,7 +136,6 @@ fn term(token: &str) -> Result<Option<Term>, String> {
         ">=" => Some(Bound::AtLeast),
         _ => None,
     };
-    let value = &query::unquoted(value);
     let needle = Needle::new(value, operator == "=");
     Ok(Some(
         match (Key::parse(key), Subject::parse(key).filter(|subject| *subject != Subject::Fact(Fact::Attributes))) {

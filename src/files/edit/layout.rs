@@ -142,6 +142,17 @@ impl<'a> Layout<'a> {
         }
     }
 
+    /// Makes a map the only item of a list, where it stands, so that its comments stay.
+    pub fn enlist(&self, map: &Node) -> Vec<Splice> {
+        let (start, end) = (map.span.start as usize, self.end(map.span));
+        if self.is_flow(map) {
+            return vec![insert(start, "[".into()), insert(end, "]".into())];
+        }
+        let lines = line_ends(&self.text.as_bytes()[start..end]).map(|line_end| start + line_end + 1);
+        let indents = lines.filter(|line| self.line_stop(*line) > *line).map(|line| insert(line, "  ".into()));
+        [insert(start, "- ".into())].into_iter().chain(indents).collect()
+    }
+
     /// Adds an entry after a map's last. `entries` are the spans of those written in it.
     pub fn add_entry(&self, map: &Node, entries: &[Span], Entry { key, value, .. }: &Entry<'static>) -> Vec<Splice> {
         if !self.is_flow(map) {

@@ -65,6 +65,9 @@ impl Mender<'_> {
             (Data::List(items), Data::List(wanted)) if !wanted.is_empty() || self.layout.is_flow(old) => {
                 return self.list(old, items, wanted);
             }
+            (Data::Map(_), Data::List(wanted)) if wanted.first().is_some_and(|first| first.entries().is_ok()) => {
+                return Ok(self.layout.enlist(old));
+            }
             // The last entries go one by one, so that the comments between them stay.
             (Data::Map(entries), Data::Map(_)) if entries.len() > 1 => return self.map(old, entries, new),
             (Data::List(items), Data::List(_)) if items.len() > 1 => return self.list(old, items, &[]),

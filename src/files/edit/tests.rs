@@ -126,6 +126,18 @@ fn any_number_of_settings_can_change_in_one_save() {
 }
 
 #[test]
+fn a_condition_that_gains_a_clause_keeps_its_comments() {
+    let rule = |unless: &str| format!("rules:\n- id: r\n  unless:{unless}\n  then: block\n");
+    let gained =
+        |unless| saved("policy.yaml", &rule(unless), "rules 0 unless", Some("[{intent: a, risk: b}, {caller: c}]"));
+    assert_eq!(
+        gained("\n    intent: a # A\n\n    # B\n    risk: b"),
+        rule("\n    - intent: a # A\n\n      # B\n      risk: b\n    - caller: c")
+    );
+    assert_eq!(gained(" {intent: a, # A\n    risk: b}"), rule(" [{intent: a, # A\n    risk: b}, {caller: c}]"));
+}
+
+#[test]
 fn an_anchor_is_never_changed_but_an_alias_or_a_merged_key_can_be() {
     let text = "trustAdmission: {}\nagents:\n  a: &a {capabilities: [x]}\n  b: *a\n  c:\n    <<: *a\n";
     assert!(saved("policy.yaml", text, "agents a capabilities", Some("[z]")).contains("line 3 has a YAML anchor"));

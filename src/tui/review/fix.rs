@@ -1,13 +1,14 @@
 //! `f`: the smallest policy edit that admits a group, and what else it would admit.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use ratatui::text::{Line, Span};
 
 use super::list::Bookmark;
-use crate::advice::loosen;
+use crate::advice::{Traffic, loosen};
 use crate::analysis::{self, Budget};
 use crate::engine::{Mode, Outcome, Stage, Word};
 use crate::files::edit::Tree;
@@ -15,7 +16,7 @@ use crate::files::edit::settings::path_of;
 use crate::review::End;
 use crate::review::verdicts::Ruling;
 use crate::review::{Group, Review};
-use crate::table::{Lens, Row, Sheet, Table};
+use crate::table::{Change, Lens, Row, Sheet, Table};
 use crate::text::{all_of, brief, counted, grouped};
 use crate::tui::action::Action;
 use crate::tui::app::{App, Lane};
@@ -47,8 +48,8 @@ impl App {
         let specimen = group.specimen(End::Farthest);
         let verdict = draft.file().policy.judge(specimen.facts(), Some(Mode::Enforce));
         let setting = verdict.setting.ok_or("these requests are admitted already")?;
-        let shared: Vec<_> = group.causes().1.into_iter().map(|found| (found.subject, found.range)).collect();
-        let tree = loosen(draft, &specimen, &shared)?;
+        let ranges = group.causes().1.into_iter().filter_map(|found| Some((found.subject, found.range?))).collect();
+        let tree = loosen(draft, &specimen, &Traffic { ranges, has_one_caller: group.callers.len() == 1 })?;
 
         let lens = Lens { policy: draft.try_out(tree.clone())?, baseline: draft.file().clone(), enforce: true };
         let after = lens.policy.policy.judge(specimen.facts(), Some(Mode::Enforce));
@@ -66,18 +67,18 @@ impl App {
         self.in_background(Lane::Fix, move || {
             let broken = broken_checks(&lens, &sheets);
             let review = super::review(&Arc::new(Table::new(lens, &sheets, None)), &sheets, &Default::default(), None);
-            let effects = effects(&review, &own, size);
+            let (effects, harm) = (effects(&review, &own, size), [newly_refused(&review), broken]);
             move |app: &mut App| {
                 let content = move |width| {
                     let dropped = dropped.iter().flat_map(|text| wrap(text, WARN.bold(), width));
-                    let broken = broken.iter().flat_map(|text| wrap(text, BAD.bold(), width));
+                    let harm = harm.iter().flatten().flat_map(|text| wrap(text, BAD.bold(), width));
                     let unsaved = |why| wrap(&format!("It could not be saved: {why}"), WARN, width);
                     let diff = diff.as_ref().map_or_else(unsaved, |diff| diff(width));
                     labelled(Span::styled("Group:", DIM), &label, BOLD, width)
                         .into_iter()
                         .chain(effects(width))
                         .chain(dropped)
-                        .chain(broken)
+                        .chain(harm)
                         .chain([Line::default()])
                         .chain(diff)
                         .collect()
@@ -122,6 +123,14 @@ fn broken_checks(lens: &Lens, sheets: &[Arc<Sheet>]) -> Option<String> {
     let names: Vec<_> = invariants.map(Cow::from).chain(rows.map(|row| row.name())).collect();
     let listed = all_of(names.iter().map(|name| format!("“{}”", brief(name))), 4);
     (!names.is_empty()).then(|| format!("It breaks {}: {listed}.", counted(names.len(), "check")))
+}
+
+/// A new profile caps its caller's trust, and an assumption can fire a rule.
+fn newly_refused(review: &Review) -> Option<String> {
+    let refused = review.changes.iter().filter(|section| matches!(section.change, Some((Change::Refused, _))));
+    let count = refused.clone().map(|section| section.count).sum();
+    let codes = all_of(BTreeSet::from_iter(refused.map(|section| brief(&section.code))).iter(), 4);
+    (count > 0).then(|| format!("It refuses {} that would get in without it, by {codes}.", counted(count, "request")))
 }
 
 /// What an edit newly admits, of the group with this signature and of the others.

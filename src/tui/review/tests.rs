@@ -217,6 +217,7 @@ fn a_verdict_outlives_an_edit_to_what_the_policy_takes_for_granted() {
     for (settings, more) in [
         ("allowedTrustLevels: [Trusted]", "agents: {bot: {trustLevel: Unverified}}"),
         ("allowedTrustLevels: [Trusted], allowedPeers: [other]", ""),
+        ("allowedTrustLevels: [Trusted]", ""),
         ("allowedRiskLevels: [low]", ""),
         ("allowedClassifications: [Public]", ""),
         ("", "rules: [{id: large, when: {tokens: {above: 5}}, then: block}]"),
@@ -241,11 +242,38 @@ fn a_fix_leaves_no_gap_between_a_rules_limit_and_what_it_exempts() {
         ("{tokens: {above: 500}}", "{above: 500, atMost: 700}"),
         ("{tokens: {atMost: 900}}", "{atLeast: 600, atMost: 900}"),
         ("[{tokens: {below: 9}}, {tokens: {above: 500}}]", "{above: 500, atMost: 700}"),
+        ("[{tokens: {not: 1}}, {tokens: {above: 5000}}]", "{atLeast: 600, atMost: 700}"),
         ("{tokens: {above: 500, below: 900}}", "{atLeast: 600, atMost: 700}"),
     ] {
         let policy = mended(&format!("rules: [{{id: r, when: {when}, then: block}}]"), log).read("policy.yaml");
         assert!(policy.contains(&format!("unless: {{tokens: {unless}}}")), "{policy}");
     }
+}
+
+#[test]
+fn a_fix_says_what_it_would_newly_refuse() {
+    let policy = "trustAdmission: {allowedTrustLevels: [Trusted]}
+rules: [{id: top, when: {intent: deploy}, unless: {trust: Verified}, then: block}]";
+    let log = "{\"caller\": \"bot\", \"intent\": \"read\"}\n{\"caller\": \"bot\", \"intent\": \"deploy\", \"trust\": \"Verified\"}\n";
+    Bench::new(&[("policy.yaml", policy), ("day.jsonl", log)], (120, 40))
+        .press("3f")
+        .shows("It refuses 1 request that would get in without it, by top");
+}
+
+#[test]
+fn verdicts_on_one_caller_stay_apart_once_it_is_let_in() {
+    let policy = "trustAdmission: {allowedTrustLevels: [Trusted], allowedPeers: [other]}";
+    let log = "{\"caller\": \"bot\"}\n{\"caller\": \"bot\", \"trust\": \"Trusted\"}\n";
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", log)], (120, 40));
+    bench.press("3jxa").save("policy.yaml", "trustAdmission: {}").press("gl");
+    bench.shows("fixed: caller bot, trust missing").shows("✗    caller bot");
+}
+
+#[test]
+fn traffic_is_found_again_by_an_attribute_of_any_name() {
+    let policy = "rules: [{id: r, when: {'attributes.my key: x': {present: true}}, then: block}]";
+    let log = "{\"attributes\": {\"my key: x\": \"secret\"}}\n{\"caller\": \"other\"}\n";
+    mended(policy, log).shows("fixed: attributes.my key: x …").shows("no stage fails");
 }
 
 #[test]

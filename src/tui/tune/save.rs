@@ -17,7 +17,8 @@ pub const LEAVING: &str = "The draft is not saved";
 /// The changed lines of a plan with their numbers, and two lines around each.
 pub fn diff_lines(plan: &Plan) -> impl Fn(usize) -> Lines + use<> {
     let (before, after, first_line) = &plan.shown;
-    let [before, after] = [before, after].map(|text| text.tokenize_lines());
+    let [before, after] = [before, after]
+        .map(|text| Vec::from_iter(text.tokenize_lines().into_iter().map(|line| line.trim_end_matches(['\r', '\n']))));
     let (changes, mut rows) = (capture_diff_slices(Algorithm::Myers, &before, &after), Vec::new());
     // It may be about what follows too, so only its author can say whether it should go.
     let stranded = changes.iter().filter(|change| change.tag() == DiffTag::Delete).filter_map(|change| {

@@ -212,4 +212,7 @@ fn the_diff_points_out_a_comment_that_loses_its_subject() {
     let policy = "trustAdmission:\n  allowedIntents:\n    # Until May\n    - write\n    - read\n";
     let mut bench = Bench::new(&[("policy.yaml", policy), ("rows.yaml", ROWS)], (120, 40));
     bench.press("2").find("allowedIntents").press("j \x13").shows("The comment on line 3 stays");
+    let last = "trustAdmission:\n  allowedIntents:\n    - read\n    # Until May\n    - write";
+    let mut bench = Bench::new(&[("policy.yaml", last), ("rows.yaml", ROWS)], (120, 40));
+    bench.press("2").find("allowedIntents").press("jj \x13").shows("The comment on line 4 stays");
 }
