@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::markup::{code, prose};
-use crate::engine::Mode;
+use crate::engine::{Mode, Stage};
 use crate::lesson::{self, Slide};
 use crate::table::{Row, Table};
 
@@ -20,14 +20,14 @@ fn paragraphs(text: &str) -> String {
 }
 
 /// What each stage that is on asks of a row.
-fn demands(row: &Row) -> Vec<String> {
+fn demands(row: &Row) -> Vec<(Stage, String)> {
     let Some(explanation) = row.explain() else { return Vec::new() };
-    lesson::gates(&explanation).into_iter().map(|stage| format!("{stage}: {}", explanation.demand(stage))).collect()
+    lesson::gates(&explanation).into_iter().map(|stage| (stage, explanation.demand(stage))).collect()
 }
 
-fn quote_list(lead: &str, items: &[String], out: &mut dyn Write) -> io::Result<()> {
-    items.first().map_or(Ok(()), |_| writeln!(out, "\n> {lead}\n>"))?;
-    items.iter().try_for_each(|item| writeln!(out, "> - {}", prose(item)))
+fn quote(lead: &str, demands: &[(Stage, String)], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "\n> {lead}")?;
+    demands.iter().try_for_each(|(stage, demand)| writeln!(out, "> - {stage}: {}", prose(demand)))
 }
 
 /// In a `quiz`, names appear only with the answers.
@@ -36,11 +36,8 @@ pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -
     writeln!(out, "# {}", prose(policy.name.as_deref().unwrap_or("Scenarios")))?;
     policy.description.iter().try_for_each(|text| writeln!(out, "\n{}", paragraphs(text)))?;
     let rows = |slide: &Slide| slide.matrix().unwrap_or_default().iter().map(|id| table.row(*id)).collect::<Vec<_>>();
-    let questions = || deck.iter().filter(|slide| matches!(slide, Slide::Scenario(_)));
-    let in_both = |some: Vec<_>, others: Vec<_>| some.into_iter().filter(|it| others.contains(it)).collect();
-    let common = questions().map(|slide| demands(&slide.row(table))).reduce(in_both).unwrap_or_default();
-    quote_list("In each case below, the policy asks:", &common, out)?;
-    let mut number = 0;
+    // The number of the last question that was told all that the policy asks, and what that was.
+    let (mut number, mut told) = (0, (0, Vec::new()));
     for slide in deck {
         let (row, name) = (slide.row(table), prose(&slide.name(table)));
         if let Slide::Title(_) = slide {
@@ -67,11 +64,18 @@ pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -
             writeln!(out, "\nDecide it in each of these cases:\n")?;
         }
         rows(slide).iter().try_for_each(|row| writeln!(out, "- {}", prose(&lesson::labels(row).join(", "))))?;
-        let own: Vec<_> = demands(&row).into_iter().filter(|demand| !common.contains(demand)).collect();
-        quote_list(if common.is_empty() { "The policy asks:" } else { "The policy also asks:" }, &own, out)?;
+        let asked = demands(&row);
+        if asked.iter().map(|(stage, _)| stage).eq(told.1.iter().map(|(stage, _)| stage)) && number > 1 {
+            let other: Vec<_> = asked.into_iter().filter(|demand| !told.1.contains(demand)).collect();
+            let end = if other.is_empty() { "." } else { ", but for:" };
+            quote(&format!("The policy asks the same as in question {}{end}", told.0), &other, out)?;
+        } else {
+            quote(if asked.is_empty() { "The policy asks nothing." } else { "The policy asks:" }, &asked, out)?;
+            told = (number, asked);
+        }
     }
     writeln!(out, "\n## Answers")?;
-    for (number, slide) in (1..).zip(questions()) {
+    for (number, slide) in (1..).zip(deck.iter().filter(|slide| matches!(slide, Slide::Scenario(_)))) {
         let row = slide.row(table);
         writeln!(out, "\n### {number}. {}\n", prose(&slide.name(table)))?;
         if slide.matrix().is_none() {
