@@ -7,7 +7,7 @@ use crate::support::Folder;
 
 type Shape = fn(usize) -> Value;
 
-const SHAPES: [(&str, Shape); 12] = [
+const SHAPES: [(&str, Shape); 14] = [
     ("peers", peers),
     ("agents", agents),
     ("environments and boundaries", environments),
@@ -26,6 +26,8 @@ const SHAPES: [(&str, Shape); 12] = [
             json!({"tokens": {"above": start, "below": start + random.usize(5..100), "present": true}})
         })
     }),
+    ("rules on a random mix of facts", |size| rules(size, |n| mixed(size, n))),
+    ("rules that each need an attribute", |size| rules(size, |n| json!({format!("attributes.k{n}"): {"above": 5}}))),
     ("clauses", |size| {
         rules(1, |_| (0..size).map(|n| json!({"caller": format!("c{n}"), "target": format!("t{n}")})).collect())
     }),
@@ -67,4 +69,19 @@ fn environments(size: usize) -> Value {
 
 fn rules(size: usize, when: impl Fn(usize) -> Value) -> Value {
     json!({"rules": Value::from_iter((0..size).map(|n| json!({"id": format!("r{n}"), "when": when(n), "then": "block"})))})
+}
+
+fn mixed(size: usize, n: usize) -> Value {
+    let mut random = fastrand::Rng::with_seed(n as u64);
+    let mut tests = [
+        ("caller", json!(format!("c{}", random.usize(..size / 4)))),
+        ("target", json!(format!("t{}", random.usize(..size / 4)))),
+        ("intent", json!(format!("i{}", random.usize(..size / 8)))),
+        ("risk", json!(random.choice(["high", "medium"]))),
+        ("trust", json!({"below": random.choice(["Trusted", "Verified"])})),
+        ("tokens", json!({"above": random.u32(..10_000)})),
+        ("attributes.amount", json!({"above": random.u32(..10_000)})),
+    ];
+    random.shuffle(&mut tests);
+    tests.into_iter().take(random.usize(2..=3)).collect()
 }

@@ -184,8 +184,13 @@ pub fn all_refused() {
 }
 
 pub fn tune() {
-    for (size, mesh) in [("", Mesh::USUAL), (", 1,000 agents and 200 rules", Mesh::LARGE)] {
+    for (size, mesh, policy) in [
+        ("", Mesh::USUAL, "policy.json"),
+        (", 1,000 agents and 200 rules", Mesh::LARGE, "policy.json"),
+        (", the same read as YAML", Mesh::LARGE, "policy.yaml"),
+    ] {
         let folder = mesh.workspace(10_000, "json");
+        std::fs::rename(folder.path("policy.json"), folder.path(policy)).unwrap();
         let mut screen = open(&folder, "");
         screen.sees(&["10,000 pass"]).press("2/allowedTrust\r").sees(&["‹≥ Trusted›"]);
         median(&format!("edit to frame, 10,000 scenarios{size}"), 20, |run| {
@@ -199,8 +204,8 @@ pub fn tune() {
         });
         screen.press("l").sees(&["newly refused"]);
         median("  Ctrl-S to the diff", 3, |_| {
-            let time = at_rest(|| _ = screen.press("\x13").sees(&["Save policy.json"]));
-            screen.press("\x1b").loses("Save policy.json");
+            let time = at_rest(|| _ = screen.press("\x13").sees(&["Save policy"]));
+            screen.press("\x1b").loses("Save policy");
             time
         });
         median("  open the map", 1, |_| at_rest(|| _ = screen.press("4").sees(&["two facts varied"])));

@@ -15,7 +15,7 @@ use self::key::Key;
 use super::{Facts, Name, Test, Truth};
 
 /// More keys than this would cost more to look up than they save.
-const KEYS: usize = 4;
+const KEYS: usize = 8;
 /// So few clauses are quicker asked than looked up.
 pub(super) const FEW: usize = 6;
 
@@ -38,6 +38,9 @@ impl Shortlist {
         keys.truncate(KEYS);
         let mut shortlist = Self::default();
         for (rank, &key) in keys.iter().enumerate() {
+            if clauses.len() <= FEW {
+                break;
+            }
             let taken: Clauses = clauses.extract_if(.., |(_, clause)| key.takes(clause)).collect();
             if key == Key::Attributes {
                 let needed =
