@@ -9,11 +9,12 @@ use smol_str::SmolStr;
 use super::Timeline;
 use super::callers::{Callers, Roster};
 use super::member::{Key, Member};
-use super::traits::{End, Trait, query_as_label};
+use super::traffic;
+use super::traits::{End, Trait};
 use super::verdicts::{Judgement, Ruling};
-use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Value, Word};
+use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Value};
 use crate::files::{PolicyFile, emit};
-use crate::table::{Change, Row, RowId, query, signature};
+use crate::table::{Change, Row, RowId, signature};
 use crate::text::brief;
 
 /// The largest first, and ties in the order of the log.
@@ -152,7 +153,7 @@ impl Group {
         if self.status == Status::Allowed { signature::id(&[]) } else { self.id() }
     }
 
-    fn policy(&self) -> &Policy {
+    pub(super) fn policy(&self) -> &Policy {
         &self.failing.0.policy
     }
 
@@ -178,36 +179,12 @@ impl Group {
     /// The same, for a caller that has the group's traits at hand.
     pub fn label_of(&self, traits: &[Trait]) -> String {
         match &self.query {
-            Some(query) => query_as_label(query),
+            Some(query) => traffic::as_label(query),
             None if traits.is_empty() => "no stage fails".into(),
             None => {
                 traits.iter().map(|found| format!("{} {}", found.subject, found.value)).collect::<Vec<_>>().join(", ")
             }
         }
-    }
-
-    /// A filter that finds this traffic under any policy.
-    pub fn traffic(&self) -> String {
-        let terms = || {
-            let traits = self.causes().1;
-            let term = |found: &Trait| self.trust_terms(found, &traits).unwrap_or_else(|| found.term.clone());
-            traits.iter().map(term).filter(|term| !term.is_empty()).collect::<Vec<_>>().join(" ")
-        };
-        self.query.clone().unwrap_or_else(terms)
-    }
-
-    /// In place of a trust level that the policy gave one caller, since mending the policy may give it another.
-    fn trust_terms(&self, found: &Trait, all: &[Trait]) -> Option<String> {
-        let is_given =
-            found.subject == Subject::Fact(Fact::Trust) && self.example.trust.map(Word::text) != Some(&found.value);
-        let caller = self.example.name(Fact::Caller).filter(|_| is_given && self.callers.len() == 1)?;
-        let is_named = all.iter().any(|other| other.subject == Subject::Fact(Fact::Caller));
-        let has_level = self.policy().agents.get(Some(caller)).is_some_and(|(_, agent)| agent.trust_level.is_some());
-        let terms = [
-            (!is_named).then(|| format!("caller={}", query::quoted(caller.as_str()))),
-            (!has_level).then(|| "-trust:*".into()),
-        ];
-        Some(terms.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
 
     pub fn reason(&self) -> String {

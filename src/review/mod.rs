@@ -17,6 +17,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod traffic;
 mod traits;
 pub mod verdicts;
 

@@ -33,24 +33,7 @@ pub struct Trait {
     pub(super) term: String,
 }
 
-/// A traffic query in the words of a label. The text of an attribute may be a command, so it is left out.
-pub fn query_as_label(traffic: &str) -> String {
-    let (mut terms, mut words) = (query::terms(traffic).filter_map(query::parts).peekable(), Vec::new());
-    while let Some((key, operator, value)) = terms.next() {
-        let most = terms.next_if(|(next, then, _)| (next, operator, *then) == (&key, ">=", "<="));
-        words.push(match (key.strip_prefix('-'), operator, most) {
-            (Some(key), ":", _) if value == "*" => format!("{key} missing"),
-            (None, _, Some((.., most))) => format!("{key} {}", span((value, most))),
-            (.., None) if operator == "=" && key.contains("attributes.") => format!("{key} …"),
-            (None, "=", _) => format!("{key} {}", brief(&value)),
-            (None, ":", _) => format!("{key} like {}", brief(&value)),
-            _ => format!("{key}{operator}{}", brief(&value)),
-        });
-    }
-    crate::text::escape(&words.join(", ")).into()
-}
-
-fn span<T: PartialEq + std::fmt::Display>((least, most): (T, T)) -> String {
+pub(super) fn span<T: PartialEq + std::fmt::Display>((least, most): (T, T)) -> String {
     if least == most { least.to_string() } else { format!("{least}–{most}") }
 }
 
@@ -102,19 +85,5 @@ impl Trait {
             }
         };
         Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, is_low, term }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::query_as_label;
-
-    #[test]
-    fn a_query_reads_as_a_label_and_repeats_no_attribute() {
-        assert_eq!(
-            query_as_label(r#"target="a b" tokens>=5 tokens<=9 seconds>=2 seconds<=2 -risk:* attributes.c:"rm*""#),
-            "target a b, tokens 5–9, seconds 2, risk missing, attributes.c like rm*"
-        );
-        assert_eq!(query_as_label(r#"attributes.c="echo ""a b""" intent="""x""#), r#"attributes.c …, intent "x"#);
     }
 }
