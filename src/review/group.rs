@@ -159,13 +159,21 @@ impl Group {
 
     /// The stages that fail, and the facts behind them, each once.
     pub fn causes(&self) -> (Vec<Stage>, Vec<Trait>) {
+        self.causes_as(Trait::new)
+    }
+
+    /// The same, with each fact made into a `T` from what was seen of it and its range.
+    pub(super) fn causes_as<T>(
+        &self,
+        make: impl Fn(&Subject, Seen, Option<(Number, Number)>) -> T,
+    ) -> (Vec<Stage>, Vec<T>) {
         let (mut stages, mut traits, mut ranges) = (Vec::new(), Vec::new(), self.ranges.iter());
         let mut known = HashSet::new();
         self.policy().causes(self.example.facts(), self.failing.1, None, |cause| match cause {
             Cause::Check(code, _) => stages.extend(code.stage().filter(|stage| !stages.contains(stage))),
             Cause::Fact(subject, seen) => {
                 let range = matches!(seen, Seen::Number(..)).then(|| ranges.next().map(|(_, range)| *range)).flatten();
-                traits.extend(known.insert(subject.clone()).then(|| Trait::new(subject, seen, range, &self.example)));
+                traits.extend(known.insert(subject.clone()).then(|| make(subject, seen, range)));
             }
         });
         (stages, traits)

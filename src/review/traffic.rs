@@ -1,31 +1,48 @@
 //! The filter that finds a group's requests again once the policy has let them in.
 
 use super::Group;
-use super::traits::{Trait, span};
-use crate::engine::{Fact, Subject, Word};
-use crate::table::query;
+use super::traits::span;
+use crate::engine::{Fact, Number, Seen, Subject, Value, Word};
+use crate::table::query::{self, quoted};
 use crate::text::brief;
 
 impl Group {
     /// A filter that finds this traffic under any policy.
     pub fn traffic(&self) -> String {
         let terms = || {
-            let traits = self.causes().1;
-            let term = |found: &Trait| self.trust_terms(found, &traits).unwrap_or_else(|| found.term.clone());
-            traits.iter().map(term).filter(|term| !term.is_empty()).collect::<Vec<_>>().join(" ")
+            let terms = self.causes_as(|subject, seen, range| self.term(subject, seen, range)).1;
+            terms.into_iter().filter(|term| !term.is_empty()).collect::<Vec<_>>().join(" ")
         };
         self.query.clone().unwrap_or_else(terms)
     }
 
+    /// What holds of one fact in all its requests.
+    fn term(&self, subject: &Subject, seen: Seen, range: Option<(Number, Number)>) -> String {
+        let key = query::key(&subject.key());
+        match seen {
+            Seen::Missing => format!("-{key}:*"),
+            Seen::Word(word) => self.trust_terms(subject, word).unwrap_or_else(|| format!("{key}={}", quoted(word))),
+            Seen::Text(Some(pattern)) => format!("{key}:{}", quoted(pattern.as_str())),
+            // No filter can say "any other", and a verdict's test is about its own example only.
+            Seen::Text(None) => match subject.value(&self.example.facts()) {
+                Some(Value::Text(text)) => format!("{key}={}", quoted(text.as_str())),
+                _ => String::new(),
+            },
+            Seen::Number(number, _) => {
+                let (least, most) = range.unwrap_or((number, number));
+                format!("{key}>={least} {key}<={most}")
+            }
+        }
+    }
+
     /// In place of a trust level that the policy gave one caller, since mending the policy may give it another.
-    fn trust_terms(&self, found: &Trait, all: &[Trait]) -> Option<String> {
-        let is_given =
-            found.subject == Subject::Fact(Fact::Trust) && self.example.trust.map(Word::text) != Some(&found.value);
+    fn trust_terms(&self, subject: &Subject, level: &str) -> Option<String> {
+        let is_given = *subject == Subject::Fact(Fact::Trust) && self.example.trust.map(Word::text) != Some(level);
         let caller = self.example.name(Fact::Caller).filter(|_| is_given && self.callers.len() == 1)?;
-        let is_named = all.iter().any(|other| other.subject == Subject::Fact(Fact::Caller));
+        let is_named = self.causes().1.iter().any(|other| other.subject == Subject::Fact(Fact::Caller));
         let has_level = self.policy().agents.get(Some(caller)).is_some_and(|(_, agent)| agent.trust_level.is_some());
         let terms = [
-            (!is_named).then(|| format!("caller={}", query::quoted(caller.as_str()))),
+            (!is_named).then(|| format!("caller={}", quoted(caller.as_str()))),
             (!has_level).then(|| "-trust:*".into()),
         ];
         Some(terms.into_iter().flatten().collect::<Vec<_>>().join(" "))

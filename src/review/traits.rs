@@ -1,7 +1,6 @@
-//! The facts behind a group's failures, in words and as filter terms.
+//! The facts behind a group's failures, in words.
 
-use crate::engine::{Bound, Number, Request, Seen, Subject, Value};
-use crate::table::query::{self, quoted};
+use crate::engine::{Bound, Number, Seen, Subject};
 use crate::text::brief;
 
 /// An end of a range of numbers that are past a limit.
@@ -29,8 +28,6 @@ pub struct Trait {
     pub range: Option<(Number, Number)>,
     /// The range lies below its limit.
     is_low: bool,
-    /// A filter term that holds for the group's requests.
-    pub(super) term: String,
 }
 
 pub(super) fn span<T: PartialEq + std::fmt::Display>((least, most): (T, T)) -> String {
@@ -60,20 +57,14 @@ impl Trait {
         }
     }
 
-    pub(super) fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>, example: &Request) -> Self {
+    pub(super) fn new(subject: &Subject, seen: Seen, range: Option<(Number, Number)>) -> Self {
         let is_low = matches!(seen, Seen::Number(_, Some((bound, _))) if !bound.is_floor());
-        let key = query::key(&subject.key());
-        let (value, term) = match seen {
-            Seen::Missing => ("missing".into(), format!("-{key}:*")),
-            Seen::Word(word) => (brief(word).into(), format!("{key}={}", quoted(word))),
-            Seen::Text(Some(pattern)) => (format!("like {pattern}"), format!("{key}:{}", quoted(pattern.as_str()))),
-            // No filter can say "any other", and a verdict's test is about its own example only.
-            Seen::Text(None) => match subject.value(&example.facts()) {
-                Some(Value::Text(text)) => ("other text".into(), format!("{key}={}", quoted(text.as_str()))),
-                _ => ("other text".into(), String::new()),
-            },
+        let value = match seen {
+            Seen::Missing => "missing".into(),
+            Seen::Word(word) => brief(word).into(),
+            Seen::Text(Some(pattern)) => format!("like {pattern}"),
+            Seen::Text(None) => "other text".into(),
             Seen::Number(number, limit) => {
-                let (least, most) = range.unwrap_or((number, number));
                 let sign = |bound| match bound {
                     Bound::AtLeast => ">=",
                     Bound::AtMost => "<=",
@@ -81,9 +72,9 @@ impl Trait {
                     Bound::Below => "<",
                 };
                 let limit = limit.map(|(bound, limit)| format!(" ({} {limit})", sign(bound))).unwrap_or_default();
-                (span((least, most)) + &limit, format!("{key}>={least} {key}<={most}"))
+                span(range.unwrap_or((number, number))) + &limit
             }
         };
-        Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, is_low, term }
+        Self { subject: subject.clone(), value, is_missing: matches!(seen, Seen::Missing), range, is_low }
     }
 }
