@@ -232,10 +232,13 @@ impl Term {
             Self::Is(State::Admitted) => verdict.status.admitted(),
             Self::Is(State::Refused) => !verdict.status.admitted(),
             Self::Is(State::Logged) => row.scenario().is_none(),
-            Self::Given(Subject::Fact(fact)) if !fact.is_testable() || *fact == Fact::Approval => {
-                row.request().shown(*fact).is_some()
-            }
-            Self::Given(subject) => subject.value(&row.facts()).is_some(),
+            Self::Given(subject) => match subject {
+                Subject::Fact(Fact::Id) => row.ids()[0].is_some(),
+                Subject::Fact(Fact::TraceId) => row.ids()[1].is_some(),
+                Subject::Fact(Fact::Time) => row.second().is_some(),
+                Subject::Fact(Fact::Approval) => row.facts().extras.approval.is_some(),
+                _ => subject.value(&row.facts()).is_some(),
+            },
             Self::Group(id) => signature::id_of(row) == *id,
             Self::Status(statuses) => statuses.contains(&verdict.status),
             Self::Stage(stages) => verdict.stage().is_some_and(|stage| stages.contains(&stage)),
