@@ -54,6 +54,12 @@ impl Lens {
     pub fn as_if(&self) -> Option<Mode> {
         self.enforce.then_some(Mode::Enforce)
     }
+
+    /// The same as if enforced, unless that could make no difference.
+    pub fn enforced(&self) -> Option<Self> {
+        let hides_some = !self.enforce && (self.baseline.policy.has_dry_run() || self.policy.policy.has_dry_run());
+        hides_some.then(|| Self { enforce: true, ..self.clone() })
+    }
 }
 
 #[derive(Debug)]

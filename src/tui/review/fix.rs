@@ -1,7 +1,7 @@
 //! `f`: the smallest policy edit that admits a group, and what else it would admit.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -105,22 +105,24 @@ impl App {
 /// The scenarios and invariants that pass under the baseline and would not after the edit, as written or as if enforced.
 fn broken_checks(lens: &Lens, sheets: &[Arc<Sheet>]) -> Option<String> {
     let suites: Vec<_> = sheets.iter().filter(|sheet| sheet.suite.is_some()).cloned().collect();
-    let tables = [false, true].map(|enforce| Table::new(Lens { enforce, ..lens.clone() }, &suites, None));
+    let written = Lens { enforce: false, ..lens.clone() };
+    let enforced = written.enforced();
+    let tables = Vec::from_iter([written].into_iter().chain(enforced).map(|lens| Table::new(lens, &suites, None)));
     let is_broken = |row: Row| {
         row.passed() == Some(false)
             && row.expectation().is_some_and(|it| it.is_met(row.before().0, &lens.baseline.policy))
     };
     let rows = tables[0].rows().filter(|row| tables.iter().any(|table| is_broken(table.row(row.id))));
-    let [written, enforced] = tables.each_ref().map(|table| {
+    // By their places, so that one which breaks both ways is named once.
+    let mut invariants = BTreeMap::new();
+    for table in &tables {
         let [before, after] = [&lens.baseline, &lens.policy]
             .map(|file| analysis::invariants(&file.policy, &suites, table.lens.as_if(), Budget::of(PROOF_TIME)));
-        before
-            .into_iter()
-            .zip(after)
-            .map(|(old, new)| ((old.passed, new.passed) == (Some(true), Some(false))).then_some(new.name))
-    });
-    let invariants = written.zip(enforced).filter_map(|(written, enforced)| written.or(enforced));
-    let names: Vec<_> = invariants.map(Cow::from).chain(rows.map(|row| row.name())).collect();
+        let pairs = before.into_iter().zip(after).enumerate();
+        let broken = pairs.filter(|(_, (old, new))| (old.passed, new.passed) == (Some(true), Some(false)));
+        invariants.extend(broken.map(|(at, (_, new))| (at, new.name)));
+    }
+    let names: Vec<_> = invariants.into_values().map(Cow::from).chain(rows.map(|row| row.name())).collect();
     let listed = all_of(names.iter().map(|name| format!("“{}”", brief(name))), 4);
     (!names.is_empty()).then(|| format!("It breaks {}: {listed}.", counted(names.len(), "check")))
 }
