@@ -14,6 +14,7 @@ mod proofs;
 mod serve;
 mod workbench;
 mod workload;
+mod writes;
 
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("serve", serve::run),
     ("report", commands::report),
     ("tune", workbench::tune),
+    ("writes", writes::run),
     ("grid", workbench::grid),
     ("large log", workbench::large_log),
     ("all different", workbench::all_different),

@@ -192,8 +192,12 @@ pub fn tune() {
         let folder = mesh.workspace(10_000, "json");
         std::fs::rename(folder.path("policy.json"), folder.path(policy)).unwrap();
         let mut screen = open(&folder, "");
-        screen.sees(&["10,000 pass"]).press("2/allowedTrust\r").sees(&["‹≥ Trusted›"]);
-        median(&format!("edit to frame, 10,000 scenarios{size}"), 20, |run| {
+        screen.sees(&["10,000 pass"]);
+        median(&format!("open Tune, 10,000 scenarios{size}"), 1, |_| {
+            at_rest(|| _ = screen.press("2").sees(&["trustAdmission"]))
+        });
+        screen.press("/allowedTrust\r").sees(&["‹≥ Trusted›"]);
+        median("  edit to frame", 20, |run| {
             at_rest(|| {
                 _ = if run % 2 == 0 {
                     screen.press("l").sees(&["newly refused"])
@@ -206,6 +210,12 @@ pub fn tune() {
         median("  Ctrl-S to the diff", 3, |_| {
             let time = at_rest(|| _ = screen.press("\x13").sees(&["Save policy"]));
             screen.press("\x1b").loses("Save policy");
+            time
+        });
+        median("  Enter to saved", 5, |run| {
+            screen.press("\x13").sees(&["Save policy"]);
+            let time = at_rest(|| _ = screen.press("\r").sees(&["Saved policy"]));
+            screen.press(["h", "l"][run % 2]).loses("Saved policy");
             time
         });
         median("  open the map", 1, |_| at_rest(|| _ = screen.press("4").sees(&["two facts varied"])));

@@ -23,7 +23,7 @@ pub fn loosen(draft: &Draft, request: &Request, traffic: &Traffic) -> Result<Tre
     let mut tree = draft.tree().clone();
     // Each edit mends a check, or opens the way to the next few.
     for _ in 0..draft.file().policy.rules.len() + 30 {
-        let file = draft.try_out(tree.clone())?;
+        let file = draft.plan_for(tree.clone())?.policy().clone();
         let verdict = file.policy.judge(request.facts(), Some(Mode::Enforce));
         let Some(setting) = verdict.setting else { return Ok(tree) };
         let path = path_of(setting, &file.policy).ok_or("the request's own profile refuses it")?;

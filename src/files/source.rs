@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use sha2::{Digest, Sha256};
 
-use super::syntax::{self, MAX_FILE_BYTES, Mistake, Mistakes, Node, Read, Span};
+use super::syntax::{self, MAX_FILE_BYTES, Mistake, Mistakes, Node, Parsed, Read, Span};
 use super::{Diagnostic, Diagnostics, Excerpt};
 
 /// The two syntaxes.
@@ -111,8 +111,7 @@ impl Source {
         Sha256::digest(self.text())[..8].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
-    /// The documents that are not empty. JSON has one at most.
-    pub(crate) fn documents(&self) -> Read<Vec<Node<'_>>> {
+    pub(crate) fn parse(&self) -> Read<Parsed<'_>> {
         if self.text.trim_start().starts_with("```") {
             let at = self.text.len() - self.text.trim_start().len();
             return Err(Mistake::at(Span::new(at, at + 3), "a Markdown code fence")
@@ -121,13 +120,15 @@ impl Source {
         }
         match self.format {
             Format::Yaml => syntax::yaml::parse(&self.text),
-            Format::Json => syntax::json::parse(&self.text).map(Vec::from_iter),
+            Format::Json => {
+                Ok(Parsed { documents: Vec::from_iter(syntax::json::parse(&self.text)?), shared: Vec::new() })
+            }
         }
     }
 
     /// The only document, which should be `what`.
     pub(crate) fn document(&self, what: &str) -> Read<Node<'_>> {
-        let mut documents = self.documents()?.into_iter();
+        let mut documents = self.parse()?.documents.into_iter();
         match (documents.next(), documents.next()) {
             (Some(only), None) => Ok(only),
             (None, _) => Err(Mistake::at(Span::default(), format!("the file is empty; it should hold {what}")).into()),

@@ -103,11 +103,13 @@ fn verdicts_taken_in_give_the_review_that_grouping_again_does() {
     let (mut review, mut steps) = (afresh(), Vec::new());
     let says = [Say::Is(Ruling::Wrong), Say::Note("hm"), Say::Is(Ruling::Right), Say::Note("")];
     for (say, every) in says.map(Some).into_iter().chain([None]).zip([60, 40, 30, 20, 50]) {
-        let (step, marks) = verdicts::give(&path, review.sections[0].groups.iter().step_by(every), say).unwrap();
+        let (step, marks) =
+            verdicts::give(&mut Default::default(), &path, review.sections[0].groups.iter().step_by(every), say)
+                .unwrap();
         review.mark(marks);
         steps.push(step);
     }
     assert_eq!(all_that_is_said(&review), all_that_is_said(&afresh()));
-    steps.drain(2..).rev().for_each(|step| review.mark(step.undo(&path).unwrap()));
+    steps.drain(2..).rev().for_each(|step| review.mark(step.undo(&mut Default::default(), &path).unwrap()));
     assert_eq!(all_that_is_said(&review), all_that_is_said(&afresh()));
 }

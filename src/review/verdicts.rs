@@ -9,8 +9,9 @@ use serde::Serialize;
 
 use super::{End, Group, Handle};
 use crate::engine::{Mode, Request, Word, words};
+use crate::files::edit::Tree;
+use crate::files::edit::scenarios::Editor;
 use crate::files::edit::settings::names;
-use crate::files::edit::{Tree, scenarios};
 use crate::files::emit;
 use crate::files::read::scenario::{ScenarioKey, Suite};
 use crate::text::grouped;
@@ -155,6 +156,7 @@ pub struct Step {
 /// Replaces the verdicts that the groups are known to have, and no others: one that another reviewer has just
 /// given stays beside the new one. With nothing to `say`, they are only removed.
 pub fn give<'a>(
+    editor: &mut Editor,
     path: &Path,
     groups: impl Iterator<Item = Cow<'a, Group>>,
     say: Option<Say>,
@@ -171,7 +173,8 @@ pub fn give<'a>(
         .map(|it| Written { name: it.name.clone(), said: it.said, note: it.note.clone() })
         .collect();
     let mut new: Vec<_> = groups.iter().map(|group| Judgement::of(group, say?)).collect();
-    let (removed, added) = replace(path, &known, new.iter().flatten().map(Judgement::scenario).collect(), false)?;
+    let (removed, added) =
+        replace(editor, path, &known, &Vec::from_iter(new.iter().flatten().map(Judgement::scenario)), false)?;
     // The file may have had a scenario of that name.
     new.iter_mut().flatten().zip(&added).for_each(|(judgement, written)| judgement.name.clone_from(&written.name));
     let before = groups.iter().map(|group| (group.handle(), group.judgements.clone())).collect();
@@ -181,17 +184,24 @@ pub fn give<'a>(
 
 impl Step {
     /// Takes the step back, unless someone else has built on it.
-    pub fn undo(self, path: &Path) -> Result<Vec<Mark>> {
-        replace(path, &self.added, self.removed, true).map(|_| self.before)
+    pub fn undo(self, editor: &mut Editor, path: &Path) -> Result<Vec<Mark>> {
+        replace(editor, path, &self.added, &self.removed, true).map(|_| self.before)
     }
 }
 
 /// Takes `old` out of the file and puts `new` in. Gives what it took out, and what it put in.
-fn replace(path: &Path, old: &[Written], new: Vec<Tree>, all_or_nothing: bool) -> Result<(Vec<Tree>, Vec<Written>)> {
+fn replace(
+    editor: &mut Editor,
+    path: &Path,
+    old: &[Written],
+    new: &[Tree],
+    all_or_nothing: bool,
+) -> Result<(Vec<Tree>, Vec<Written>)> {
     let old: hashbrown::HashSet<_> = old.iter().collect();
-    scenarios::change(path, BLANK, |file| {
-        let removed = file.remove(|scenario| old.contains(&Written::of(scenario)));
+    let changed = editor.change((path, Some(BLANK)), old.iter().map(|verdict| &*verdict.name), |file| {
+        let (removed, added) = file.replace(|scenario| old.contains(&Written::of(scenario)), new);
         ensure!(!all_or_nothing || removed.len() == old.len(), "that verdict has been changed in the file since");
-        Ok((removed, file.add(new).iter().map(Written::of).collect()))
-    })
+        Ok((removed, added.iter().map(Written::of).collect()))
+    });
+    changed.map(|(lists, _)| lists)
 }

@@ -41,7 +41,7 @@ pub fn run(launch: Launch) -> Result<()> {
     let screen = Screen::enter()?;
     let app = App::new(launch, screen.area()?);
     let (input, workers) = (Input::start(sender.clone()), std::array::from_fn(|_| Worker::start(sender.clone())));
-    Session { app, screen, input, workers, key_came: None, proofs: Vec::new(), live: None, sender, events }.run()
+    Session { app, screen, input, workers, key_came: None, deferred: Vec::new(), live: None, sender, events }.run()
 }
 
 struct Session {
@@ -51,8 +51,8 @@ struct Session {
     /// When the last key came, until the next one may.
     key_came: Option<Instant>,
     workers: [Worker; Lane::COUNT],
-    /// They take every core, so they start once the frame is drawn.
-    proofs: Vec<(Lane, Job)>,
+    /// Jobs that could hold the frame up, and so start once it is drawn.
+    deferred: Vec<(Lane, Job)>,
     live: Option<Live>,
     sender: Sender<Event>,
     events: Receiver<Event>,
@@ -75,7 +75,7 @@ impl Session {
                 Ok(event) => event,
                 Err(_) => {
                     self.screen.draw(&self.app)?;
-                    self.proofs.drain(..).for_each(|(lane, job)| self.workers[lane as usize].submit(job));
+                    self.deferred.drain(..).for_each(|(lane, job)| self.workers[lane as usize].submit(job));
                     let event = self.wait();
                     (shown_at, has_asked) = (Instant::now(), false);
                     event
@@ -106,7 +106,7 @@ impl Session {
             Effect::Quit => return Ok(false),
             Effect::Open(loader, epoch) => self.live = Some(Live::start(*loader, epoch, self.sender.clone())),
             Effect::Load(wake) => self.live.iter().for_each(|live| live.wake(wake)),
-            Effect::Work(lane @ (Lane::Findings | Lane::Coverage), job) => self.proofs.push((lane, job)),
+            Effect::Work(lane @ (Lane::Findings | Lane::Coverage | Lane::Save), job) => self.deferred.push((lane, job)),
             Effect::Work(lane, job) => self.workers[lane as usize].submit(job),
             Effect::Copy(text) => self.screen.copy(&text)?,
             Effect::Suspend => self.screen.step_aside(system::suspend)?,

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-
-use super::merge::{Merge, first_difference};
-use super::{Step, Tree, brief, patch};
-use crate::engine::{Assumptions, PolicyKey};
-use crate::files::policy_file::SectionKey;
-use crate::files::workspace::is_app_settings;
-use crate::files::{PolicyFile, Source};
+use super::merge::first_difference;
+use super::plan::Saved;
+use super::version::Version;
+use super::{Plan, Tree};
+use crate::engine::Assumptions;
+use crate::files::PolicyFile;
 
 pub struct Draft {
     /// The file on disk.
@@ -21,75 +19,14 @@ pub struct Draft {
     preview: Option<Version>,
     /// The settings that the file and the draft both changed, and the tree that they both started from.
     conflict: Option<(Vec<String>, Tree)>,
-}
-
-#[derive(Clone)]
-struct Version {
-    /// As a policy file has it: a Hercules configuration is just its trust gate.
-    tree: Tree,
-    /// The policy of `tree`, with the text that it was edited from.
-    file: Arc<PolicyFile>,
-    /// The tree of that text.
-    written: Tree,
-    /// From the command line, and not to be saved.
-    assume: Arc<Assumptions>,
-}
-
-/// A save, ready to be shown and made.
-pub struct Plan {
-    source: Source,
-    saved: Arc<PolicyFile>,
-    /// The text before and after, as far as it may be shown, and the number of its first line.
-    pub shown: (String, String, u64),
-}
-
-fn hercules_section() -> [Step; 2] {
-    [SectionKey::Mesh, SectionKey::TrustAdmission].map(Step::key)
-}
-
-fn root(source: &Source) -> Tree {
-    source.document("a policy").map_or_else(|_| Tree::empty_map(), |root| root.owned())
-}
-
-impl Version {
-    fn of(file: Arc<PolicyFile>, assume: Arc<Assumptions>) -> Self {
-        let root = root(&file.source);
-        let gate = root.at(&hercules_section()).filter(|_| is_app_settings(&file.source.path));
-        let tree = gate.map_or_else(|| root.clone(), |gate| Tree::of_map([(PolicyKey::TrustAdmission, gate.clone())]));
-        Self { written: tree.clone(), tree, file, assume }
-    }
-
-    /// This version with the edits that lead from `base` to `ours`, and the settings that both have changed.
-    fn merged(&self, base: &Tree, ours: &Tree, ours_win: bool) -> (Self, Vec<String>) {
-        let mut merge = Merge { conflicts: Vec::new(), ours_win };
-        match merge.value("", [base, ours, &self.tree].map(Some)).map(|tree| self.edited(tree)) {
-            Some(Ok(version)) => (version, merge.conflicts),
-            // Two edits that are each valid may not be together.
-            _ => (
-                self.edited(ours.clone()).ok().filter(|_| ours_win).unwrap_or_else(|| self.clone()),
-                vec!["the policy as a whole".into()],
-            ),
-        }
-    }
-
-    /// Another policy for the same file.
-    fn edited(&self, tree: Tree) -> Result<Self, String> {
-        if tree.same(&self.tree) {
-            return Ok(self.clone());
-        }
-        let tree = tree.ordered_like(&self.written);
-        if is_app_settings(&self.file.source.path) && tree.entries().is_ok_and(|sections| sections.len() > 1) {
-            return Err("a Hercules configuration holds only the trust gate".into());
-        }
-        let file = self.file.with_tree(&tree).map_err(|mistakes| mistakes.to_string())?.assuming(&self.assume);
-        Ok(Self { file: Arc::new(file), tree, ..self.clone() })
-    }
+    /// The last that was asked for.
+    plan: Option<Arc<Plan>>,
 }
 
 impl Draft {
     pub fn new(file: Arc<PolicyFile>, assume: Assumptions) -> Self {
         let base = Version::of(file, assume.into());
-        Self { history: vec![base.clone()], base, at: 0, preview: None, conflict: None }
+        Self { history: vec![base.clone()], base, at: 0, preview: None, conflict: None, plan: None }
     }
 
     /// The draft's tree, without an edit that is still being typed.
@@ -106,22 +43,13 @@ impl Draft {
         &self.preview.as_ref().unwrap_or(&self.history[self.at]).file
     }
 
-    fn is_of(&self, file: &Arc<PolicyFile>) -> bool {
-        Arc::ptr_eq(&self.base.file, file)
-    }
-
     pub fn is_dirty(&self) -> bool {
-        !self.is_of(&self.history[self.at].file)
+        !self.base.is(&self.history[self.at])
     }
 
     /// The version that an edit leads to: the file's own, or one more step from the present.
     fn version_of(&self, tree: Tree) -> Result<Version, String> {
         if tree.same(&self.base.tree) { Ok(self.base.clone()) } else { self.history[self.at].edited(tree) }
-    }
-
-    /// The policy that a tree would be, or why it is none.
-    pub fn try_out(&self, tree: Tree) -> Result<Arc<PolicyFile>, String> {
-        self.version_of(tree).map(|version| version.file)
     }
 
     /// Shows an edit without making it. A tree that is no valid policy shows nothing.
@@ -156,21 +84,22 @@ impl Draft {
     }
 
     /// Takes note of the draft's own save. Other versions keep their text, so undo brings back comments and order too.
-    pub fn saved(&mut self, file: Arc<PolicyFile>) {
-        self.adopt(file);
+    pub fn saved(&mut self, Saved { draft, on_disk }: Saved) {
+        self.adopt(on_disk, |version| version.tree.same(&draft));
         self.conflict = None;
     }
 
-    fn adopt(&mut self, file: Arc<PolicyFile>) {
-        (self.base, self.preview) = (Version::of(file, self.base.assume.clone()), None);
-        let same = self.history.iter_mut().filter(|version| version.tree.same(&self.base.tree));
-        same.for_each(|version| version.clone_from(&self.base));
+    /// Builds on a new version of the file, which also takes the place of those in the history that say the same.
+    fn adopt(&mut self, base: Version, is_same: impl Fn(&Version) -> bool) {
+        self.history.iter_mut().filter(|version| is_same(version)).for_each(|version| version.clone_from(&base));
+        (self.base, self.preview) = (base, None);
     }
 
     /// Carries the edits over to the file as it is now.
     pub fn rebase(&mut self, file: Arc<PolicyFile>) {
         if file.source.text() == self.base.file.source.text() {
-            return self.adopt(file);
+            let known = self.base.clone();
+            return self.adopt(known.read_again(file), |version| version.is(&known));
         }
         let theirs = Version::of(file, self.base.assume.clone());
         // If someone has saved the same edits, undo leads back through the states before them.
@@ -201,35 +130,15 @@ impl Draft {
         }
     }
 
-    /// Works out the new text, and checks that it reads back as the draft's policy.
-    pub fn plan(&self) -> Result<Plan> {
-        self.plan_for(self.tree().clone())
+    /// Its save. It is the same one for as long as the draft and the file are.
+    pub fn plan(&mut self) -> Arc<Plan> {
+        let (from, to) = (&self.base, &self.history[self.at]);
+        self.plan.take_if(|plan| !plan.leads(from, to));
+        Arc::clone(self.plan.get_or_insert_with(|| Arc::new(Plan::new(from.clone(), to.clone()))))
     }
 
-    /// The same for another tree.
-    pub fn plan_for(&self, tree: Tree) -> Result<Plan> {
-        let Version { tree, file, .. } = self.version_of(tree).map_err(anyhow::Error::msg)?;
-        let source = self.base.file.source.clone();
-        let hercules = is_app_settings(&source.path);
-        let gate = tree.at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();
-        let wanted = if hercules { root(&file.source).with(&hercules_section(), gate) } else { tree };
-        let saved = patch(&file.source, &[wanted], |text, roots| PolicyFile::of_root(text, Ok(roots[0].clone())))?;
-        let saved = saved.map_err(brief)?.assuming(&self.base.assume);
-        ensure!(saved.policy == file.policy, "the saved file would not read back as the draft");
-
-        let section = |source: &Source| Some(root(source).at(&hercules_section())?.span);
-        let visible = |source: &Source| match hercules.then(|| section(source)).flatten() {
-            Some(span) => (source.text()[span.range()].to_owned(), source.line(span)),
-            None => (source.text().to_owned(), 1),
-        };
-        let ((before, line), (after, _)) = (visible(&source), visible(&saved.source));
-        Ok(Plan { source, saved: Arc::new(saved), shown: (before, after, line) })
-    }
-}
-
-impl Plan {
-    /// Gives the policy that is on disk afterwards.
-    pub fn write(&self) -> Result<Arc<PolicyFile>> {
-        super::save(&self.source, self.saved.source.text()).map(|()| Arc::clone(&self.saved))
+    /// The save of another tree, or why it is no policy.
+    pub fn plan_for(&self, tree: Tree) -> Result<Plan, String> {
+        Ok(Plan::new(self.base.clone(), self.version_of(tree)?))
     }
 }

@@ -138,6 +138,7 @@ impl<'a> Layout<'a> {
                 };
                 vec![insert(colon, format!(" {written}")), self.delete_lines(first, end)]
             }
+            None if start == end => vec![insert(start, format!(" {written}"))],
             None => vec![(start..end, written)],
         }
     }

@@ -1,27 +1,36 @@
 //! Changing users' files. An edit is made to the tree, and then only the text that differs is rewritten.
 
 pub mod draft;
+mod fold;
 mod layout;
 mod merge;
 mod patch;
+mod plan;
+mod rewrite;
 pub mod scenarios;
 pub mod settings;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod version;
 
+use std::borrow::Cow;
+use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
-pub use patch::patch;
+use patch::patch;
+pub use plan::{Plan, Texts};
+pub use rewrite::Rewrite;
 pub use tree::{Step, Tree};
 
+use super::workspace::folder_of;
 use super::{Diagnostics, Source, write};
 
 /// A file's present text.
-pub fn read(path: &Path) -> Result<Source> {
+fn read(path: &Path) -> Result<Source> {
     Source::read(path).map_err(brief)
 }
 
@@ -32,8 +41,14 @@ fn brief(Diagnostics(found): Diagnostics) -> anyhow::Error {
     )
 }
 
+/// Keeps two workbenches from overwriting each other's change. Not every system can lock a folder, but `save` still
+/// refuses to write over a change that it has not seen.
+fn lock_folder(file: &Path) -> Option<File> {
+    File::open(folder_of(file)).inspect(|folder| _ = folder.lock()).ok()
+}
+
 /// Replaces a file's text, in the file's own encoding, unless it has changed since `source` was read.
-pub fn save(source: &Source, text: &str) -> Result<()> {
+fn save(source: &Source, text: &str) -> Result<()> {
     let (path, name) = (&source.path, source.path.display());
     let bytes = Source::bytes(path).map_err(|problem| brief(problem.into()))?;
     ensure!(
@@ -42,11 +57,11 @@ pub fn save(source: &Source, text: &str) -> Result<()> {
     );
     let (encoding, mark) = Encoding::for_bom(&bytes).unzip();
     let units = |to_bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(to_bytes).collect();
-    let encoded: Vec<u8> = match encoding {
+    let encoded: Cow<[u8]> = match encoding {
         Some(encoding) if encoding == UTF_16LE => units(u16::to_le_bytes),
         Some(encoding) if encoding == UTF_16BE => units(u16::to_be_bytes),
-        _ => text.into(),
+        _ => text.as_bytes().into(),
     };
-    write::atomically(path, |out| out.write_all(&[&bytes[..mark.unwrap_or(0)], &encoded].concat()))
+    write::atomically(path, |out| out.write_all(&bytes[..mark.unwrap_or(0)]).and_then(|()| out.write_all(&encoded)))
         .with_context(|| format!("cannot write {name}"))
 }

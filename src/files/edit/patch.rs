@@ -8,37 +8,36 @@ use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::Tree;
 use super::layout::{Layout, Splice};
-use crate::files::syntax::{Data, Entry, Node, Span, json, yaml};
-use crate::files::{Format, Source};
+use crate::files::Source;
+use crate::files::syntax::{Data, Entry, Node, Parsed, Span};
 
 /// More than anyone adds to one list or map at once, and a guard against a mend that never takes.
 const MOST_MENDS: usize = 1000;
 
-/// Changes the text of `source` so that its documents are `wanted`, and gives `read` the text and the documents.
-pub fn patch<T>(source: &Source, wanted: &[Tree], read: impl FnOnce(&Source, &[Node]) -> T) -> Result<T> {
+/// Changes the text of `source` so that its documents are `wanted`, and gives `read` the new text, parsed.
+pub fn patch<T>(source: &Source, wanted: &[Tree], read: impl FnOnce(&Source, Parsed) -> T) -> Result<T> {
     let unsafe_edit = || anyhow!("this edit cannot be made without disturbing the file's layout");
     let mut source = source.clone();
     for _ in 0..MOST_MENDS {
         let text = source.text();
-        let parsed = match source.format {
-            Format::Yaml => yaml::parse_with_shared(text),
-            Format::Json => json::parse(text).map(|root| (Vec::from_iter(root), Vec::new())),
+        let parsed = source.parse().ok().filter(|it| it.documents.len() == wanted.len()).ok_or_else(unsafe_edit)?;
+        let Some((old, new)) = parsed.documents.iter().zip(wanted).find(|(old, new)| !old.same(new)) else {
+            return Ok(read(&source, parsed));
         };
-        let (documents, shared) =
-            parsed.ok().filter(|(documents, _)| documents.len() == wanted.len()).ok_or_else(unsafe_edit)?;
-        let Some((old, new)) = documents.iter().zip(wanted).find(|(old, new)| !old.same(new)) else {
-            return Ok(read(&source, &documents));
-        };
-        let mut splices = Mender { layout: Layout::new(text, source.format), shared }.mend(old, new, None)?;
-        drop(documents);
+        let mender = Mender { layout: Layout::new(text, source.format), shared: &parsed.shared };
+        let mut splices = mender.mend(old, new, None)?;
+        drop(parsed);
         splices.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut mended, mut from) = (String::with_capacity(text.len()), 0);
         for (range, inserted) in &splices {
             // The last line takes the line end before it, which the line before may have taken too.
-            mended.extend([text.get(from..range.start.max(from)).ok_or_else(unsafe_edit)?, inserted]);
-            from = range.end;
+            let start = range.start.max(from);
+            mended.extend([text.get(from..start).ok_or_else(unsafe_edit)?, inserted]);
+            from = range.end.max(start);
         }
-        source = Source::new(&source.path, mended + text.get(from..).ok_or_else(unsafe_edit)?);
+        mended += text.get(from..).ok_or_else(unsafe_edit)?;
+        ensure!(mended != text, unsafe_edit());
+        source = Source::new(&source.path, mended);
     }
     Err(unsafe_edit())
 }
@@ -46,7 +45,7 @@ pub fn patch<T>(source: &Source, wanted: &[Tree], read: impl FnOnce(&Source, &[N
 struct Mender<'a> {
     layout: Layout<'a>,
     /// The anchored values that an alias repeats.
-    shared: Vec<Span>,
+    shared: &'a [Span],
 }
 
 fn contains(outer: Span, inner: Span) -> bool {
@@ -135,11 +134,12 @@ impl Mender<'_> {
         if let Some((at, range)) = added {
             return Ok(self.layout.add_items(old, &spans, at, &wanted[range]));
         }
-        if let Some(change) = changes.iter().find(|change| matches!(change, DiffOp::Delete { .. })) {
-            // Whole lines can go together, all but the list's last.
-            let together = if self.layout.is_flow(old) { 1 } else { items.len() - 1 };
-            let removals = change.old_range().take(together).map(|at| self.remove(old, &spans, at));
-            return Ok(removals.collect::<Result<Vec<_>>>()?.concat());
+        let deleted = changes.iter().filter(|it| matches!(it, DiffOp::Delete { .. })).flat_map(DiffOp::old_range);
+        // Whole lines can go together, all but the list's last.
+        let together = if self.layout.is_flow(old) { 1 } else { items.len() - 1 };
+        let removals = deleted.take(together).map(|at| self.remove(old, &spans, at)).collect::<Result<Vec<_>>>()?;
+        if !removals.is_empty() {
+            return Ok(removals.concat());
         }
         let differing = items.iter().zip(wanted).filter(|(old, new)| !old.same(new));
         let inner = differing.map(|(old, new)| self.mend(old, new, None)).collect::<Result<Vec<_>>>()?.concat();

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::draft::Draft;
-use super::{Step, Tree, scenarios};
+use super::{Step, Tree};
 use crate::files::{PolicyFile, Source};
 
 /// A comment that names a part of the policy, as in `in:bot`, goes when that part does. All others must stay.
@@ -72,7 +72,7 @@ fn set(draft: &mut Draft, place: &str, value: Option<&str>) -> Result<(), String
 fn saved(name: &str, text: &str, place: &str, value: Option<&str>) -> String {
     let mut draft = draft(name, text);
     set(&mut draft, place, value).unwrap();
-    draft.plan().map_or_else(|error| error.to_string(), |plan| plan.shown.1)
+    draft.plan().texts().map_or_else(|error| error.to_string(), |texts| texts.after.into())
 }
 
 proptest! {
@@ -85,7 +85,7 @@ proptest! {
     ) {
         let mut draft = draft(name, text);
         let made: Vec<_> = edits.into_iter().filter(|(place, value)| set(&mut draft, place, *value).is_ok()).collect();
-        let after = draft.plan().map_err(|error| TestCaseError::fail(format!("{error}: {made:?}")))?.shown.1;
+        let after = draft.plan().texts().map_err(|error| TestCaseError::fail(format!("{error}: {made:?}")))?.after.to_owned();
         prop_assert_eq!(&PolicyFile::parse(Source::new(name, &after)).unwrap().policy, &draft.file().policy);
         for comment in text.split([' ', '\r', '\n']) {
             let part = comment.strip_prefix("in:").map(|part| part.trim_end_matches(".between"));
@@ -116,13 +116,26 @@ fn an_edit_takes_the_style_of_its_neighbours() {
 }
 
 #[test]
+fn a_list_whose_dashes_are_not_indented_stays_a_block_whatever_its_first_item() {
+    let rules = |ids: &str| {
+        ids.chars()
+            .fold("rules:\n".to_owned(), |text, id| text + &format!("- {{id: {id}, when: {{risk: r}}, then: block}}\n"))
+    };
+    assert_eq!(saved("policy.yaml", &rules("ab"), "rules 0", None), rules("b"));
+    assert_eq!(
+        saved("policy.yaml", &rules("ab"), "rules 2", Some("{id: c, when: {risk: r}, then: block}")),
+        rules("abc")
+    );
+}
+
+#[test]
 fn any_number_of_settings_can_change_in_one_save() {
     let text = |limit| {
         let agents = (0..1500).map(|n| format!("  a{n}:\n    maxTokensPerRequest: {limit} # {n}\n"));
         format!("trustAdmission: {{}}\nagents:\n{}", String::from_iter(agents))
     };
     let wanted = draft("policy.yaml", &text(2)).tree().clone();
-    assert_eq!(draft("policy.yaml", &text(1)).plan_for(wanted).unwrap().shown.1, text(2));
+    assert_eq!(draft("policy.yaml", &text(1)).plan_for(wanted).unwrap().texts().unwrap().after, text(2));
 }
 
 #[test]
@@ -158,7 +171,7 @@ fn a_hercules_configuration_shows_only_its_own_section() {
     let mut draft = draft("appsettings.json", text);
     let mode = [Step::key(crate::engine::PolicyKey::TrustAdmission), Step::key(crate::engine::TrustKey::Mode)];
     draft.edit(draft.tree().with(&mode, Some(Tree::of_text("Enforce")))).unwrap();
-    assert_eq!(draft.plan().unwrap().shown.1, r#"{"Enabled": true, "PolicyMode": "Enforce"}"#);
+    assert_eq!(draft.plan().texts().unwrap().after, r#"{"Enabled": true, "PolicyMode": "Enforce"}"#);
 }
 
 #[test]
@@ -168,7 +181,7 @@ fn a_change_on_disk_is_merged_and_a_clash_is_named() {
         let mut ours = draft("policy.yaml", base);
         set(&mut ours, place, Some(value)).unwrap();
         ours.rebase(draft("policy.yaml", theirs).file().clone());
-        (ours.plan().unwrap().shown.1, ours.conflicts().join(" "))
+        (ours.plan().texts().unwrap().after.to_owned(), ours.conflicts().join(" "))
     };
     assert_eq!(
         rebased("trustAdmission allowedIntents", "[a, b, c]", &base.replace("a, b", "b, d")),
@@ -197,37 +210,13 @@ fn a_save_keeps_encoding_permissions_and_links_and_respects_others() {
     fs::write(&real, utf16("trustAdmission: {} # é\r\n")).and_then(|()| symlink(&real, &link)).unwrap();
     let mut draft = Draft::new(Arc::new(PolicyFile::read(&link).unwrap()), Default::default());
     set(&mut draft, "name", Some("N")).unwrap();
-    let plan = draft.plan().unwrap();
+    let plan = draft.plan();
 
     fs::set_permissions(&real, Permissions::from_mode(0o440)).unwrap();
-    assert!(format!("{:#}", plan.write().unwrap_err()).contains("read-only"));
+    assert!(format!("{:#}", plan.write().err().unwrap()).contains("read-only"));
     fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
     plan.write().unwrap();
     assert_eq!(fs::read(&real).unwrap(), utf16("trustAdmission: {} # é\r\nname: \"N\"\r\n"));
     assert!(link.is_symlink() && real.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
-    assert!(plan.write().unwrap_err().to_string().contains("changed on disk"));
-}
-
-#[test]
-fn accepting_a_row_of_a_matrix_leaves_the_other_rows_as_they_were() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("suite.yaml");
-    std::fs::write(
-        &path,
-        "- name: m # M\n  matrix: {risk: [a, b], intent: [c, d]}\n  expect: allowed\n- {name: m 2, request: {id: x}}\n",
-    )
-    .unwrap();
-    scenarios::accept(&path, "m", &[(0, 2), (1, 2)], "blocked").unwrap();
-    insta::assert_snapshot!(std::fs::read_to_string(&path).unwrap(), @r"
-    - name: m # M
-      matrix: {risk: [b], intent: [c, d]}
-      expect: allowed
-    - name: m 3
-      matrix: {risk: [a], intent: [c]}
-      expect: allowed
-    - name: m 4
-      matrix: {risk: [a], intent: [d]}
-      expect: blocked
-    - {name: m 2, request: {id: x}}
-    ");
+    assert!(plan.write().err().unwrap().to_string().contains("changed on disk"));
 }

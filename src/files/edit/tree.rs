@@ -75,8 +75,8 @@ impl Tree {
         if !text.starts_with(['{', '[', '"', '\'']) {
             return Ok(Self::bare(text));
         }
-        let documents = yaml::parse(text).map_err(|mistakes| mistakes.to_string())?;
-        documents.first().map(Node::owned).ok_or_else(|| "there is no value".into())
+        let parsed = yaml::parse(text).map_err(|mistakes| mistakes.to_string())?;
+        parsed.documents.first().map(Node::owned).ok_or_else(|| "there is no value".into())
     }
 
     /// The tree with the value at `path` set, or removed if it is `None`. Maps on the way are made as needed.

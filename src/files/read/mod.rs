@@ -6,6 +6,7 @@ pub mod invariant;
 pub mod lint;
 pub mod matrix;
 pub mod notes;
+pub mod outline;
 pub mod policy;
 mod profile;
 pub mod record;

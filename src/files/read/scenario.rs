@@ -7,10 +7,11 @@ use hashbrown::HashSet;
 use super::expectation::Expectation;
 use super::invariant::Invariant;
 use super::matrix::{Axis, Matrix};
+use super::outline::{Item, Outline, TextHash};
 use super::request::{Stated, Unknown};
 use crate::engine::{Fact, Mode, PolicyKey, Request, Subject, Word, words};
 use crate::files::source::Disclose;
-use crate::files::syntax::{Data, Entry, Mistakes, Node, Read};
+use crate::files::syntax::{Data, Entry, Mistakes, Node, Parsed, Read};
 use crate::files::{Diagnostics, Source};
 use crate::text::{brief, grouped};
 
@@ -60,7 +61,7 @@ words! {
 }
 
 /// The contents of a scenario file.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Suite {
     pub title: Option<String>,
     pub description: Option<String>,
@@ -68,6 +69,7 @@ pub struct Suite {
     pub invariants: Vec<Invariant>,
     /// How many rows the scenarios count as, towards [`MAX_ROWS`].
     pub weight: usize,
+    pub outline: Outline,
 }
 
 #[derive(Debug, Default)]
@@ -93,13 +95,22 @@ struct Names<'a> {
 
 impl Suite {
     pub fn parse(source: &Source) -> Result<Self, Diagnostics> {
-        let mut suite = Self::default();
-        let read = source.documents().and_then(|documents| {
+        Self::of_parsed(source, source.parse())
+    }
+
+    /// Reads scenarios from what their text was parsed into.
+    pub fn of_parsed(source: &Source, parsed: Read<Parsed>) -> Result<Self, Diagnostics> {
+        let (scenarios, invariants, items) = Default::default();
+        let outline = Outline { source: source.clone(), items };
+        let mut suite = Self { title: None, description: None, scenarios, invariants, weight: 0, outline };
+        let read = parsed.and_then(|Parsed { documents, shared }| {
             if documents.is_empty() {
                 source.document("scenarios")?;
             }
             let mut names = Names::default();
-            Mistakes::each(&documents, |document| suite.document(source, document, &mut names))
+            Mistakes::each(&documents, |document| suite.document(source, document, &mut names))?;
+            shared.into_iter().for_each(|value| suite.outline.share(value));
+            Ok(())
         });
         read.map(|()| suite).map_err(|mistakes| source.diagnose(mistakes, Disclose::Lines))
     }
@@ -138,7 +149,7 @@ impl Suite {
             (None, None) => return Err(root.mistake("there is no `scenarios` list here").into()),
         };
         self.scenarios.reserve(list.len().min(1 << 16));
-        Mistakes::each(list, |node| {
+        Mistakes::each(list.iter().enumerate(), |(at, node)| {
             let blank =
                 Scenario { line: source.line(node.span), mode, defaults: Arc::clone(&defaults), ..Scenario::default() };
             let scenario = blank.read(node, &mut names.scenarios)?;
@@ -150,6 +161,8 @@ impl Suite {
                 return Err(if scenario.weight() > 1 { mistake.help(help) } else { mistake }.into());
             }
             self.weight += rows;
+            let name = TextHash::of(&scenario.name);
+            self.outline.items.push(Item { name, span: node.span, opens_list: at == 0, is_shared: false });
             self.scenarios.push(scenario);
             Ok(())
         })

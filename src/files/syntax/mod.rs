@@ -34,6 +34,14 @@ impl Span {
     }
 }
 
+/// What a text parses into.
+pub struct Parsed<'t> {
+    /// Those that are not empty. JSON has one at most.
+    pub documents: Vec<Node<'t>>,
+    /// The anchored values that some YAML alias repeats.
+    pub shared: Vec<Span>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Node<'t> {
     pub data: Data<'t>,

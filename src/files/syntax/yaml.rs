@@ -3,15 +3,9 @@
 use granit_parser::{ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, StructureStyle};
 use hashbrown::{HashMap, HashSet};
 
-use super::{Data, Entry, MAX_DEPTH, MAX_FILE_BYTES, Mistake, Mistakes, Node, Read, Span, slips, too_deep};
+use super::{Data, Entry, MAX_DEPTH, MAX_FILE_BYTES, Mistake, Mistakes, Node, Parsed, Read, Span, slips, too_deep};
 
-/// The documents in `text`, less the empty ones.
-pub fn parse(text: &str) -> Read<Vec<Node<'_>>> {
-    parse_with_shared(text).map(|(documents, _)| documents)
-}
-
-/// The documents, and the spans of the anchored values that some alias repeats.
-pub fn parse_with_shared(text: &str) -> Read<(Vec<Node<'_>>, Vec<Span>)> {
+pub fn parse(text: &str) -> Read<Parsed<'_>> {
     let events = Parser::new_from_str(text);
     let mut builder = Builder { text, events, anchors: HashMap::new(), aliased: 0, deepest: 0 };
     let mut documents = Vec::new();
@@ -24,7 +18,8 @@ pub fn parse_with_shared(text: &str) -> Read<(Vec<Node<'_>>, Vec<Span>)> {
             _ => {}
         }
     }
-    Ok((documents, builder.anchors.values().filter(|anchor| anchor.used).map(|anchor| anchor.node.span).collect()))
+    let shared = builder.anchors.values().filter(|anchor| anchor.used).map(|anchor| anchor.node.span).collect();
+    Ok(Parsed { documents, shared })
 }
 
 struct Builder<'t> {
@@ -55,7 +50,8 @@ impl<'t> Builder<'t> {
         }
     }
 
-    fn node(&mut self, event: Event<'t>, mut span: Span, depth: usize) -> Read<Node<'t>> {
+    fn node(&mut self, event: Event<'t>, reported: Span, depth: usize) -> Read<Node<'t>> {
+        let mut span = self.true_span(&event, reported);
         let (anchor, aliased_before) = (event.anchor_id(), self.aliased);
         let deepest_outside = std::mem::replace(&mut self.deepest, depth);
         if event.tag().is_some_and(|tag| !tag.is_yaml_core_schema()) {
@@ -101,6 +97,23 @@ impl<'t> Builder<'t> {
         }
         self.deepest = self.deepest.max(deepest_outside);
         Ok(node)
+    }
+
+    /// An edit needs two places that the parser reports otherwise.
+    fn true_span(&self, event: &Event, span: Span) -> Span {
+        let Some((before, rest)) = self.text.split_at_checked(span.start as usize) else { return span };
+        match event {
+            // A value that is left out stands after its colon.
+            Event::Scalar { .. } if span.start == span.end && rest.starts_with(':') => {
+                Span::new(before.len() + 1, before.len() + 1)
+            }
+            // A list starts at its first dash, even if that is not indented under its key.
+            Event::SequenceStart { style: StructureStyle::Block, .. } if !rest.starts_with('-') => {
+                let lead = before.rsplit(['\n', '\r']).next().unwrap_or_default().trim_start();
+                Span { start: span.start - lead.len() as u32, ..span }
+            }
+            _ => span,
+        }
     }
 
     /// Reads to the end of a list or map, and stretches `span` over it.

@@ -88,7 +88,8 @@ pub fn is_input(path: &Path) -> bool {
 fn holds_scenarios(path: &Path) -> bool {
     let holds = |source: Source| {
         let has_list = |all: Vec<Node>| all.iter().any(|root| root.field(SuiteKey::Scenarios).is_some());
-        let listed = source.documents().map_or_else(|_| source.text().contains("expect"), has_list);
+        let listed =
+            source.parse().map(|parsed| parsed.documents).map_or_else(|_| source.text().contains("expect"), has_list);
         listed || super::read::scenario::Suite::parse(&source).is_ok_and(|suite| suite.weight > 0)
     };
     Format::of(path).is_some() && Source::read(path).is_ok_and(holds)

@@ -24,6 +24,7 @@ use super::review::ReviewState;
 use super::tune::Tune;
 use super::what_if::WhatIf;
 use crate::files::PolicyFile;
+use crate::files::edit::scenarios::Editor;
 use crate::files::watch::Wake;
 use crate::files::workspace::Workspace;
 use crate::table::{Loader, Options, Row, Snapshot};
@@ -65,13 +66,14 @@ pub enum Lane {
     Advice,
     Review,
     Fix,
+    Save,
     Invariants,
     Findings,
     Coverage,
 }
 
 impl Lane {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 8;
 }
 
 pub enum Effect {
@@ -111,6 +113,7 @@ pub struct App {
     pub data: Data,
     pub views: Views,
     pub advisor: Advisor,
+    pub editor: Editor,
     pub overlay: Option<Overlay>,
     pub notice: Option<Notice>,
     pub reloaded_at: Option<Time>,
@@ -131,6 +134,7 @@ impl App {
             workspace,
             data,
             advisor: Advisor::default(),
+            editor: Editor::default(),
             overlay: None,
             notice: None,
             reloaded_at: None,
@@ -160,6 +164,7 @@ impl App {
                 if self.data.snapshot.as_ref().is_some_and(|earlier| earlier.progress.is_none()) {
                     self.reloaded_at = Some(jiff::ZonedDateTime::now().time());
                 }
+                self.editor.loaded = snapshot.sheets.iter().filter_map(|sheet| sheet.suite.clone()).collect();
                 if self.data.load(snapshot) {
                     self.tell("The policy changed on disk; your draft now builds on the new version");
                 }
@@ -210,6 +215,7 @@ impl App {
         self.effects.extend(self.data.take_job().map(|job| Effect::Work(Lane::Rows, job)));
         self.ask_for_advice();
         self.ask_for_findings();
+        self.plan_ahead();
         std::mem::take(&mut self.effects)
     }
 

@@ -2,8 +2,9 @@
 
 use anyhow::{Result, bail};
 
+use crate::files::edit::Rewrite;
 use crate::files::edit::draft::Draft;
-use crate::files::edit::scenarios::{self, Rewrite};
+use crate::files::edit::scenarios::Editor;
 use crate::files::emit;
 use crate::table::{Row, Sort};
 use crate::tui::app::App;
@@ -18,11 +19,13 @@ pub struct Accepted {
 
 impl App {
     pub(super) fn accept(&mut self) {
-        let Some(row) = self.may_write().then(|| self.row()).flatten() else { return };
+        let Some(row) = self.may_write().then(|| self.data.shown()?.row(self.views.grid.cursor.at)).flatten() else {
+            return;
+        };
         if row.passed() == Some(true) {
             return self.tell("This row already expects its decision");
         }
-        let (done, rewrite) = match accept(&row) {
+        let (done, rewrite) = match accept(&row, &mut self.editor) {
             Ok(result) => result,
             Err(error) => return self.warn(format!("Not accepted: {error:#}")),
         };
@@ -55,7 +58,7 @@ impl App {
     }
 }
 
-fn accept(row: &Row) -> Result<(String, Rewrite)> {
+fn accept(row: &Row, editor: &mut Editor) -> Result<(String, Rewrite)> {
     let Some((scenario, at)) = row.scenario() else {
         bail!("a log holds no expectations; press i, then Ctrl-S, to make this a scenario")
     };
@@ -66,7 +69,7 @@ fn accept(row: &Row) -> Result<(String, Rewrite)> {
     let places: Vec<_> =
         places.map(|(axis, chosen)| (axis.choices.element_offset(chosen).unwrap_or(0), axis.choices.len())).collect();
     let expect = emit::expectation(row.verdict().status, row.code());
-    let rewrite = scenarios::accept(&row.sheet().path, &scenario.name, &places, &expect)?;
+    let rewrite = editor.accept(&row.sheet().path, &scenario.name, &places, &expect)?;
     let was = row.expectation().map(|was| format!(", and no longer {was}")).unwrap_or_default();
     let split = if scenario.matrix.rows() > 1 { "; split off from its matrix" } else { "" };
     Ok((format!("Now expects {expect}{was}{split}"), rewrite))

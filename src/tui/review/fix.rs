@@ -51,7 +51,8 @@ impl App {
         let ranges = group.causes().1.into_iter().filter_map(|found| Some((found.subject, found.range?))).collect();
         let tree = loosen(draft, &specimen, &Traffic { ranges, has_one_caller: group.callers.len() == 1 })?;
 
-        let lens = Lens { policy: draft.try_out(tree.clone())?, baseline: draft.file().clone(), enforce: true };
+        let plan = draft.plan_for(tree.clone())?;
+        let lens = Lens { policy: plan.policy().clone(), baseline: draft.file().clone(), enforce: true };
         let after = lens.policy.policy.judge(specimen.facts(), Some(Mode::Enforce));
         let is_dropped =
             |stage: &&Stage| verdict.outcome(**stage) == Outcome::Fail && after.outcome(**stage) == Outcome::Off;
@@ -59,12 +60,12 @@ impl App {
             .iter()
             .find(is_dropped)
             .map(|stage| format!("It switches the {stage} check off for every request like these, from any caller."));
-        let diff = draft.plan_for(tree.clone()).map(|plan| diff_lines(&plan)).map_err(|error| format!("{error:#}"));
         let (path, own, size) =
             (path_of(setting, &draft.file().policy).unwrap_or_default(), group.signature.clone(), group.count);
         let (sheets, label) = (shown.sheets.clone(), group.label());
         self.tell("Working out what that edit admits…");
         self.in_background(Lane::Fix, move || {
+            let diff = diff_lines(&plan);
             let broken = broken_checks(&lens, &sheets);
             let review = super::review(&Arc::new(Table::new(lens, &sheets, None)), &sheets, &Default::default(), None);
             let (effects, harm) = (effects(&review, &own, size), [newly_refused(&review), broken]);

@@ -41,8 +41,8 @@ impl App {
         if matches!(say, Some(Say::Note(_))) && groups.peek().is_none() {
             return Err("each group here has a note already; pick one to change it".into());
         }
-        let (step, marks) =
-            verdicts::give(&self.workspace.file(REVIEWED), groups, say).map_err(|error| format!("{error:#}"))?;
+        let (step, marks) = verdicts::give(&mut self.editor, &self.workspace.file(REVIEWED), groups, say)
+            .map_err(|error| format!("{error:#}"))?;
         self.views.review.history.push((
             step,
             line,
@@ -118,7 +118,7 @@ impl App {
     pub(super) fn take_back(&mut self) {
         let Some((step, line, what)) = self.views.review.history.pop() else { return self.offer_to_remove() };
         let is_selected = self.views.review.list.go_to(&line);
-        let marks = step.undo(&self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
+        let marks = step.undo(&mut self.editor, &self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
         let groups = marks.map(|marks| self.take_in(marks));
         self.taken_back(what, is_selected, groups);
     }

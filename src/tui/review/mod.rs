@@ -49,12 +49,13 @@ pub struct ReviewState {
     pub query_before_rows: Option<String>,
 }
 
-/// The logs' rows or, where there is no log, the scenarios'. The verdicts at `own` are read afresh, since the sheets
-/// may not have the latest yet.
+/// The logs' rows or, where there is no log, the scenarios'. The verdicts at `own` are read afresh if the sheets
+/// do not have the latest yet.
 fn review(table: &Arc<Table>, sheets: &[Arc<Sheet>], filter: &Filter, own: Option<&Path>) -> Review {
     let is_verdicts = |sheet: &Sheet| sheet.path.ends_with(REVIEWED);
     let has_logs = sheets.iter().any(|sheet| sheet.is_log());
-    let fresh = own.and_then(|path| Suite::parse(&Source::read(path).ok()?).ok());
+    let is_loaded = |now: &Source| sheets.iter().flat_map(|sheet| &sheet.suite).any(|suite| suite.outline.is_of(now));
+    let fresh = own.and_then(|path| Suite::parse(&Source::read(path).ok().filter(|now| !is_loaded(now))?).ok());
     let others = sheets.iter().filter(|sheet| is_verdicts(sheet) && (fresh.is_none() || Some(&*sheet.path) != own));
     let judgements = others.filter_map(|sheet| sheet.suite.as_deref()).chain(&fresh).flat_map(verdicts::read);
     let reviewer = Reviewer::new(&table.lens.policy.policy, filter, judgements.collect());

@@ -16,6 +16,8 @@ mod sections;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 use hashbrown::{HashMap, HashSet};
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
@@ -30,8 +32,8 @@ use super::grid::GridView;
 use super::overlay::{Item, Overlay, Picker, deed};
 use super::widgets::cursor::Cursor;
 use crate::engine::{Policy, PolicyKey};
-use crate::files::edit::Step;
 use crate::files::edit::settings::path_of;
+use crate::files::edit::{Plan, Step};
 use crate::files::workspace::is_app_settings;
 
 /// Listing the settings of more profiles and rules would take longer than a frame.
@@ -46,6 +48,8 @@ pub struct Tune {
     /// The line to go to once the form is rebuilt.
     sought: Option<String>,
     grid_has_focus: bool,
+    /// The save that was last worked out ahead.
+    planned: Option<Arc<Plan>>,
 }
 
 impl Default for Tune {
@@ -59,6 +63,7 @@ impl Default for Tune {
             cursor: Cursor::default(),
             sought: None,
             grid_has_focus: false,
+            planned: None,
         }
     }
 }

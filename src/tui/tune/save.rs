@@ -1,13 +1,14 @@
 //! Saving the draft: the diff first, then the write.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 use ratatui::text::{Line, Span};
 use similar::{Algorithm, ChangeTag, DiffTag, DiffableStr, capture_diff_slices, group_diff_ops};
 
-use crate::files::edit::draft::Plan;
-use crate::tui::app::{App, Tab};
+use crate::files::edit::draft::Draft;
+use crate::files::edit::{Plan, Texts};
+use crate::tui::app::{App, Lane, Tab};
 use crate::tui::overlay::{Deed, Dialog, Overlay, deed};
 use crate::tui::widgets::lines::{Lines, hang};
 use crate::tui::widgets::style::{BAD, DIM, GOOD, WARN};
@@ -15,8 +16,8 @@ use crate::tui::widgets::style::{BAD, DIM, GOOD, WARN};
 pub const LEAVING: &str = "The draft is not saved";
 
 /// The changed lines of a plan with their numbers, and two lines around each.
-pub fn diff_lines(plan: &Plan) -> impl Fn(usize) -> Lines + use<> {
-    let (before, after, first_line) = &plan.shown;
+pub fn diff_lines(plan: &Plan) -> Result<impl Fn(usize) -> Lines + use<>> {
+    let Texts { before, after, first_line } = plan.texts()?;
     let [before, after] = [before, after]
         .map(|text| Vec::from_iter(text.tokenize_lines().into_iter().map(|line| line.trim_end_matches(['\r', '\n']))));
     let (changes, mut rows) = (capture_diff_slices(Algorithm::Myers, &before, &after), Vec::new());
@@ -44,11 +45,11 @@ pub fn diff_lines(plan: &Plan) -> impl Fn(usize) -> Lines + use<> {
             (format!("{number:>4} {sign} "), change.value().replace('\t', "    "), style)
         }));
     }
-    move |width| {
+    Ok(move |width| {
         rows.iter()
             .flat_map(|(lead, text, style)| hang(vec![Span::styled(lead.clone(), *style)], text, *style, width))
             .collect::<Vec<Line>>()
-    }
+    })
 }
 
 impl App {
@@ -69,14 +70,27 @@ impl App {
         )));
     }
 
+    /// Has the save worked out before it is asked for, once the rows are on screen.
+    pub fn plan_ahead(&mut self) {
+        let is_due = self.data.is_dirty() && !self.data.is_working();
+        let Some(plan) = is_due.then(|| self.data.with_draft(Draft::plan)).flatten() else { return };
+        if !self.views.tune.planned.replace(Arc::clone(&plan)).is_some_and(|last| Arc::ptr_eq(&last, &plan)) {
+            self.in_background(Lane::Save, move || {
+                let _ = plan.texts();
+                |_: &mut Self| {}
+            });
+        }
+    }
+
     pub fn save_draft(&mut self, then: Option<Deed>) {
-        let Some(draft) = self.data.draft().filter(|draft| draft.is_dirty()) else {
+        let plan = self.data.with_draft(Draft::plan);
+        let Some((draft, plan)) = self.data.draft().filter(|draft| draft.is_dirty()).zip(plan) else {
             let how = if self.views.tab == Tab::Tune { "" } else { "; press 2 to tune the policy" };
             return self.warn(format!("There is no edit to save{how}"));
         };
         let is_broken = self.data.snapshot.as_ref().is_some_and(|it| it.stale.contains(&draft.file().source.path));
         let name = self.short(&draft.file().source.path);
-        let dialog = match draft.plan() {
+        let dialog = match diff_lines(&plan) {
             _ if is_broken => {
                 not_saved(&anyhow!("{name} has a mistake on disk; mend that first, and your edits are carried over"))
             }
@@ -98,8 +112,7 @@ impl App {
                     resolve(false, then),
                 )
             }
-            Ok(plan) => {
-                let (lines, plan) = (diff_lines(&plan), Rc::new(plan));
+            Ok(lines) => {
                 let write = deed(move |app| app.write_draft(&plan, then.as_ref()));
                 Dialog::new(&format!("Save {name}"), lines).on(&["Enter", "y", "Ctrl-S"], "save", write)
             }
@@ -113,7 +126,7 @@ impl App {
     fn write_draft(&mut self, plan: &Plan, then: Option<&Deed>) {
         match plan.write() {
             Ok(saved) => {
-                self.tell(format!("Saved {}", self.short(&saved.source.path)));
+                self.tell(format!("Saved {}", self.short(&plan.policy().source.path)));
                 self.data.with_draft(|draft| draft.saved(saved));
                 then.into_iter().for_each(|then| then(self));
             }

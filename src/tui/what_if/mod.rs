@@ -28,7 +28,6 @@ use super::widgets::style::{self, ACCENT, BAD, BOLD, DIM, PLAIN, WARN};
 use super::widgets::trace::{Trace, advice};
 use crate::advice::{Variation, involved};
 use crate::engine::{Mode, Request};
-use crate::files::edit::scenarios;
 use crate::files::emit::{self, NewScenario};
 use crate::files::workspace::WHAT_IFS;
 
@@ -87,7 +86,7 @@ impl App {
         let verdict = file.policy.judge(request.facts(), mode);
         let expect = emit::expectation(verdict.status, verdict.code_text(&file.policy));
         let scenario = NewScenario { name: name.into(), mode, request, expect };
-        let name = scenarios::add(&self.workspace.file(WHAT_IFS), scenario).map_err(|error| format!("{error:#}"))?;
+        let name = self.editor.add(&self.workspace.file(WHAT_IFS), scenario).map_err(|error| format!("{error:#}"))?;
         self.tell(format!("Saved in {WHAT_IFS} as “{name}”"));
         self.views.what_if = None;
         Ok(())

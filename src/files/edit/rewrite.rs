@@ -1,0 +1,67 @@
+//! The way back from a change to a file.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::{lock_folder, read, save};
+use crate::files::Source;
+use crate::files::read::outline::TextHash;
+
+/// Each accept keeps one, so it holds only the text that was replaced.
+pub struct Rewrite {
+    path: PathBuf,
+    /// Of the text that the change left.
+    hash: TextHash,
+    written: Range<usize>,
+    replaced: String,
+}
+
+impl Rewrite {
+    pub(super) fn between(before: &Source, after: &Source) -> Self {
+        let (old, new) = (before.text(), after.text());
+        let start = old.floor_char_boundary(shared(old.as_bytes().chunks(64), new.as_bytes().chunks(64)));
+        let [old_end, new_end] = [old, new].map(|text| text.as_bytes()[start..].rchunks(64));
+        let end = old.len() - old.ceil_char_boundary(old.len() - shared(old_end, new_end));
+        let (written, replaced) = (start..new.len() - end, old[start..old.len() - end].into());
+        Self { path: after.path.clone(), hash: TextHash::of(new), written, replaced }
+    }
+
+    /// Puts the earlier text back, unless the file has changed again.
+    pub fn undo(&self) -> Result<()> {
+        let _lock = lock_folder(&self.path);
+        let now = read(&self.path)?;
+        let text = now.text();
+        let around = text.get(..self.written.start).zip(text.get(self.written.end..));
+        let (start, end) =
+            around.filter(|_| TextHash::of(text) == self.hash).context("the file has been edited since")?;
+        save(&now, &[start, &self.replaced, end].concat())
+    }
+}
+
+/// The bytes in the pieces that two texts start with alike.
+fn shared<'a>(a: impl Iterator<Item = &'a [u8]>, b: impl Iterator<Item = &'a [u8]>) -> usize {
+    a.zip(b).take_while(|(a, b)| a == b).map(|(same, _)| same.len()).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rewrite_keeps_little_more_than_what_differs_and_leads_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.yaml");
+        for (old, new) in [("é", "è"), ("é", "ĩ"), ("€", "€€"), ("€€", "€"), ("a", "a")] {
+            for around in [0, 1, 21, 22, 1000].map(|count| "€".repeat(count)) {
+                let [before, after] = [old, new].map(|part| Source::new(&path, [&around, part, &around].concat()));
+                std::fs::write(&path, after.text()).unwrap();
+                let rewrite = Rewrite::between(&before, &after);
+                rewrite.undo().unwrap();
+                assert_eq!(std::fs::read_to_string(&path).unwrap(), before.text());
+                assert!(rewrite.replaced.len() < 140);
+            }
+        }
+    }
+}
