@@ -17,15 +17,21 @@ pub enum Slide {
 
 /// The scenarios among `rows`, in file order. A quiz has no title slides, since a title may give answers away.
 pub fn deck(table: &Table, rows: &Selection, quiz: bool) -> Vec<Slide> {
-    let scenario = |id: &RowId| table.row(*id).scenario().map(|(scenario, _)| std::ptr::from_ref(scenario));
-    let mut rows: Vec<_> = rows.iter().filter(|id| scenario(id).is_some()).collect();
+    let mut rows: Vec<_> = rows.iter().filter(|id| !table.row(*id).sheet().is_log()).collect();
     rows.sort();
-    let files = rows.chunk_by(|a, b| std::ptr::eq(table.row(*a).sheet(), table.row(*b).sheet()));
-    let slides = files.flat_map(|file| {
-        let scenarios = file.chunk_by(|a, b| scenario(a) == scenario(b)).map(|rows| Slide::Scenario(rows.to_vec()));
-        (!quiz).then_some(Slide::Title(file[0])).into_iter().chain(scenarios)
-    });
-    slides.collect()
+    let scenario = |id: &RowId| table.row(*id).scenario().map(|(scenario, _)| std::ptr::from_ref(scenario));
+    let (mut slides, mut rest, mut file) = (Vec::new(), &rows[..], None);
+    while let Some(first) = rest.first() {
+        let row = table.row(*first);
+        if file.replace(&row.sheet().path) != Some(&row.sheet().path) && !quiz {
+            slides.push(Slide::Title(*first));
+        }
+        let most = row.scenario().map_or(1, |(scenario, _)| scenario.matrix.rows()).min(rest.len());
+        let own;
+        (own, rest) = rest.split_at(rest[..most].partition_point(|id| scenario(id) == scenario(first)));
+        slides.push(Slide::Scenario(own.to_vec()));
+    }
+    slides
 }
 
 impl Slide {

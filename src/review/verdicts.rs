@@ -183,6 +183,10 @@ pub fn give<'a>(
 }
 
 impl Step {
+    pub fn groups(&self) -> usize {
+        self.before.len()
+    }
+
     /// Takes the step back, unless someone else has built on it.
     pub fn undo(self, editor: &mut Editor, path: &Path) -> Result<Vec<Mark>> {
         replace(editor, path, &self.added, &self.removed, true).map(|_| self.before)

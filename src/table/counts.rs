@@ -48,6 +48,10 @@ impl Counts {
         self.stages[stage.index()]
     }
 
+    pub fn has_changes(&self) -> bool {
+        self.changes != [0; _]
+    }
+
     pub fn changed(&self, change: Change) -> usize {
         self.changes[change as usize]
     }

@@ -40,6 +40,13 @@ impl Selection {
         self.blocks.find(at).map(|(block, rows)| RowId { block: block as u32, at: (at - rows.start) as u32 })
     }
 
+    pub fn position(&self, id: RowId) -> Option<usize> {
+        match &self.listed {
+            Some(listed) => listed.iter().position(|other| *other == id),
+            None => self.blocks.iter().nth(id.block as usize)?.nth(id.at as usize),
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = RowId> + Clone {
         let blocks = (0..).zip(self.blocks.iter()).filter(|_| self.listed.is_none());
         let all = blocks.flat_map(|(block, rows)| (0..rows.len() as u32).map(move |at| RowId { block, at }));
@@ -57,6 +64,12 @@ impl Table {
     #[inline]
     pub fn needs_a_look(&self, id: RowId) -> bool {
         self.summary(id.block).needs_a_look[id.at as usize]
+    }
+
+    /// Quick over many rows, where few have.
+    #[inline]
+    pub fn has_changed(&self, id: RowId) -> bool {
+        self.summary(id.block).counts.has_changes() && self.row(id).change().is_some()
     }
 
     pub fn select(&self, filter: &Filter, sort: Sort) -> Selection {

@@ -63,11 +63,17 @@ impl Session {
         let mut shown_at = Instant::now();
         let mut has_asked = false;
         loop {
-            for effect in self.app.take_effects() {
-                has_asked = true;
+            let effects = self.app.take_effects();
+            let is_settled = effects.is_empty();
+            for effect in effects {
                 if !self.perform(effect)? {
                     return Ok(());
                 }
+            }
+            // One effect may lead to another.
+            if !is_settled {
+                has_asked = true;
+                continue;
             }
             let is_patient = has_asked && self.app.is_waiting();
             let patience = if is_patient { PATIENCE.saturating_sub(shown_at.elapsed()) } else { Duration::ZERO };
@@ -108,6 +114,10 @@ impl Session {
             Effect::Load(wake) => self.live.iter().for_each(|live| live.wake(wake)),
             Effect::Work(lane @ (Lane::Findings | Lane::Coverage | Lane::Save), job) => self.deferred.push((lane, job)),
             Effect::Work(lane, job) => self.workers[lane as usize].submit(job),
+            Effect::AfterFrame(work) => {
+                self.screen.draw(&self.app)?;
+                work(&mut self.app);
+            }
             Effect::Copy(text) => self.screen.copy(&text)?,
             Effect::Suspend => self.screen.step_aside(system::suspend)?,
             Effect::Edit(path, line) => {

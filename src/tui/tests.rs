@@ -19,6 +19,8 @@ pub struct Bench {
     pub app: App,
     pub folder: tempfile::TempDir,
     pub copied: String,
+    /// The notices that were shown before slow work.
+    pub waits: Vec<String>,
     loader: Option<(Box<Loader>, u64)>,
 }
 
@@ -32,8 +34,13 @@ impl Bench {
             options: Options { follow_logs: true, ..Options::default() },
             ..Launch::default()
         };
-        let mut bench =
-            Self { app: App::new(launch, Rect::new(0, 0, width, height)), folder, copied: String::new(), loader: None };
+        let mut bench = Self {
+            app: App::new(launch, Rect::new(0, 0, width, height)),
+            folder,
+            copied: String::new(),
+            waits: Vec::new(),
+            loader: None,
+        };
         bench.work();
         bench
     }
@@ -60,6 +67,10 @@ impl Bench {
                 match effect {
                     Effect::Open(loader, epoch) => self.loader = Some((loader, epoch)),
                     Effect::Work(_, job) => self.app.handle(job()),
+                    Effect::AfterFrame(work) => {
+                        self.waits.push(self.app.notice.as_ref().unwrap().text.clone());
+                        work(&mut self.app);
+                    }
                     Effect::Copy(text) => self.copied = text,
                     _ => {}
                 }

@@ -173,10 +173,11 @@ impl<'a> Layout<'a> {
     /// Adds the first of `new` and, where each has its own lines, the rest too.
     pub fn add_items(&self, list: &Node, items: &[Span], at: usize, new: &[Tree]) -> Vec<Splice> {
         let Some(item) = new.first() else { return Vec::new() };
-        let Some(&like) = items.get(at.saturating_sub(1)).filter(|_| !self.is_flow(list)) else {
+        let neighbour = items.get(at.saturating_sub(1)).copied();
+        let Some(like) = neighbour.filter(|_| !self.is_flow(list)) else {
             let fills_line = self.format == Format::Yaml && items.is_empty() && item.entries().is_ok();
             return (fills_line.then(|| self.open_up(list, item)).flatten())
-                .unwrap_or_else(|| self.add_in_brackets(list, items, at, self.inline(item, items.last().copied())));
+                .unwrap_or_else(|| self.add_in_brackets(list, items, at, self.inline(item, neighbour)));
         };
         let is_block_map = item.entries().is_ok() && !self.text[like.range()].starts_with('{');
         let lines_of =

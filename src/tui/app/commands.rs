@@ -127,7 +127,10 @@ impl App {
         });
         let item = |workspace: Workspace| {
             let path = workspace.chosen_policy.as_ref().unwrap_or(&workspace.root);
-            let name = workspace.policy().ok().and_then(|path| PolicyFile::read(&path).ok()?.policy.name);
+            let name = match self.data.policy().filter(|_| workspace == self.workspace) {
+                Some(open) => open.policy.name.clone(),
+                None => workspace.policy().ok().and_then(|path| PolicyFile::read(&path).ok()?.policy.name),
+            };
             let label = match self.launch.examples.as_ref().and_then(|examples| path.strip_prefix(examples).ok()) {
                 Some(inside) => format!("examples/{}", inside.display()),
                 None => path.display().to_string(),

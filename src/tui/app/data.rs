@@ -57,6 +57,11 @@ impl Shown {
         self.selection.len()
     }
 
+    /// Whether it has just these rows, so that they have the same ids.
+    pub fn is_of(&self, sheets: &[Arc<Sheet>]) -> bool {
+        self.sheets.iter().map(Arc::as_ptr).eq(sheets.iter().map(Arc::as_ptr))
+    }
+
     pub fn vocabulary(&self) -> &Vocabulary {
         self.vocabulary.get_or_init(|| Vocabulary::of(&self.table.lens.policy.policy).and(&self.seen))
     }
@@ -89,6 +94,11 @@ impl Data {
 
     pub fn epoch(&self) -> u64 {
         self.epoch
+    }
+
+    /// It grows with each change to the files or to the policy that rows are decided by.
+    pub fn version(&self) -> u64 {
+        self.version
     }
 
     pub fn shown(&self) -> Option<&Shown> {
@@ -179,8 +189,7 @@ impl Data {
         }
         let (sheets, earlier) =
             (self.snapshot.as_ref()?.sheets.clone(), self.shown.as_ref().map(|shown| shown.table.clone()));
-        let has_same_rows = |shown: &&Shown| shown.sheets.iter().map(Arc::as_ptr).eq(sheets.iter().map(Arc::as_ptr));
-        let seen = self.shown.as_ref().filter(has_same_rows).map(|shown| Arc::clone(&shown.seen));
+        let seen = self.shown.as_ref().filter(|shown| shown.is_of(&sheets)).map(|shown| Arc::clone(&shown.seen));
         let (filter, query, sort, version) = (self.filter.clone(), self.query.clone(), self.sort, self.version);
         Some(Box::new(move || {
             let table = Arc::new(Table::new(lens, &sheets, earlier.as_deref()));

@@ -80,6 +80,8 @@ pub enum Effect {
     Open(Box<Loader>, u64),
     Load(Wake),
     Work(Lane, Job),
+    /// Draws a frame and then does this, before any other event.
+    AfterFrame(Box<dyn FnOnce(&mut App)>),
     Edit(PathBuf, u64),
     Copy(String),
     Suspend,
@@ -204,6 +206,17 @@ impl App {
     ) {
         let epoch = self.data.epoch();
         self.effects.push(Effect::Work(lane, Box::new(move || Event::Done(epoch, Box::new(work())))));
+    }
+
+    /// Runs `work` at once or, if there is a `wait` to tell of, as soon as that is on screen.
+    pub fn after_telling(&mut self, wait: Option<String>, work: impl FnOnce(&mut Self) + 'static) {
+        let Some(wait) = wait else { return work(self) };
+        self.tell(wait);
+        self.effects.push(Effect::AfterFrame(Box::new(|app| {
+            app.notice = None;
+            work(app);
+            app.settle();
+        })));
     }
 
     /// Has the files looked at now, since the workbench itself has just written one.

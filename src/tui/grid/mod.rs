@@ -98,7 +98,11 @@ impl Grid {
             return self.cursor = Cursor::default();
         }
         let is_it = |at: &usize| now.row(*at).is_some_and(|other| is_same(&row, &other));
-        self.cursor = match std::iter::once(self.cursor.at).chain(0..now.len()).find(is_it) {
+        let found = match now.is_of(&earlier.sheets) {
+            true => now.selection.position(row.id),
+            false => std::iter::once(self.cursor.at).chain(0..now.len()).find(is_it),
+        };
+        self.cursor = match found {
             Some(at) => Cursor { at, top: at.saturating_sub(self.cursor.at - self.cursor.top.min(self.cursor.at)) },
             None if earlier.query == now.query => self.cursor,
             None => Cursor::default(),

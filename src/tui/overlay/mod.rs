@@ -90,6 +90,13 @@ impl App {
                 Some(deed) => return deed(self),
                 None => action.into_iter().for_each(|action| dialog.go(action, self.area)),
             },
+            (Overlay::Prompt(Prompt { wait: wait @ Some(_), .. }), Some(KeyCode::Enter), _) => {
+                let (wait, event) = (wait.take(), event.clone());
+                return self.after_telling(wait, move |app| {
+                    app.overlay = Some(overlay);
+                    app.overlay_input(&event, action);
+                });
+            }
             (Overlay::Prompt(prompt), ..) => {
                 if !prompt.handle(self, event) {
                     return;

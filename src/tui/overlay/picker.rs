@@ -33,13 +33,20 @@ pub struct Item {
 pub struct Picker {
     title: String,
     items: Vec<Item>,
+    /// The places of those that hold every typed word.
+    matches: Vec<usize>,
+    /// Of the widest label, detail and tag.
+    widths: [usize; 3],
     input: Input,
     cursor: Cursor,
 }
 
 impl Picker {
     pub fn new(title: impl Into<String>, items: Vec<Item>) -> Self {
-        Self { title: title.into(), items, input: Input::default(), cursor: Cursor::default() }
+        let widest = |text: fn(&Item) -> &String| items.iter().map(|item| text(item).width()).max().unwrap_or(0);
+        let widths = [widest(|item| &item.label), widest(|item| &item.detail), widest(|item| &item.tag)];
+        let matches = (0..items.len()).collect();
+        Self { title: title.into(), items, matches, widths, input: Input::default(), cursor: Cursor::default() }
     }
 
     #[must_use]
@@ -47,36 +54,41 @@ impl Picker {
         Self { cursor: Cursor { at, top: 0 }, ..self }
     }
 
-    /// The items that hold every typed word, those that start with the text first.
-    fn matches(&self) -> Vec<&Item> {
-        let typed = self.input.value().to_lowercase();
-        let holds_all = |text: &str| typed.split_whitespace().all(|word| text.to_lowercase().contains(word));
-        let mut matches: Vec<_> =
-            self.items.iter().filter(|item| holds_all(&format!("{} {}", item.label, item.detail))).collect();
-        matches.sort_by_cached_key(|item| (!item.label.to_lowercase().starts_with(&typed), !holds_all(&item.label)));
-        matches
+    fn shown(&self, at: usize) -> Option<&Item> {
+        self.items.get(*self.matches.get(at)?)
     }
 
     pub fn chosen(&self) -> Option<Deed> {
-        self.matches().get(self.cursor.at).map(|item| item.deed.clone())
+        self.shown(self.cursor.at).map(|item| item.deed.clone())
     }
 
     pub fn choice_at(&self, at: Position, screen: Rect) -> Option<Deed> {
         let list = Some(self.areas(screen).2).filter(|list| list.contains(at))?;
-        self.matches().get(self.cursor.top + usize::from(at.y - list.y)).map(|item| item.deed.clone())
+        self.shown(self.cursor.top + usize::from(at.y - list.y)).map(|item| item.deed.clone())
     }
 
+    /// The items that start with the text come first, and then those whose label holds it all.
     pub fn type_in(&mut self, event: &Event) {
         type_into(&mut self.input, event);
-        self.cursor = Cursor::default();
+        let typed = self.input.value().to_lowercase();
+        let words: Vec<_> = typed.split_whitespace().collect();
+        let rank = |(at, item): (usize, &Item)| {
+            let (label, detail) = (item.label.to_lowercase(), item.detail.to_lowercase());
+            let mut elsewhere = words.iter().filter(|word| !label.contains(**word)).peekable();
+            let rank = (!label.starts_with(&typed), elsewhere.peek().is_some(), at);
+            elsewhere.all(|word| detail.contains(word)).then_some(rank)
+        };
+        let mut ranks: Vec<_> = self.items.iter().enumerate().filter_map(rank).collect();
+        ranks.sort_unstable();
+        (self.matches, self.cursor) = (ranks.into_iter().map(|(.., at)| at).collect(), Cursor::default());
     }
 
     pub fn go(&mut self, action: Action, screen: Rect) {
-        self.cursor.go(action, self.matches().len(), self.areas(screen).2.height.into());
+        self.cursor.go(action, self.matches.len(), self.areas(screen).2.height.into());
     }
 
     pub fn settle(&mut self, screen: Rect) {
-        self.cursor.settle(self.matches().len(), self.areas(screen).2.height.into());
+        self.cursor.settle(self.matches.len(), self.areas(screen).2.height.into());
     }
 
     /// The whole box, the line of input and the list.
@@ -95,16 +107,10 @@ impl Picker {
         screen.render_widget(style::pane(Span::styled(clip(&self.title, 66), BOLD), true), whole);
         draw_input(screen, input, Span::styled("› ", ACCENT), &self.input);
 
-        let width = usize::from(list.width);
-        let widest = |text: fn(&Item) -> &String| self.items.iter().map(|item| text(item).width()).max().unwrap_or(0);
-        let tag = widest(|item| &item.tag);
-        let label = (widest(|item| &item.label) + 2).min(if widest(|item| &item.detail) > 0 {
-            width * 3 / 5
-        } else {
-            width.saturating_sub(tag)
-        });
-        let matches = self.matches();
-        for ((at, item), area) in matches.iter().enumerate().skip(self.cursor.top).zip(list.rows()) {
+        let (width, [label, detail, tag]) = (usize::from(list.width), self.widths);
+        let label = (label + 2).min(if detail > 0 { width * 3 / 5 } else { width.saturating_sub(tag) });
+        for (at, area) in (self.cursor.top..).zip(list.rows()) {
+            let Some(item) = self.shown(at) else { break };
             let cells = [
                 fit(&item.label, label),
                 fit(&item.detail, width.saturating_sub(label + tag)),
@@ -116,7 +122,7 @@ impl Picker {
                 area,
             );
         }
-        if matches.is_empty() {
+        if self.matches.is_empty() {
             screen.render_widget(Span::styled("Nothing matches", DIM), list);
         }
     }

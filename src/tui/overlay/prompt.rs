@@ -27,6 +27,8 @@ pub struct Prompt {
     field: Field,
     error: Option<String>,
     listener: Listener,
+    /// What to say before an Enter that takes a while.
+    pub wait: Option<String>,
 }
 
 impl Prompt {
@@ -36,7 +38,7 @@ impl Prompt {
         field: Field,
         listener: impl Fn(&mut App, Typed) -> Result<(), String> + 'static,
     ) -> Self {
-        Self { title: title.into(), hint: hint.into(), field, error: None, listener: Box::new(listener) }
+        Self { title: title.into(), hint: hint.into(), field, error: None, listener: Box::new(listener), wait: None }
     }
 
     /// Returns whether the prompt stays open.

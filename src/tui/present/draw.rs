@@ -153,7 +153,7 @@ fn closing(present: &Present, width: usize, height: usize) -> Lines {
 }
 
 fn scenario(app: &App, present: &Present, scene: &Scene, width: usize, height: usize) -> (Lines, usize) {
-    let (explanation, is_asking) = (scene.explain(), present.asks(scene));
+    let (explanation, is_asking) = (scene.explain(), present.asks(scene.slide, scene.table));
     let has_landed = present.step >= present.last_step(app.area);
     let answer = present.answers.get(&scene.key()).filter(|_| present.changed.is_none());
     let title = if is_asking { format!("Question {}", present.at + 1) } else { scene.slide.name(scene.table) };

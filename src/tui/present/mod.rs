@@ -32,6 +32,10 @@ pub enum Show {
 /// What a slide is known by across reloads.
 type Key = (PathBuf, String);
 
+fn key(slide: &Slide, table: &Table) -> Key {
+    (slide.row(table).sheet().path.clone(), slide.name(table))
+}
+
 pub struct Present {
     show: Show,
     /// The slides, and the table that they point into.
@@ -66,7 +70,7 @@ impl Scene<'_> {
     }
 
     fn key(&self) -> Key {
-        (self.row.sheet().path.clone(), self.slide.name(self.table))
+        key(self.slide, self.table)
     }
 }
 
@@ -100,7 +104,7 @@ impl Present {
             is_table: false,
             is_quiz: self.is_quiz(),
         };
-        scene.is_table = slide.matrix().is_some() && changed.is_none() && !self.asks(&scene);
+        scene.is_table = slide.matrix().is_some() && changed.is_none() && !self.asks(slide, table);
         Some(scene)
     }
 
@@ -109,12 +113,12 @@ impl Present {
     }
 
     /// Whether the room has yet to answer.
-    fn asks(&self, scene: &Scene) -> bool {
-        self.show == Show::Quiz && !self.answers.contains_key(&scene.key())
+    fn asks(&self, slide: &Slide, table: &Table) -> bool {
+        self.show == Show::Quiz && !self.answers.contains_key(&key(slide, table))
     }
 
     fn is_asking(&self) -> bool {
-        self.scene().is_some_and(|scene| self.asks(&scene))
+        self.scene().is_some_and(|scene| self.asks(scene.slide, scene.table))
     }
 
     /// The step at which the slide shows all that it has.
@@ -133,9 +137,9 @@ impl Present {
     }
 
     fn list(&self) -> Picker {
-        let item = |(at, scene): (usize, Scene)| {
-            let name = if self.asks(&scene) { "A question".into() } else { scene.slide.name(scene.table) };
-            let indent = if matches!(scene.slide, Slide::Title(_)) || self.show == Show::Quiz { "" } else { "  " };
+        let item = |(at, slide, table): (usize, &Slide, &Table)| {
+            let name = if self.asks(slide, table) { "A question".into() } else { slide.name(table) };
+            let indent = if matches!(slide, Slide::Title(_)) || self.show == Show::Quiz { "" } else { "  " };
             let go = deed(move |app| app.views.present.iter_mut().for_each(|present| present.go_to(at, false)));
             Item {
                 label: format!("{:>2} {indent}{name}", at + 1),
@@ -144,8 +148,8 @@ impl Present {
                 deed: go,
             }
         };
-        Picker::new("Slides", (0..self.deck.len()).filter_map(|at| Some((at, self.scene_at(at)?))).map(item).collect())
-            .starting_at(self.at)
+        let slides = self.deck.iter().enumerate().filter_map(|(at, slide)| Some((at, slide, self.table.as_deref()?)));
+        Picker::new("Slides", slides.map(item).collect()).starting_at(self.at)
     }
 }
 
@@ -156,7 +160,7 @@ impl App {
         self.views.present = Some(Present::new(Show::Lesson));
         PresentView.settle(self);
         for present in self.views.present.iter_mut() {
-            let holds = |slide: &Slide| matches!(slide, Slide::Scenario(rows) if selected.is_some_and(|row| rows.contains(&row)));
+            let holds = |slide: &Slide| matches!(slide, Slide::Scenario(rows) if selected.is_some_and(|row| rows.binary_search(&row).is_ok()));
             present.go_to(present.deck.iter().position(holds).unwrap_or(0), false);
         }
     }

@@ -12,6 +12,18 @@ use crate::tui::overlay::{Dialog, Overlay, Prompt, Typed, deed};
 use crate::tui::widgets::field::Field;
 
 const GONE: &str = "the policy or the log has changed, and this group is gone";
+/// More verdicts take longer than a frame to write.
+const QUICKLY_WRITTEN: usize = 50;
+
+/// What to say before the verdicts of so many groups are written.
+fn wait_for(groups: usize) -> Option<String> {
+    (groups > QUICKLY_WRITTEN).then(|| format!("Writing {REVIEWED}…"))
+}
+
+/// The same for those on a line.
+fn wait_for_line(line: Option<Entry>) -> Option<String> {
+    line.filter(|(_, group)| group.is_none()).and_then(|(section, _)| wait_for(section.groups.len()))
+}
 
 /// The groups on a line that something is said of. On a code's line, those that have it said already are spared.
 fn groups_of<'a>((section, group): Entry<'a>, say: Option<Say>) -> Box<dyn Iterator<Item = Cow<'a, Group>> + 'a> {
@@ -63,9 +75,15 @@ impl App {
     }
 
     pub(super) fn judge(&mut self, ruling: Ruling) {
+        if self.may_write() {
+            self.after_telling(wait_for_line(self.views.review.list.selected()), move |app| app.give_verdict(ruling));
+        }
+    }
+
+    fn give_verdict(&mut self, ruling: Ruling) {
         let earlier = self.views.review.list.selected().and_then(|entry| list::ruling(&entry));
-        match self.may_write().then(|| self.say(Some(Say::Is(ruling)))) {
-            Some(Ok(groups)) => {
+        match self.say(Some(Say::Is(ruling))) {
+            Ok(groups) => {
                 let was =
                     earlier.filter(|earlier| *earlier != ruling).map(|earlier| format!(" and no longer {earlier}"));
                 let groups = counted(groups, "group");
@@ -76,8 +94,7 @@ impl App {
                 ));
                 self.move_on(ruling);
             }
-            Some(Err(error)) => self.warn(format!("No verdict: {error}")),
-            None => {}
+            Err(error) => self.warn(format!("No verdict: {error}")),
         }
     }
 
@@ -93,7 +110,7 @@ impl App {
         let list = &mut self.views.review.list;
         let ruling = just_judged.filter(|(line, _)| list.go_to(line)).map(|(_, ruling)| ruling);
         let Some(((section, group), line)) = list.selected().zip(list.bookmark()) else { return };
-        let group = group.or_else(|| section.only_group());
+        let (wait, group) = (wait_for_line(list.selected()), group.or_else(|| section.only_group()));
         let note = group.as_ref().map(|group| one_line(&group.note())).unwrap_or_default();
         let title = title_of((section, group));
         let listener = move |app: &mut App, typed: Typed| {
@@ -110,17 +127,21 @@ impl App {
         };
         if self.may_write() {
             let (title, field) = (format!("Note on {title}"), Field::new(&note, Vec::new()).unselected());
-            self.overlay = Some(Overlay::Prompt(Prompt::new(&title, "It is saved with the verdict.", field, listener)));
+            let mut prompt = Prompt::new(&title, "It is saved with the verdict.", field, listener);
+            prompt.wait = wait;
+            self.overlay = Some(Overlay::Prompt(prompt));
         }
     }
 
     /// Undoes this session's last verdict or, with none left, offers to remove the selected line's.
     pub(super) fn take_back(&mut self) {
         let Some((step, line, what)) = self.views.review.history.pop() else { return self.offer_to_remove() };
-        let is_selected = self.views.review.list.go_to(&line);
-        let marks = step.undo(&mut self.editor, &self.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
-        let groups = marks.map(|marks| self.take_in(marks));
-        self.taken_back(what, is_selected, groups);
+        self.after_telling(wait_for(step.groups()), move |app| {
+            let is_selected = app.views.review.list.go_to(&line);
+            let marks = step.undo(&mut app.editor, &app.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
+            let groups = marks.map(|marks| app.take_in(marks));
+            app.taken_back(what, is_selected, groups);
+        });
     }
 
     /// They may be another reviewer's work, and one `u` too many must not lose it.
@@ -138,6 +159,11 @@ impl App {
             let groups = if app.views.review.list.go_to(&line) { app.say(None) } else { Err(GONE.into()) };
             app.views.review.history.clear();
             app.taken_back(if verdicts > 0 { "verdict" } else { "note" }, true, groups);
+        });
+        let wait = wait_for(groups.len());
+        let remove = deed(move |app| {
+            let remove = remove.clone();
+            app.after_telling(wait.clone(), move |app| remove(app));
         });
         if self.may_write() {
             let text = format!("This line has {} from earlier, in {REVIEWED}.", found.join(" and "));

@@ -182,3 +182,22 @@ fn a_filter_that_hides_the_selected_code_puts_the_cursor_at_the_top() {
     let mut bench = week((120, 40));
     assert!(bench.press("gjjjj/caller:nightly\rx").read("reviewed.yaml").contains("name: intent reindex"));
 }
+
+#[test]
+fn writing_many_verdicts_is_announced_first() {
+    let log = String::from_iter((0..60).map(|n| format!("{{\"intent\": \"i{n}\"}}\n")));
+    let policy = "trustAdmission: {mode: Enforce, allowedIntents: [a]}";
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
+    bench.press("3a").shows("60 groups judged right").press("mAll\r").lacks("Writing").press("u").shows("60 notes");
+    bench.press("ljx").shows("1 group judged wrong");
+    assert_eq!(bench.waits, ["Writing reviewed.yaml…"; 3]);
+}
+
+#[test]
+fn a_changed_verdict_stays_where_it_was_in_the_file_with_its_comments() {
+    let mut bench = week((120, 40));
+    let commented = bench.press("jaa").read("reviewed.yaml").replacen("mode: Enforce", "mode: Enforce # Ask ops", 1);
+    let changed = bench.save("reviewed.yaml", &commented).press("gjx").read("reviewed.yaml");
+    assert_eq!(changed, commented.replacen("false", "true", 1).replacen("[right", "[wrong", 1));
+    assert_eq!(bench.press("u").read("reviewed.yaml"), commented);
+}

@@ -92,8 +92,13 @@ impl Suggest {
 
 pub fn id(path: &[Step]) -> String {
     let mut id = String::with_capacity(64);
-    path.iter().for_each(|step| _ = writeln!(id, "{step}"));
+    path.iter().for_each(|step| descend(&mut id, step));
     id
+}
+
+/// Turns an id into that of a place one step below.
+pub fn descend(id: &mut String, step: &Step) {
+    let _ = writeln!(id, "{step}");
 }
 
 /// A place in the draft, and the same place in the file on disk.
@@ -157,8 +162,8 @@ impl Form<'_> {
 
     /// A line inside a list or table that has no place of its own in the tree.
     pub fn push_inside(&mut self, place: &Place, label: &str, kind: Kind) -> &mut Setting {
-        let parent_depth =
-            self.lines.iter().rev().find(|line| line.id == id(&place.path)).map_or(0, |parent| parent.depth);
+        let parent = id(&place.path);
+        let parent_depth = self.lines.iter().rev().find(|line| line.id == parent).map_or(0, |parent| parent.depth);
         let line =
             self.push(&Place { label: label.into(), now: None, saved: None, ..place.clone() }, String::new(), kind);
         (line.depth, line.id) = (parent_depth + 1, format!("{}\t{label}", line.id));

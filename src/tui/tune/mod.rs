@@ -32,6 +32,7 @@ use super::grid::GridView;
 use super::overlay::{Item, Overlay, Picker, deed};
 use super::widgets::cursor::Cursor;
 use crate::engine::{Policy, PolicyKey};
+use crate::files::edit::draft::Draft;
 use crate::files::edit::settings::path_of;
 use crate::files::edit::{Plan, Step};
 use crate::files::workspace::is_app_settings;
@@ -41,6 +42,7 @@ const MOST_SEARCHED: usize = 200;
 
 pub struct Tune {
     lines: Vec<Setting>,
+    built_from: Option<Inputs>,
     /// The rows that each setting or group decides, by id.
     decided: HashMap<String, usize>,
     open: HashSet<String>,
@@ -52,12 +54,29 @@ pub struct Tune {
     planned: Option<Arc<Plan>>,
 }
 
+/// The form stays the same while these do.
+#[derive(PartialEq)]
+struct Inputs {
+    data: u64,
+    edits: Option<usize>,
+    rows: Option<u64>,
+    open: HashSet<String>,
+}
+
+impl Inputs {
+    fn of(App { data, views, .. }: &App) -> Self {
+        let (edits, rows) = (data.draft().map(Draft::edits), data.shown().map(|shown| shown.version));
+        Self { data: data.version(), edits, rows, open: views.tune.open.clone() }
+    }
+}
+
 impl Default for Tune {
     fn default() -> Self {
         let open = [PolicyKey::TrustAdmission, PolicyKey::EnvironmentAdmission, PolicyKey::Rules]
             .map(|key| form::id(&[Step::key(key)]));
         Self {
             lines: Vec::new(),
+            built_from: None,
             decided: HashMap::new(),
             open: open.into(),
             cursor: Cursor::default(),
@@ -86,12 +105,13 @@ fn build(app: &App, is_open: &dyn Fn(&str) -> bool) -> Option<Vec<Setting>> {
     Some(form.build(draft.tree(), draft.saved_tree(), is_app_settings(&draft.file().source.path)))
 }
 
-fn decided(app: &App) -> HashMap<String, usize> {
-    let mut decided = HashMap::new();
-    for shown in app.data.shown().into_iter() {
-        for (setting, rows) in &shown.selection.decided {
-            let path = path_of(*setting, &shown.table.lens.policy.policy).unwrap_or_default();
-            (1..=path.len()).for_each(|length| *decided.entry(form::id(&path[..length])).or_default() += rows);
+fn decided(Shown { selection, table, .. }: &Shown) -> HashMap<String, usize> {
+    let (mut decided, mut id) = (HashMap::new(), String::new());
+    for (setting, rows) in &selection.decided {
+        id.clear();
+        for step in path_of(*setting, &table.lens.policy.policy).unwrap_or_default() {
+            form::descend(&mut id, &step);
+            *decided.entry_ref(&id).or_default() += rows;
         }
     }
     decided
@@ -125,7 +145,7 @@ impl View for TuneView {
         if let Some(path) = app.row().and_then(|row| path_of(row.verdict().setting?, row.policy())) {
             app.views.tune.reveal(&path);
         }
-        app.views.tune.decided = decided(app);
+        app.views.tune.decided = app.data.shown().map(decided).unwrap_or_default();
     }
 
     fn act(&self, app: &mut App, action: Action) {
@@ -172,11 +192,12 @@ impl View for TuneView {
 
     /// An edit's effect must not be out of sight.
     fn rows_changed(&self, app: &mut App) {
-        app.views.tune.decided = decided(app);
+        app.views.tune.decided = app.data.shown().map(decided).unwrap_or_default();
         if !app.views.tune.grid_has_focus && app.row().is_some_and(|row| row.change().is_none()) {
-            let changed = app.data.shown().and_then(|Shown { table, selection, .. }| {
-                selection.iter().position(|id| table.needs_a_look(id) && table.row(id).change().is_some())
-            });
+            let changed = app
+                .data
+                .shown()
+                .and_then(|Shown { table, selection, .. }| selection.iter().position(|id| table.has_changed(id)));
             app.views.grid.cursor.at = changed.unwrap_or(app.views.grid.cursor.at);
         }
     }
@@ -188,10 +209,15 @@ impl View for TuneView {
 
     fn settle(&self, app: &mut App) {
         app.data.start_draft(&app.launch.options.assume);
-        let lines = build(app, &|id| app.views.tune.open.contains(id)).unwrap_or_default();
+        let sought = app.views.tune.sought.take().or_else(|| app.views.tune.line().map(|line| line.id.clone()));
+        let inputs = Some(Inputs::of(app));
+        if app.views.tune.built_from != inputs {
+            app.views.tune.lines = build(app, &|id| app.views.tune.open.contains(id)).unwrap_or_default();
+            app.views.tune.built_from = inputs;
+        }
         let height = draw::list_area(frame::areas(app).body).height.into();
         let tune = &mut app.views.tune;
-        let sought = tune.sought.take().or_else(|| tune.line().map(|line| line.id.clone()));
+        let lines = &tune.lines;
         tune.cursor.at = lines.iter().position(|line| Some(&line.id) == sought.as_ref()).unwrap_or(tune.cursor.at);
         // What a group holds should show when it is opened at the foot of the form.
         let inside = lines
@@ -199,7 +225,6 @@ impl View for TuneView {
             .map_or(0, |group| lines[tune.cursor.at + 1..].iter().take_while(|line| line.depth > group.depth).count());
         tune.cursor.top = tune.cursor.top.max((tune.cursor.at + inside.min(4) + 1).saturating_sub(height));
         tune.cursor.settle(lines.len(), height);
-        tune.lines = lines;
         GridView.settle(app);
     }
 

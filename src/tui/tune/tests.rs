@@ -216,3 +216,10 @@ fn the_diff_points_out_a_comment_that_loses_its_subject() {
     let mut bench = Bench::new(&[("policy.yaml", last), ("rows.yaml", ROWS)], (120, 40));
     bench.press("2").find("allowedIntents").press("jj \x13").shows("The comment on line 4 stays");
 }
+
+#[test]
+fn typing_the_saved_value_again_takes_the_edit_off_the_form() {
+    let policy = "trustAdmission: {}\nagents: {ledger: {maxTokensPerRequest: 2000}}";
+    let mut bench = Bench::new(&[("policy.yaml", policy)], (120, 40));
+    bench.press("2/maxTokens\r\r3456\r").shows("3456").press("\r2000\r").lacks("3456").lacks("DRAFT");
+}
