@@ -2,6 +2,10 @@
 
 mod sentence;
 
+use std::ops::Range;
+use std::ptr::from_ref;
+use std::sync::Arc;
+
 pub use sentence::Phrase;
 use sentence::sentence;
 
@@ -12,34 +16,62 @@ pub enum Slide {
     /// Opens the file of this row.
     Title(RowId),
     /// One scenario: a row, or the rows of a matrix.
-    Scenario(Vec<RowId>),
+    Scenario(Run),
+}
+
+/// Rows that follow each other in a selection. Never empty.
+pub struct Run {
+    selection: Arc<Selection>,
+    places: Range<usize>,
+    /// Of a matrix, it is the one that a quiz asks about.
+    middle: RowId,
+}
+
+impl Run {
+    pub fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    /// Its rows, but for the first `skipped`.
+    pub fn rows(&self, skipped: usize) -> impl Iterator<Item = RowId> {
+        self.places.clone().skip(skipped).filter_map(|at| self.selection.get(at))
+    }
+
+    /// Whether it starts at this row or before.
+    pub fn starts_by(&self, row: RowId) -> bool {
+        self.selection.get(self.places.start) <= Some(row)
+    }
 }
 
 /// The scenarios among `rows`, in file order. A quiz has no title slides, since a title may give answers away.
 pub fn deck(table: &Table, rows: &Selection, quiz: bool) -> Vec<Slide> {
-    let mut rows: Vec<_> = rows.iter().filter(|id| !table.row(*id).sheet().is_log()).collect();
-    rows.sort();
-    let scenario = |id: &RowId| table.row(*id).scenario().map(|(scenario, _)| std::ptr::from_ref(scenario));
-    let (mut slides, mut rest, mut file) = (Vec::new(), &rows[..], None);
-    while let Some(first) = rest.first() {
-        let row = table.row(*first);
-        if file.replace(&row.sheet().path) != Some(&row.sheet().path) && !quiz {
-            slides.push(Slide::Title(*first));
+    let selection = Arc::new(rows.in_file_order());
+    let row = |at: usize| selection.get(at).map(|id| table.row(id));
+    let source = |row: &Row| (from_ref(row.sheet()), row.scenario().map(|(scenario, _)| from_ref(scenario)));
+    let (mut slides, mut start, mut file) = (Vec::new(), 0, None);
+    while let Some(first) = row(start) {
+        // A log or a matrix may have a million rows, so its end is found in steps that double.
+        let (mut end, mut step) = (start + 1, 1);
+        while step > 0 {
+            let goes_on = row(end + step - 1).is_some_and(|other| source(&other) == source(&first));
+            (end, step) = if goes_on { (end + step, step * 2) } else { (end, step / 2) };
         }
-        let most = row.scenario().map_or(1, |(scenario, _)| scenario.matrix.rows()).min(rest.len());
-        let own;
-        (own, rest) = rest.split_at(rest[..most].partition_point(|id| scenario(id) == scenario(first)));
-        slides.push(Slide::Scenario(own.to_vec()));
+        let places = std::mem::replace(&mut start, end)..end;
+        if let (sheet, Some(_)) = source(&first) {
+            slides.extend((file.replace(sheet) != Some(sheet) && !quiz).then_some(Slide::Title(first.id)));
+            let middle = row(places.start.midpoint(end)).unwrap_or(first).id;
+            slides.push(Slide::Scenario(Run { selection: Arc::clone(&selection), places, middle }));
+        }
     }
     slides
 }
 
 impl Slide {
-    /// The row that the slide is about. Of a matrix, it is the one that a quiz asks about.
+    /// The row that the slide is about.
     pub fn row<'t>(&self, table: &'t Table) -> Row<'t> {
         table.row(match self {
             Self::Title(row) => *row,
-            Self::Scenario(rows) => rows[rows.len() / 2],
+            Self::Scenario(rows) => rows.middle,
         })
     }
 
@@ -52,8 +84,8 @@ impl Slide {
     }
 
     /// The rows of a matrix that has more than one.
-    pub fn matrix(&self) -> Option<&[RowId]> {
-        if let Self::Scenario(rows) = self { Some(&rows[..]).filter(|rows| rows.len() > 1) } else { None }
+    pub fn matrix(&self) -> Option<&Run> {
+        if let Self::Scenario(rows) = self { Some(rows).filter(|rows| rows.len() > 1) } else { None }
     }
 }
 

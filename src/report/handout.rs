@@ -35,7 +35,9 @@ pub fn handout(table: &Table, deck: &[Slide], quiz: bool, out: &mut dyn Write) -
     let policy = &table.lens.policy.policy;
     writeln!(out, "# {}", prose(policy.name.as_deref().unwrap_or("Scenarios")))?;
     policy.description.iter().try_for_each(|text| writeln!(out, "\n{}", paragraphs(text)))?;
-    let rows = |slide: &Slide| slide.matrix().unwrap_or_default().iter().map(|id| table.row(*id)).collect::<Vec<_>>();
+    let rows = |slide: &Slide| {
+        Vec::from_iter(slide.matrix().into_iter().flat_map(|rows| rows.rows(0)).map(|id| table.row(id)))
+    };
     // The number of the last question that was told all that the policy asks, and what that was.
     let (mut number, mut told) = (0, (0, Vec::new()));
     for slide in deck {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// The place after the last of each part.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Runs(Vec<usize>);
 
 impl Runs {

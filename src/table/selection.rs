@@ -40,6 +40,13 @@ impl Selection {
         self.blocks.find(at).map(|(block, rows)| RowId { block: block as u32, at: (at - rows.start) as u32 })
     }
 
+    /// The same rows, without the counts.
+    pub fn in_file_order(&self) -> Self {
+        let mut listed = self.listed.as_ref().filter(|listed| listed.len() < self.blocks.len()).cloned();
+        listed.iter_mut().for_each(|listed| listed.par_sort_unstable());
+        Self { listed, blocks: self.blocks.clone(), ..Self::default() }
+    }
+
     pub fn position(&self, id: RowId) -> Option<usize> {
         match &self.listed {
             Some(listed) => listed.iter().position(|other| *other == id),

@@ -39,14 +39,9 @@ pub fn parts(scene: &Scene, area: Rect) -> usize {
 pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
     let (across, parts) = (across(scene, area), parts(scene, area));
     let part = step.clamp(1, parts.max(1));
-    let ids = scene
-        .slide
-        .matrix()
-        .unwrap_or_default()
-        .chunks(across * lines_per_part(area))
-        .nth(part - 1)
-        .unwrap_or_default();
-    let rows: Vec<Row> = ids.iter().map(|id| scene.table.row(*id)).collect();
+    let size = across * lines_per_part(area);
+    let ids = scene.slide.matrix().into_iter().flat_map(|rows| rows.rows((part - 1) * size).take(size));
+    let rows: Vec<Row> = ids.map(|id| scene.table.row(id)).collect();
     let side = |row: &Row| {
         let labels = lesson::labels(row);
         labels[..labels.len().saturating_sub(usize::from(across > 1))].join(", ")

@@ -156,12 +156,13 @@ impl Present {
 impl App {
     /// Starts at the selected row's slide or, on the first row, at the first slide.
     pub fn start_presenting(&mut self) {
-        let selected = self.row().filter(|_| self.views.grid.cursor.at > 0).map(|row| row.id);
+        let selected =
+            self.row().filter(|row| self.views.grid.cursor.at > 0 && !row.sheet().is_log()).map(|row| row.id);
         self.views.present = Some(Present::new(Show::Lesson));
         PresentView.settle(self);
         for present in self.views.present.iter_mut() {
-            let holds = |slide: &Slide| matches!(slide, Slide::Scenario(rows) if selected.is_some_and(|row| rows.binary_search(&row).is_ok()));
-            present.go_to(present.deck.iter().position(holds).unwrap_or(0), false);
+            let holds = |slide: &Slide| matches!(slide, Slide::Scenario(rows) if selected.is_some_and(|row| rows.starts_by(row)));
+            present.go_to(present.deck.iter().rposition(holds).unwrap_or(0), false);
         }
     }
 }

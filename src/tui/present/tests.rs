@@ -148,3 +148,19 @@ assume: {risk: high}";
     bench.press("pz ").shows("(the caller's profile gives Verified)").shows("low (high if not given)");
     bench.press(" ").shows("The room said allowed").shows("a   ▶BLOCKED");
 }
+
+#[test]
+fn slides_follow_the_files_whatever_the_sort_and_leave_out_logs() {
+    let suite =
+        |name| format!("- {{name: {name}, matrix: {{risk: [a, b, c, d, e]}}}}\n- {{name: one, request: {{id: x}}}}");
+    let (log, z, b) = ("{\"risk\": \"a\"}\n".repeat(9), suite("zulu"), suite("bravo"));
+    let files = [("policy.yaml", "trustAdmission: {}"), ("a.yaml", &z), ("b.jsonl", &log), ("c.yaml", &b)];
+    for (keys, size) in [("", 5), ("ssss", 5), ("ssss/-risk=b\r", 4)] {
+        let mut bench = Bench::new(&files, (80, 24));
+        let present = bench.press(keys).press("p").app.views.present.as_ref().unwrap();
+        let table = present.table.as_ref().unwrap();
+        let slides = present.deck.iter().map(|slide| (slide.name(table), slide.matrix().map_or(0, |rows| rows.len())));
+        let wanted = [("a", 0), ("zulu", size), ("one", 0), ("c", 0), ("bravo", size), ("one", 0)];
+        assert_eq!(Vec::from_iter(slides), wanted.map(|(name, size)| (name.to_owned(), size)), "{keys:?}");
+    }
+}
