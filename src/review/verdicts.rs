@@ -9,9 +9,9 @@ use serde::Serialize;
 
 use super::{End, Group, Handle};
 use crate::engine::{Mode, Request, Word, words};
-use crate::files::edit::Tree;
-use crate::files::edit::scenarios::Editor;
+use crate::files::edit::scenarios::{Changes, Editor};
 use crate::files::edit::settings::names;
+use crate::files::edit::{Rewrite, Tree};
 use crate::files::emit;
 use crate::files::read::scenario::{ScenarioKey, Suite};
 use crate::text::grouped;
@@ -127,7 +127,7 @@ impl Judgement {
 }
 
 /// A verdict as it was last seen in the file. Once another reviewer has changed it, it is theirs.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq)]
 struct Written {
     name: String,
     said: Option<Ruling>,
@@ -148,9 +148,30 @@ pub type Mark = (Handle, Vec<Arc<Judgement>>);
 
 /// A change to the file that can be taken back.
 pub struct Step {
-    added: Vec<Written>,
-    removed: Vec<Tree>,
+    rewrite: Rewrite,
+    /// The way back for each group, should the file have changed elsewhere since.
+    back: Vec<Swap>,
     before: Vec<Mark>,
+}
+
+/// The verdicts of one group to take out of the file, and those to put in their place.
+struct Swap {
+    old: Vec<Written>,
+    new: Vec<Tree>,
+}
+
+impl Swap {
+    /// Gives the way back.
+    fn make(&self, file: &mut Changes) -> Self {
+        let find = |old: &Written| file.get(&old.name).filter(|found| Written::of(found) == *old).cloned();
+        let (names, removed): (Vec<_>, _) = self.old.iter().filter_map(|old| Some((&*old.name, find(old)?))).unzip();
+        names.iter().skip(1).for_each(|name| _ = file.put(Some(name), &[]));
+        Self { old: file.put(names.first().copied(), &self.new).iter().map(Written::of).collect(), new: removed }
+    }
+
+    fn names(all: &[Self]) -> impl Iterator<Item = &str> {
+        all.iter().flat_map(|swap| &swap.old).map(|old| &*old.name)
+    }
 }
 
 /// Replaces the verdicts that the groups are known to have, and no others: one that another reviewer has just
@@ -169,17 +190,20 @@ pub fn give<'a>(
     );
     let disputed = groups.iter().any(|group| group.ruling() == Some(Ruling::Disputed));
     ensure!(!(disputed && matches!(say, Some(Say::Note(_)))), "its verdicts disagree; settle that first");
-    let known: Vec<_> = (groups.iter().flat_map(|group| &group.judgements))
-        .map(|it| Written { name: it.name.clone(), said: it.said, note: it.note.clone() })
-        .collect();
+    let known = |it: &Arc<Judgement>| Written { name: it.name.clone(), said: it.said, note: it.note.clone() };
+    let swap = |(group, new): (&Cow<Group>, &Option<Judgement>)| Swap {
+        old: group.judgements.iter().map(known).collect(),
+        new: new.iter().map(Judgement::scenario).collect(),
+    };
     let mut new: Vec<_> = groups.iter().map(|group| Judgement::of(group, say?)).collect();
-    let (removed, added) =
-        replace(editor, path, &known, &Vec::from_iter(new.iter().flatten().map(Judgement::scenario)), false)?;
+    let swaps: Vec<_> = groups.iter().zip(&new).map(swap).collect();
+    let make = |file: &mut Changes| Ok(Vec::from_iter(swaps.iter().map(|swap| swap.make(file))));
+    let (back, rewrite) = editor.change(path, Some(BLANK), Swap::names(&swaps), make)?;
     // The file may have had a scenario of that name.
-    new.iter_mut().flatten().zip(&added).for_each(|(judgement, written)| judgement.name.clone_from(&written.name));
+    new.iter_mut().flatten().zip(Swap::names(&back)).for_each(|(judgement, name)| judgement.name = name.into());
     let before = groups.iter().map(|group| (group.handle(), group.judgements.clone())).collect();
     let after = groups.iter().zip(new).map(|(group, new)| (group.handle(), new.into_iter().map(Arc::new).collect()));
-    Ok((Step { added, removed, before }, after.collect()))
+    Ok((Step { rewrite, back, before }, after.collect()))
 }
 
 impl Step {
@@ -189,23 +213,17 @@ impl Step {
 
     /// Takes the step back, unless someone else has built on it.
     pub fn undo(self, editor: &mut Editor, path: &Path) -> Result<Vec<Mark>> {
-        replace(editor, path, &self.added, &self.removed, true).map(|_| self.before)
+        let is_whole = |swap: &Swap, file: &mut Changes| swap.make(file).new.len() == swap.old.len();
+        let swap_back = |file: &mut Changes| {
+            ensure!(
+                self.back.iter().all(|swap| is_whole(swap, file)),
+                "that verdict has been changed in the file since"
+            );
+            Ok(())
+        };
+        if self.rewrite.undo().is_err() {
+            editor.change(path, Some(BLANK), Swap::names(&self.back), swap_back)?;
+        }
+        Ok(self.before)
     }
-}
-
-/// Takes `old` out of the file and puts `new` in. Gives what it took out, and what it put in.
-fn replace(
-    editor: &mut Editor,
-    path: &Path,
-    old: &[Written],
-    new: &[Tree],
-    all_or_nothing: bool,
-) -> Result<(Vec<Tree>, Vec<Written>)> {
-    let old: hashbrown::HashSet<_> = old.iter().collect();
-    let changed = editor.change((path, Some(BLANK)), old.iter().map(|verdict| &*verdict.name), |file| {
-        let (removed, added) = file.replace(|scenario| old.contains(&Written::of(scenario)), new);
-        ensure!(!all_or_nothing || removed.len() == old.len(), "that verdict has been changed in the file since");
-        Ok((removed, added.iter().map(Written::of).collect()))
-    });
-    changed.map(|(lists, _)| lists)
 }

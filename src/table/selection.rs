@@ -73,7 +73,7 @@ impl Table {
         self.summary(id.block).needs_a_look[id.at as usize]
     }
 
-    /// Quick over many rows, where few have.
+    /// It reads no row of a block in which none has changed.
     #[inline]
     pub fn has_changed(&self, id: RowId) -> bool {
         self.summary(id.block).counts.has_changes() && self.row(id).change().is_some()

@@ -19,7 +19,7 @@ pub struct Draft {
     preview: Option<Version>,
     /// The settings that the file and the draft both changed, and the tree that they both started from.
     conflict: Option<(Vec<String>, Tree)>,
-    /// The last that was asked for.
+    /// The last that was made ahead.
     plan: Option<Arc<Plan>>,
 }
 
@@ -130,11 +130,17 @@ impl Draft {
         }
     }
 
-    /// Its save. It is the same one for as long as the draft and the file are.
-    pub fn plan(&mut self) -> Arc<Plan> {
+    /// Its save.
+    pub fn plan(&self) -> Arc<Plan> {
         let (from, to) = (&self.base, &self.history[self.at]);
-        self.plan.take_if(|plan| !plan.leads(from, to));
-        Arc::clone(self.plan.get_or_insert_with(|| Arc::new(Plan::new(from.clone(), to.clone()))))
+        let ahead = self.plan.clone().filter(|plan| plan.leads(from, to));
+        ahead.unwrap_or_else(|| Arc::new(Plan::new(from.clone(), to.clone())))
+    }
+
+    /// Its save, to be worked out before it is asked for. `None` if there is none, or it has been given already.
+    pub fn plan_ahead(&mut self) -> Option<Arc<Plan>> {
+        let plan = self.is_dirty().then(|| self.plan())?;
+        self.plan.replace(Arc::clone(&plan)).is_none_or(|last| !Arc::ptr_eq(&last, &plan)).then_some(plan)
     }
 
     /// The save of another tree, or why it is no policy.

@@ -1,7 +1,6 @@
 //! Changing users' files. An edit is made to the tree, and then only the text that differs is rewritten.
 
 pub mod draft;
-mod fold;
 mod layout;
 mod merge;
 mod patch;

@@ -78,8 +78,9 @@ impl Plan {
 /// The part of a file's text that holds no secret, and the number of its first line.
 fn visible(Version { tree, file, .. }: &Version) -> (&str, u64) {
     let source = &file.source;
-    match tree.at(&[Step::key(PolicyKey::TrustAdmission)]).filter(|_| is_app_settings(&source.path)) {
-        Some(gate) => (&source.text()[gate.span.range()], source.line(gate.span)),
-        None => (source.text(), 1),
+    if !is_app_settings(&source.path) {
+        return (source.text(), 1);
     }
+    let gate = tree.at(&[Step::key(PolicyKey::TrustAdmission)]).map_or_else(Default::default, |gate| gate.span);
+    (&source.text()[gate.range()], source.line(gate))
 }

@@ -20,6 +20,8 @@ pub struct Outline {
 pub struct Item {
     pub name: TextHash,
     pub span: Span,
+    /// How many rows it counts as.
+    pub weight: usize,
     pub opens_list: bool,
     /// A YAML alias may repeat some of it.
     pub is_shared: bool,
@@ -37,14 +39,17 @@ impl TextHash {
 }
 
 impl Outline {
-    pub fn is_of(&self, source: &Source) -> bool {
-        self.source.path == source.path && self.source.text() == source.text()
+    /// `shared` are the values that aliases repeat.
+    pub(super) fn new(source: Source, mut items: Vec<Item>, shared: &[Span]) -> Self {
+        for value in shared {
+            let first = items.partition_point(|item| item.span.end < value.start);
+            let touched = items[first..].iter_mut().take_while(|item| item.span.start <= value.end);
+            touched.for_each(|item| item.is_shared = true);
+        }
+        Self { source, items }
     }
 
-    /// Marks the scenarios that hold a repeated value, or are inside one.
-    pub(super) fn share(&mut self, value: Span) {
-        let first = self.items.partition_point(|item| item.span.end < value.start);
-        let touched = self.items[first..].iter_mut().take_while(|item| item.span.start <= value.end);
-        touched.for_each(|item| item.is_shared = true);
+    pub fn is_of(&self, source: &Source) -> bool {
+        self.source.path == source.path && self.source.text() == source.text()
     }
 }

@@ -11,7 +11,7 @@ use super::outline::{Item, Outline, TextHash};
 use super::request::{Stated, Unknown};
 use crate::engine::{Fact, Mode, PolicyKey, Request, Subject, Word, words};
 use crate::files::source::Disclose;
-use crate::files::syntax::{Data, Entry, Mistakes, Node, Parsed, Read};
+use crate::files::syntax::{Data, Entry, Mistake, Mistakes, Node, Parsed, Read, Span};
 use crate::files::{Diagnostics, Source};
 use crate::text::{brief, grouped};
 
@@ -69,7 +69,7 @@ pub struct Suite {
     pub invariants: Vec<Invariant>,
     /// How many rows the scenarios count as, towards [`MAX_ROWS`].
     pub weight: usize,
-    pub outline: Outline,
+    pub outline: Arc<Outline>,
 }
 
 #[derive(Debug, Default)]
@@ -86,11 +86,17 @@ pub struct Scenario {
     request: Stated,
 }
 
-/// The names that are taken in a file.
+/// A suite as far as it has been read.
 #[derive(Default)]
-struct Names<'a> {
-    scenarios: HashSet<&'a str>,
-    invariants: HashSet<&'a str>,
+struct Reader<'a> {
+    title: Option<String>,
+    description: Option<String>,
+    scenarios: Vec<Scenario>,
+    invariants: Vec<Invariant>,
+    weight: usize,
+    items: Vec<Item>,
+    scenario_names: HashSet<&'a str>,
+    invariant_names: HashSet<&'a str>,
 }
 
 impl Suite {
@@ -100,23 +106,25 @@ impl Suite {
 
     /// Reads scenarios from what their text was parsed into.
     pub fn of_parsed(source: &Source, parsed: Read<Parsed>) -> Result<Self, Diagnostics> {
-        let (scenarios, invariants, items) = Default::default();
-        let outline = Outline { source: source.clone(), items };
-        let mut suite = Self { title: None, description: None, scenarios, invariants, weight: 0, outline };
         let read = parsed.and_then(|Parsed { documents, shared }| {
             if documents.is_empty() {
-                source.document("scenarios")?;
+                return Err(Mistake::at(Span::default(), "the file is empty")
+                    .help("write `scenarios: []` in it, or delete it")
+                    .into());
             }
-            let mut names = Names::default();
-            Mistakes::each(&documents, |document| suite.document(source, document, &mut names))?;
-            shared.into_iter().for_each(|value| suite.outline.share(value));
-            Ok(())
+            let mut reader = Reader::default();
+            Mistakes::each(&documents, |document| reader.document(source, document))?;
+            let Reader { title, description, scenarios, invariants, weight, items, .. } = reader;
+            let outline = Arc::new(Outline::new(source.clone(), items, &shared));
+            Ok(Self { title, description, scenarios, invariants, weight, outline })
         });
-        read.map(|()| suite).map_err(|mistakes| source.diagnose(mistakes, Disclose::Lines))
+        read.map_err(|mistakes| source.diagnose(mistakes, Disclose::Lines))
     }
+}
 
+impl<'a> Reader<'a> {
     /// Each YAML document has its own `defaults` and `mode`.
-    fn document<'a>(&mut self, source: &Source, root: &'a Node, names: &mut Names<'a>) -> Read<()> {
+    fn document(&mut self, source: &Source, root: &'a Node) -> Read<()> {
         let (mut mode, mut defaults, mut list, mut invariants) = (None, Arc::default(), None, None);
         match &root.data {
             Data::List(_) => list = Some(root),
@@ -139,7 +147,7 @@ impl Suite {
             _ => return Err(root.expected("`scenarios:` or a list of scenarios").into()),
         }
         Mistakes::each(invariants.unwrap_or_default(), |node| {
-            let invariant = Invariant::read(node, source.line(node.span), mode, &mut names.invariants)?;
+            let invariant = Invariant::read(node, source.line(node.span), mode, &mut self.invariant_names)?;
             self.invariants.push(invariant);
             Ok(())
         })?;
@@ -152,7 +160,7 @@ impl Suite {
         Mistakes::each(list.iter().enumerate(), |(at, node)| {
             let blank =
                 Scenario { line: source.line(node.span), mode, defaults: Arc::clone(&defaults), ..Scenario::default() };
-            let scenario = blank.read(node, &mut names.scenarios)?;
+            let scenario = blank.read(node, &mut self.scenario_names)?;
             let rows = scenario.matrix.rows().saturating_mul(scenario.weight());
             if self.weight.saturating_add(rows) > MAX_ROWS {
                 let mistake = node.mistake(format!("this takes the file past the limit of {} rows", grouped(MAX_ROWS)));
@@ -162,7 +170,7 @@ impl Suite {
             }
             self.weight += rows;
             let name = TextHash::of(&scenario.name);
-            self.outline.items.push(Item { name, span: node.span, opens_list: at == 0, is_shared: false });
+            self.items.push(Item { name, span: node.span, weight: rows, opens_list: at == 0, is_shared: false });
             self.scenarios.push(scenario);
             Ok(())
         })

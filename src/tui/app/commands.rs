@@ -127,7 +127,13 @@ impl App {
         });
         let item = |workspace: Workspace| {
             let path = workspace.chosen_policy.as_ref().unwrap_or(&workspace.root);
-            let name = match self.data.policy().filter(|_| workspace == self.workspace) {
+            let name = match self
+                .data
+                .snapshot
+                .as_ref()
+                .filter(|_| workspace == self.workspace)
+                .and_then(|it| it.policy.as_ref())
+            {
                 Some(open) => open.policy.name.clone(),
                 None => workspace.policy().ok().and_then(|path| PolicyFile::read(&path).ok()?.policy.name),
             };

@@ -8,6 +8,7 @@ use super::{Event, Job};
 use crate::advice::Vocabulary;
 use crate::engine::Assumptions;
 use crate::files::PolicyFile;
+use crate::files::edit::Plan;
 use crate::files::edit::draft::Draft;
 use crate::table::{Filter, Lens, Row, Selection, Sheet, Snapshot, Sort, Table};
 
@@ -22,6 +23,7 @@ pub struct Data {
     baseline: Option<Arc<PolicyFile>>,
     /// Made on the first visit to Tune.
     draft: Option<Draft>,
+    draft_changes: u64,
     shown: Option<Shown>,
     /// Counts changes. Rows made for an earlier count are out of date.
     version: u64,
@@ -78,6 +80,7 @@ impl Data {
             filter,
             baseline,
             draft: None,
+            draft_changes: 0,
             shown: None,
             version: 0,
             submitted: 0,
@@ -96,9 +99,9 @@ impl Data {
         self.epoch
     }
 
-    /// It grows with each change to the files or to the policy that rows are decided by.
-    pub fn version(&self) -> u64 {
-        self.version
+    /// Differs once the draft or the rows on screen may have changed.
+    pub fn revision(&self) -> [u64; 2] {
+        [self.draft_changes, self.shown.as_ref().map_or(0, |shown| shown.version)]
     }
 
     pub fn shown(&self) -> Option<&Shown> {
@@ -125,11 +128,17 @@ impl Data {
     /// Changes the draft, and has the rows decided again if its policy changed.
     pub fn with_draft<T>(&mut self, change: impl FnOnce(&mut Draft) -> T) -> Option<T> {
         let draft = self.draft.as_mut()?;
+        self.draft_changes += 1;
         let (before, result) = (draft.file().clone(), change(draft));
         if !Arc::ptr_eq(&before, draft.file()) {
             self.ask();
         }
         Some(result)
+    }
+
+    /// The draft's save, once its rows are on screen, if no one has started on it.
+    pub fn plan_ahead(&mut self) -> Option<Arc<Plan>> {
+        if self.is_working() { None } else { self.draft.as_mut()?.plan_ahead() }
     }
 
     /// Returns whether the policy changed under a draft.

@@ -166,7 +166,8 @@ impl App {
                 if self.data.snapshot.as_ref().is_some_and(|earlier| earlier.progress.is_none()) {
                     self.reloaded_at = Some(jiff::ZonedDateTime::now().time());
                 }
-                self.editor.loaded = snapshot.sheets.iter().filter_map(|sheet| sheet.suite.clone()).collect();
+                self.editor.loaded =
+                    snapshot.sheets.iter().flat_map(|sheet| &sheet.suite).map(|suite| suite.outline.clone()).collect();
                 if self.data.load(snapshot) {
                     self.tell("The policy changed on disk; your draft now builds on the new version");
                 }
@@ -228,7 +229,12 @@ impl App {
         self.effects.extend(self.data.take_job().map(|job| Effect::Work(Lane::Rows, job)));
         self.ask_for_advice();
         self.ask_for_findings();
-        self.plan_ahead();
+        if let Some(plan) = self.data.plan_ahead() {
+            self.in_background(Lane::Save, move || {
+                let _ = plan.texts();
+                |_: &mut Self| {}
+            });
+        }
         std::mem::take(&mut self.effects)
     }
 

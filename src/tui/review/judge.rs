@@ -155,15 +155,14 @@ impl App {
         let Some(line) = list.bookmark().filter(|_| !found.is_empty()) else {
             return self.taken_back("verdict", true, Err("there is no verdict here".into()));
         };
+        let (wait, what) = (wait_for(groups.len()), if verdicts > 0 { "verdict" } else { "note" });
         let remove = deed(move |app| {
-            let groups = if app.views.review.list.go_to(&line) { app.say(None) } else { Err(GONE.into()) };
-            app.views.review.history.clear();
-            app.taken_back(if verdicts > 0 { "verdict" } else { "note" }, true, groups);
-        });
-        let wait = wait_for(groups.len());
-        let remove = deed(move |app| {
-            let remove = remove.clone();
-            app.after_telling(wait.clone(), move |app| remove(app));
+            let is_there = app.views.review.list.go_to(&line);
+            app.after_telling(wait.clone(), move |app| {
+                let groups = if is_there { app.say(None) } else { Err(GONE.into()) };
+                app.views.review.history.clear();
+                app.taken_back(what, true, groups);
+            });
         });
         if self.may_write() {
             let text = format!("This line has {} from earlier, in {REVIEWED}.", found.join(" and "));

@@ -201,3 +201,22 @@ fn a_changed_verdict_stays_where_it_was_in_the_file_with_its_comments() {
     assert_eq!(changed, commented.replacen("false", "true", 1).replacen("[right", "[wrong", 1));
     assert_eq!(bench.press("u").read("reviewed.yaml"), commented);
 }
+
+#[test]
+fn verdicts_whose_names_differ_only_by_a_number_keep_their_places() {
+    let log = ["A", "A", "B"].map(|end| format!("{{\"intent\": \"{}{end}\"}}\n", "x".repeat(130))).concat();
+    let policy = "trustAdmission: {mode: Enforce, allowedIntents: [a]}";
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
+    let right = bench.press("3glGagja").shows("2 of 2 groups judged").read("reviewed.yaml");
+    assert_eq!(bench.press("gx").read("reviewed.yaml"), right.replace("false", "true").replace("right", "wrong"));
+}
+
+#[test]
+fn undo_brings_back_the_very_text_and_spares_what_others_have_added() {
+    let mut bench = week((120, 40));
+    let commented = bench.press("ja").read("reviewed.yaml").replace("[right,", "[right, # Why\n     ");
+    assert_eq!(bench.save("reviewed.yaml", &commented).press("gjxu").read("reviewed.yaml"), commented);
+    let theirs = bench.press("gjx").read("reviewed.yaml") + "  - {name: theirs, request: {id: x}}\n";
+    let undone = bench.save("reviewed.yaml", &theirs).press("u").shows("Taken back").read("reviewed.yaml");
+    assert!(undone.contains("theirs") && undone.contains("right") && !undone.contains("wrong"), "{undone}");
+}

@@ -16,8 +16,6 @@ mod sections;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
 use hashbrown::{HashMap, HashSet};
 use ratatui::Frame;
 use ratatui::layout::{Position, Rect};
@@ -32,9 +30,8 @@ use super::grid::GridView;
 use super::overlay::{Item, Overlay, Picker, deed};
 use super::widgets::cursor::Cursor;
 use crate::engine::{Policy, PolicyKey};
-use crate::files::edit::draft::Draft;
+use crate::files::edit::Step;
 use crate::files::edit::settings::path_of;
-use crate::files::edit::{Plan, Step};
 use crate::files::workspace::is_app_settings;
 
 /// Listing the settings of more profiles and rules would take longer than a frame.
@@ -42,7 +39,8 @@ const MOST_SEARCHED: usize = 200;
 
 pub struct Tune {
     lines: Vec<Setting>,
-    built_from: Option<Inputs>,
+    /// The revision of the data, and the open groups, that the lines show.
+    built_from: Option<([u64; 2], HashSet<String>)>,
     /// The rows that each setting or group decides, by id.
     decided: HashMap<String, usize>,
     open: HashSet<String>,
@@ -50,24 +48,6 @@ pub struct Tune {
     /// The line to go to once the form is rebuilt.
     sought: Option<String>,
     grid_has_focus: bool,
-    /// The save that was last worked out ahead.
-    planned: Option<Arc<Plan>>,
-}
-
-/// The form stays the same while these do.
-#[derive(PartialEq)]
-struct Inputs {
-    data: u64,
-    edits: Option<usize>,
-    rows: Option<u64>,
-    open: HashSet<String>,
-}
-
-impl Inputs {
-    fn of(App { data, views, .. }: &App) -> Self {
-        let (edits, rows) = (data.draft().map(Draft::edits), data.shown().map(|shown| shown.version));
-        Self { data: data.version(), edits, rows, open: views.tune.open.clone() }
-    }
 }
 
 impl Default for Tune {
@@ -82,7 +62,6 @@ impl Default for Tune {
             cursor: Cursor::default(),
             sought: None,
             grid_has_focus: false,
-            planned: None,
         }
     }
 }
@@ -210,7 +189,7 @@ impl View for TuneView {
     fn settle(&self, app: &mut App) {
         app.data.start_draft(&app.launch.options.assume);
         let sought = app.views.tune.sought.take().or_else(|| app.views.tune.line().map(|line| line.id.clone()));
-        let inputs = Some(Inputs::of(app));
+        let inputs = Some((app.data.revision(), app.views.tune.open.clone()));
         if app.views.tune.built_from != inputs {
             app.views.tune.lines = build(app, &|id| app.views.tune.open.contains(id)).unwrap_or_default();
             app.views.tune.built_from = inputs;

@@ -1,14 +1,11 @@
 //! Saving the draft: the diff first, then the write.
 
-use std::sync::Arc;
-
 use anyhow::{Result, anyhow};
 use ratatui::text::{Line, Span};
 use similar::{Algorithm, ChangeTag, DiffTag, DiffableStr, capture_diff_slices, group_diff_ops};
 
-use crate::files::edit::draft::Draft;
 use crate::files::edit::{Plan, Texts};
-use crate::tui::app::{App, Lane, Tab};
+use crate::tui::app::{App, Tab};
 use crate::tui::overlay::{Deed, Dialog, Overlay, deed};
 use crate::tui::widgets::lines::{Lines, hang};
 use crate::tui::widgets::style::{BAD, DIM, GOOD, WARN};
@@ -70,26 +67,13 @@ impl App {
         )));
     }
 
-    /// Has the save worked out before it is asked for, once the rows are on screen.
-    pub fn plan_ahead(&mut self) {
-        let is_due = self.data.is_dirty() && !self.data.is_working();
-        let Some(plan) = is_due.then(|| self.data.with_draft(Draft::plan)).flatten() else { return };
-        if !self.views.tune.planned.replace(Arc::clone(&plan)).is_some_and(|last| Arc::ptr_eq(&last, &plan)) {
-            self.in_background(Lane::Save, move || {
-                let _ = plan.texts();
-                |_: &mut Self| {}
-            });
-        }
-    }
-
     pub fn save_draft(&mut self, then: Option<Deed>) {
-        let plan = self.data.with_draft(Draft::plan);
-        let Some((draft, plan)) = self.data.draft().filter(|draft| draft.is_dirty()).zip(plan) else {
+        let Some(draft) = self.data.draft().filter(|draft| draft.is_dirty()) else {
             let how = if self.views.tab == Tab::Tune { "" } else { "; press 2 to tune the policy" };
             return self.warn(format!("There is no edit to save{how}"));
         };
         let is_broken = self.data.snapshot.as_ref().is_some_and(|it| it.stale.contains(&draft.file().source.path));
-        let name = self.short(&draft.file().source.path);
+        let (name, plan) = (self.short(&draft.file().source.path), draft.plan());
         let dialog = match diff_lines(&plan) {
             _ if is_broken => {
                 not_saved(&anyhow!("{name} has a mistake on disk; mend that first, and your edits are carried over"))

@@ -1,5 +1,7 @@
 use fastrand::Rng;
+use hashbrown::HashSet;
 
+use super::fold::Folded;
 use super::*;
 
 /// Ways to write an item of a block list. `N` stands for its number.
@@ -57,8 +59,10 @@ fn an_edit_to_a_folded_file_gives_the_same_text_as_one_to_the_whole() {
                 [&old[0], &new].map(|name| Tree::typed(&format!("{{name: {name}, request: {{id: z}}}}")).unwrap());
             let new = &new[random.usize(..2)..random.usize(1..=2)];
             let edit = |whole: &Outline, names: &HashSet<_>| {
-                let replace =
-                    |file: &mut Scenarios| Ok(file.replace(|it| old.iter().any(|old| old == name_of(it)), new));
+                let replace = |file: &mut Changes| {
+                    file.put(Some(&old[1]), &[]);
+                    Ok(file.put(Some(&old[0]), new).len())
+                };
                 changed(whole, names, replace).map(|(_, outline)| outline)
             };
             let names = old.iter().map(|name| TextHash::of(name)).collect();
@@ -69,7 +73,7 @@ fn an_edit_to_a_folded_file_gives_the_same_text_as_one_to_the_whole() {
             let (quick, slow) =
                 (edit(&outline, &names), edit(&afresh, &afresh.items.iter().map(|it| it.name).collect()));
             assert_eq!(text(&quick), text(&slow), "{old:?} in\n{}\n{:?}", outline.source.text(), quick.err());
-            outline = quick.unwrap_or(outline);
+            outline = quick.map_or(outline, Arc::new);
         }
     }
     assert!(folded > 500, "{folded}");
@@ -121,10 +125,30 @@ fn a_scenario_is_replaced_where_it_stands_and_any_number_can_go_at_once() {
     let new = [0, 2].map(|n| Tree::typed(&format!("{{name: s{n}, request: {{id: z}}}}")).unwrap());
     let edited = after(&numbered(0..2400), |path, editor| {
         let old: Vec<_> = (0..2400).step_by(2).map(|n| format!("s{n}")).collect();
-        let replace =
-            |file: &mut Scenarios| Ok(file.replace(|it| name_of(it).ends_with(['0', '2', '4', '6', '8']), &new));
-        editor.change((path, None), old.iter().map(String::as_str), replace).unwrap();
+        let replace = |file: &mut Changes| {
+            old.iter().zip(0..).for_each(|(name, at)| _ = file.put(Some(name), new.get(at..=at).unwrap_or_default()));
+            Ok(())
+        };
+        editor.change(path, None, old.iter().map(String::as_str), replace).unwrap();
     });
     let replaced = |n| numbered(n..n + 1).replace('x', "z");
     assert_eq!(edited, [replaced(0), numbered(1..2), replaced(2), numbered((3..2400).step_by(2))].concat());
+}
+
+#[test]
+fn no_scenario_is_added_past_the_limit_of_rows() {
+    let axis = |count| String::from_iter((0..count).map(|n| format!("v{n}, ")));
+    let matrix = format!("- name: m\n  matrix: {{caller: [{}], target: [{}]}}\n", axis(1247), axis(4000));
+    let text =
+        numbered(0..3) + &matrix + &format!("- name: n\n  matrix: {{risk: [{}]}}\n", axis(11_994)) + &numbered(3..6);
+    let edited = after(&text, |path, editor| {
+        let new = NewScenario {
+            name: "x".into(),
+            mode: None,
+            request: Source::new("a.json", r#"{"id": "x"}"#).request().unwrap(),
+            expect: "allowed".into(),
+        };
+        assert!(editor.add(path, new).unwrap_err().to_string().contains("as large as"));
+    });
+    assert_eq!(edited, text);
 }
