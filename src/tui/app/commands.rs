@@ -10,7 +10,7 @@ use crate::files::workspace::{self, Kind, Workspace};
 use crate::files::{PolicyFile, log};
 use crate::table::{Row, Sort};
 use crate::tui::action::Action;
-use crate::tui::overlay::{Item, Overlay, Picker, deed};
+use crate::tui::overlay::{Dialog, Item, Overlay, Picker, deed};
 use crate::tui::present::Present;
 use crate::tui::tune::LEAVING;
 
@@ -20,6 +20,13 @@ impl App {
             // A second Ctrl-C does not ask again.
             Action::Quit if matches!(&self.overlay, Some(Overlay::Dialog(dialog)) if dialog.title == LEAVING) => {
                 self.effects.push(Effect::Quit)
+            }
+            Action::Quit
+                if self.last_key == Some('q') && self.views.present.as_ref().is_some_and(Present::has_score) =>
+            {
+                let dialog = Dialog::saying("Quit during the quiz?", "The score is lost.".into());
+                self.overlay =
+                    Some(Overlay::Dialog(dialog.on(&["y", "Enter"], "quit", deed(|app| app.act(Action::Quit)))));
             }
             Action::Quit => self.leave_draft(deed(|app| app.effects.push(Effect::Quit))),
             // In a quiz, a stray digit must not show the grid and with it every answer.

@@ -93,6 +93,11 @@ impl Present {
         self.show == Show::Quiz
     }
 
+    /// Whether a quiz is under way, with answers that only its last slide sums up.
+    pub fn has_score(&self) -> bool {
+        !self.answers.is_empty() && self.at < self.deck.len()
+    }
+
     fn scene_at(&self, at: usize) -> Option<Scene<'_>> {
         let (table, slide) = (self.table.as_deref()?, self.deck.get(at)?);
         let (row, changed) = (slide.row(table), self.changed.as_ref().filter(|_| at == self.at));

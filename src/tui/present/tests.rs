@@ -107,6 +107,8 @@ fn a_stray_key_does_not_end_a_quiz() {
         .shows("The room was right")
         .press("\x1b")
         .shows("End the quiz?")
+        .press("\x1bq")
+        .shows("Quit during the quiz?")
         .press("\x1b")
         .shows("The room was right");
 }
