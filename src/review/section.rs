@@ -56,6 +56,11 @@ impl Section {
         (self.judged, self.ruling) = (rulings.len(), rulings.first().copied().filter(is_shared));
     }
 
+    /// Whether all its groups have a verdict, but not the same.
+    pub fn is_divided(&self) -> bool {
+        self.judged == self.groups.len() && self.ruling.is_none()
+    }
+
     /// Refusals first, the largest first, and ties in the order of the log.
     pub(super) fn rank(&self) -> impl Ord + use<> {
         let change = self.change.as_ref().map(|(change, _)| *change);

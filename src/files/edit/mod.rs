@@ -52,7 +52,7 @@ fn save(source: &Source, text: &str) -> Result<()> {
     let bytes = Source::bytes(path).map_err(|problem| brief(problem.into()))?;
     ensure!(
         Source::decode(path, &bytes).is_ok_and(|now| now.text() == source.text()),
-        "{name} has just changed on disk"
+        "{name} has just changed on disk; try again"
     );
     let (encoding, mark) = Encoding::for_bom(&bytes).unzip();
     let units = |to_bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(to_bytes).collect();

@@ -78,7 +78,7 @@ impl Mender<'_> {
     fn refuse_shared(&self, touches: impl Fn(Span) -> bool) -> Result<()> {
         match self.shared.iter().find(|shared| touches(**shared)) {
             Some(shared) => bail!(
-                "the value on line {} has a YAML anchor, so changing it would change its aliases too",
+                "the value on line {} has a YAML anchor, so changing it would change its aliases too; edit it by hand",
                 self.layout.line_number(*shared)
             ),
             None => Ok(()),

@@ -191,7 +191,9 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
     };
     let Some(group) = group.or_else(|| section.only_group()) else {
         let advice = match section.groups.len() - section.judged {
-            ..=MOST_AT_ONCE => "A verdict here goes to each group that has none.",
+            0 if section.is_divided() => "Their verdicts differ; pick a group to change its own.",
+            0 => "A verdict here replaces them all.",
+            1..=MOST_AT_ONCE => "A verdict here goes to each group that has none.",
             _ => "Narrow them with a filter to judge them together.",
         };
         let summary =
@@ -274,7 +276,7 @@ pub fn draw(app: &App, screen: &mut Frame, body: Rect) {
             style::pane(title, false),
             detail(app, section, group, width),
             0,
-            "Enter for its rows",
+            "… Enter for its rows",
         );
     }
 }

@@ -49,6 +49,9 @@ impl App {
         if section.change.is_some() {
             return Err("these requests are judged in the groups above".into());
         }
+        if group.is_none() && matches!(say, Some(Say::Is(_))) && section.is_divided() {
+            return Err("each group here has one already, and they differ; pick one to change it".into());
+        }
         let mut groups = groups_of((section, group), say).peekable();
         if matches!(say, Some(Say::Note(_))) && groups.peek().is_none() {
             return Err("each group here has a note already; pick one to change it".into());

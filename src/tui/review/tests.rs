@@ -220,3 +220,23 @@ fn undo_brings_back_the_very_text_and_spares_what_others_have_added() {
     let undone = bench.save("reviewed.yaml", &theirs).press("u").shows("Taken back").read("reviewed.yaml");
     assert!(undone.contains("theirs") && undone.contains("right") && !undone.contains("wrong"), "{undone}");
 }
+
+#[test]
+fn a_changed_verdict_keeps_the_name_tags_and_keys_that_a_reviewer_gave_it() {
+    let mut bench = week((120, 40));
+    let own = bench
+        .press("ja")
+        .read("reviewed.yaml")
+        .replace("name: intent reindex", "name: Nightly job\n    doesNotProve: More");
+    let own = own.replace("[right,", "[JIRA-1, right,");
+    let changed = bench.save("reviewed.yaml", &own).press("gjx").read("reviewed.yaml");
+    assert_eq!(changed, own.replace("false", "true").replace("right", "wrong"));
+    assert_eq!(bench.press("gja").read("reviewed.yaml"), own);
+}
+
+#[test]
+fn a_verdict_on_a_code_never_overrules_groups_that_were_judged_differently() {
+    let mut bench = week((120, 40));
+    let mixed = bench.press("gjjjxgjja").shows("2 of 5 groups judged").read("reviewed.yaml");
+    assert_eq!(bench.press("gjj").shows("verdicts differ").press("a").shows("pick one").read("reviewed.yaml"), mixed);
+}

@@ -14,7 +14,9 @@ pub use changes::Changes;
 use changes::{changed, name_of};
 
 use super::{Rewrite, Step, Tree, brief, lock_folder, read, save};
+use crate::engine::{Status, Verdict, Word};
 use crate::files::emit::{self, NewScenario};
+use crate::files::read::expectation::ExpectKey;
 use crate::files::read::outline::{Outline, TextHash};
 use crate::files::read::scenario::{ScenarioKey, Suite};
 use crate::files::{Source, write};
@@ -65,9 +67,15 @@ impl Editor {
     /// Sets what one row expects. A matrix is split around the row, so that its other rows expect what they did.
     ///
     /// `row` holds the row's place on each axis, with the length that the axis is known to have.
-    pub fn accept(&mut self, path: &Path, name: &str, row: &[(usize, usize)], expect: &str) -> Result<Rewrite> {
+    pub fn accept(
+        &mut self,
+        path: &Path,
+        name: &str,
+        row: &[(usize, usize)],
+        (verdict, code): (&Verdict, &str),
+    ) -> Result<Rewrite> {
         let accept = |file: &mut Changes| {
-            let parts = file.get(name).and_then(|scenario| split(scenario, row, expect));
+            let parts = file.get(name).and_then(|scenario| split(scenario, row, expecting(scenario, verdict, code)));
             file.put(Some(name), &parts.with_context(|| format!("{} has just changed on disk", path.display()))?);
             Ok(())
         };
@@ -75,8 +83,24 @@ impl Editor {
     }
 }
 
+/// The `expect` that a decision meets. One that is a map stays a map, so that its comments stay.
+fn expecting(scenario: &Tree, verdict: &Verdict, code: &str) -> Tree {
+    let Some(old) = scenario.at(&[Step::key(ScenarioKey::Expect)]).filter(|old| old.entries().is_ok()) else {
+        return Tree::of_text(&emit::expectation(verdict.status, code));
+    };
+    let values = [
+        (ExpectKey::Status, true, Some(Tree::of_text(verdict.status.text()))),
+        (ExpectKey::Code, verdict.status != Status::Allowed, Some(Tree::of_text(code))),
+        (ExpectKey::Admitted, false, Some(Tree::bare(verdict.status.admitted()))),
+        (ExpectKey::Stage, false, Some(emit::to_node(&verdict.stage()))),
+        (ExpectKey::Boundary, false, verdict.boundary().map(|side| Tree::of_text(side.text()))),
+    ];
+    let wanted = values.into_iter().filter(|(key, is_needed, _)| *is_needed || old.field(*key).is_some());
+    wanted.fold(old.clone(), |expect, (key, _, value)| expect.with(&[Step::key(key)], value))
+}
+
 /// A scenario in parts, of which the last is one row with a new expectation. `None` if it has no such row.
-fn split(scenario: &Tree, row: &[(usize, usize)], expect: &str) -> Option<Vec<Tree>> {
+fn split(scenario: &Tree, row: &[(usize, usize)], expect: Tree) -> Option<Vec<Tree>> {
     let axes = scenario.field(ScenarioKey::Matrix).and_then(|matrix| matrix.value.entries().ok()).unwrap_or_default();
     if !axes.iter().map(|axis| axis.value.items().len()).eq(row.iter().map(|(_, length)| *length)) {
         return None;
@@ -88,6 +112,6 @@ fn split(scenario: &Tree, row: &[(usize, usize)], expect: &str) -> Option<Vec<Tr
         parts.push(rest.with(&place, Some(axis.value.with(&[Step::Index(chosen)], None))));
         rest = rest.with(&place, Some(Tree::of_list([axis.value.items()[chosen].clone()])));
     }
-    parts.push(rest.with(&[Step::key(ScenarioKey::Expect)], Some(Tree::of_text(expect))));
+    parts.push(rest.with(&[Step::key(ScenarioKey::Expect)], Some(expect)));
     Some(parts)
 }

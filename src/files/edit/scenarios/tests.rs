@@ -87,6 +87,12 @@ fn after(text: &str, edit: impl FnOnce(&Path, &mut Editor)) -> String {
     std::fs::read_to_string(&path).unwrap()
 }
 
+fn blocked() -> Verdict {
+    let policy =
+        crate::files::PolicyFile::parse(Source::new("p.yaml", "trustAdmission: {mode: Enforce, allowedIntents: [a]}"));
+    policy.unwrap().policy.judge(crate::engine::Request::default().facts(), None)
+}
+
 fn numbered(numbers: impl Iterator<Item = usize>) -> String {
     numbers.map(|n| format!("- name: s{n} # {n}\n  request: {{id: x}}\n")).collect()
 }
@@ -95,7 +101,8 @@ fn numbered(numbers: impl Iterator<Item = usize>) -> String {
 fn accepting_a_row_of_a_matrix_leaves_the_other_rows_as_they_were() {
     let text =
         "- name: m # M\n  matrix: {risk: [a, b], intent: [c, d]}\n  expect: allowed\n- {name: m 2, request: {id: x}}\n";
-    let accept = |path: &Path, editor: &mut Editor| _ = editor.accept(path, "m", &[(0, 2), (1, 2)], "blocked").unwrap();
+    let accept =
+        |path: &Path, editor: &mut Editor| _ = editor.accept(path, "m", &[(0, 2), (1, 2)], (&blocked(), "x")).unwrap();
     insta::assert_snapshot!(after(text, accept), @r"
     - name: m # M
       matrix: {risk: [b], intent: [c, d]}
@@ -105,7 +112,7 @@ fn accepting_a_row_of_a_matrix_leaves_the_other_rows_as_they_were() {
       expect: allowed
     - name: m 4
       matrix: {risk: [a], intent: [d]}
-      expect: blocked
+      expect: blocked / x
     - {name: m 2, request: {id: x}}
     ");
 }
@@ -113,11 +120,11 @@ fn accepting_a_row_of_a_matrix_leaves_the_other_rows_as_they_were() {
 #[test]
 fn a_file_that_someone_else_has_changed_is_read_again() {
     let edited = after(&numbered(0..9), |path, editor| {
-        editor.accept(path, "s4", &[], "blocked").unwrap();
+        editor.accept(path, "s4", &[], (&blocked(), "x")).unwrap();
         std::fs::write(path, numbered(3..12)).unwrap();
-        editor.accept(path, "s7", &[], "allowed").unwrap();
+        editor.accept(path, "s7", &[], (&blocked(), "z")).unwrap();
     });
-    assert_eq!(edited, numbered(3..8) + "  expect: allowed\n" + &numbered(8..12));
+    assert_eq!(edited, numbered(3..8) + "  expect: blocked / z\n" + &numbered(8..12));
 }
 
 #[test]
@@ -151,4 +158,14 @@ fn no_scenario_is_added_past_the_limit_of_rows() {
         assert!(editor.add(path, new).unwrap_err().to_string().contains("as large as"));
     });
     assert_eq!(edited, text);
+}
+
+#[test]
+fn an_expectation_that_is_a_map_keeps_its_keys_and_comments() {
+    let text = |expect: &str| format!("- name: a\n  request: {{id: x}}\n  expect:\n{expect}");
+    let accept = |path: &Path, editor: &mut Editor| _ = editor.accept(path, "a", &[], (&blocked(), "x")).unwrap();
+    assert_eq!(
+        after(&text("    status: allowed # S\n    admitted: true # A\n    stage: null # T\n"), accept),
+        text("    status: blocked # S\n    admitted: false # A\n    stage: intent # T\n    code: x\n")
+    );
 }

@@ -1,5 +1,7 @@
 //! Reviewers' verdicts, kept as ordinary scenarios so that a wrong decision is a failing test.
 
+mod swap;
+
 use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,13 +9,13 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use self::swap::{Swap, Written, revised};
 use super::{End, Group, Handle};
 use crate::engine::{Mode, Request, Word, words};
 use crate::files::edit::scenarios::{Changes, Editor};
-use crate::files::edit::settings::names;
 use crate::files::edit::{Rewrite, Tree};
 use crate::files::emit;
-use crate::files::read::scenario::{ScenarioKey, Suite};
+use crate::files::read::scenario::Suite;
 use crate::text::grouped;
 
 const BLANK: &str = "title: Review verdicts\nscenarios: []\n";
@@ -126,23 +128,6 @@ impl Judgement {
     }
 }
 
-/// A verdict as it was last seen in the file. Once another reviewer has changed it, it is theirs.
-#[derive(PartialEq)]
-struct Written {
-    name: String,
-    said: Option<Ruling>,
-    note: Option<String>,
-}
-
-impl Written {
-    fn of(scenario: &Tree) -> Self {
-        let field = |key| scenario.field(key).map(|entry| &entry.value);
-        let text = |key| Some(field(key)?.text().ok()?.to_owned());
-        let said = names(field(ScenarioKey::Tags)).find_map(Ruling::parse);
-        Self { name: text(ScenarioKey::Name).unwrap_or_default(), said, note: text(ScenarioKey::Note) }
-    }
-}
-
 /// A group, and the verdicts that it has from now on.
 pub type Mark = (Handle, Vec<Arc<Judgement>>);
 
@@ -152,26 +137,6 @@ pub struct Step {
     /// The way back for each group, should the file have changed elsewhere since.
     back: Vec<Swap>,
     before: Vec<Mark>,
-}
-
-/// The verdicts of one group to take out of the file, and those to put in their place.
-struct Swap {
-    old: Vec<Written>,
-    new: Vec<Tree>,
-}
-
-impl Swap {
-    /// Gives the way back.
-    fn make(&self, file: &mut Changes) -> Self {
-        let find = |old: &Written| file.get(&old.name).filter(|found| Written::of(found) == *old).cloned();
-        let (names, removed): (Vec<_>, _) = self.old.iter().filter_map(|old| Some((&*old.name, find(old)?))).unzip();
-        names.iter().skip(1).for_each(|name| _ = file.put(Some(name), &[]));
-        Self { old: file.put(names.first().copied(), &self.new).iter().map(Written::of).collect(), new: removed }
-    }
-
-    fn names(all: &[Self]) -> impl Iterator<Item = &str> {
-        all.iter().flat_map(|swap| &swap.old).map(|old| &*old.name)
-    }
 }
 
 /// Replaces the verdicts that the groups are known to have, and no others: one that another reviewer has just
@@ -197,7 +162,7 @@ pub fn give<'a>(
     };
     let mut new: Vec<_> = groups.iter().map(|group| Judgement::of(group, say?)).collect();
     let swaps: Vec<_> = groups.iter().zip(&new).map(swap).collect();
-    let make = |file: &mut Changes| Ok(Vec::from_iter(swaps.iter().map(|swap| swap.make(file))));
+    let make = |file: &mut Changes| Ok(Vec::from_iter(swaps.iter().map(|swap| swap.make(file, revised))));
     let (back, rewrite) = editor.change(path, Some(BLANK), Swap::names(&swaps), make)?;
     // The file may have had a scenario of that name.
     new.iter_mut().flatten().zip(Swap::names(&back)).for_each(|(judgement, name)| judgement.name = name.into());
@@ -213,7 +178,8 @@ impl Step {
 
     /// Takes the step back, unless someone else has built on it.
     pub fn undo(self, editor: &mut Editor, path: &Path) -> Result<Vec<Mark>> {
-        let is_whole = |swap: &Swap, file: &mut Changes| swap.make(file).new.len() == swap.old.len();
+        let is_whole =
+            |swap: &Swap, file: &mut Changes| swap.make(file, |_, earlier| earlier.clone()).new.len() == swap.old.len();
         let swap_back = |file: &mut Changes| {
             ensure!(
                 self.back.iter().all(|swap| is_whole(swap, file)),
