@@ -122,7 +122,7 @@ impl Edit<'_> {
             Code::Boundary => {
                 let side = verdict.boundary().unwrap_or(Side::Filesystem);
                 let own = self.policy.environments.get(facts.name(Fact::Environment)).map(|(_, profile)| profile);
-                let required = tree.at(path).map_or(&[][..], Tree::items);
+                let required = tree.at(path).map_or_default(Tree::items);
                 let is_listed =
                     |state: &Name| required.iter().any(|item| item.text().is_ok_and(|text| text == state.as_str()));
                 let mut states =
@@ -178,7 +178,7 @@ impl Edit<'_> {
         let failed = |clause: &[Test]| clause.iter().filter(|test| test.truth(&self.facts) == Truth::No).count();
         let firing = rule.into_iter().flat_map(Rule::clauses).filter(|clause| failed(clause) == 0).flatten();
         // An exception counts if the requests miss it by this limit alone.
-        let exceptions = rule.and_then(|rule| rule.unless.as_ref()).map_or(&[][..], Condition::clauses);
+        let exceptions = rule.and_then(|rule| rule.unless.as_ref()).map_or_default(Condition::clauses);
         let missed = exceptions.iter().filter(|clause| failed(clause) == 1).flatten();
         let tests = firing.chain(missed.filter(|test| test.truth(&self.facts) == Truth::No));
         let sides = |end| tests.clone().filter(|test| test.subject == *subject).filter_map(move |test| test.side(end));

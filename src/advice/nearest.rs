@@ -26,7 +26,7 @@ pub fn advise(policy: &Policy, request: &Request, as_if: Option<Mode>) -> Advice
     let mut vocabulary = Vocabulary::of(policy);
     vocabulary.add_extras(&request.extras);
     let search = |as_if| Search { policy, request, vocabulary: &vocabulary, as_if, budget: Cell::new(BUDGET) };
-    let enforced = Some(Mode::Enforce).filter(|_| as_if != Some(Mode::Disabled)).or(as_if);
+    let enforced = if as_if == Some(Mode::Disabled) { as_if } else { Some(Mode::Enforce) };
     let (lead, found) = match policy.judge(request.facts(), as_if).status {
         Status::Allowed => match search(as_if).refusal() {
             None if enforced != as_if && policy.has_dry_run() => ("Would be refused if", search(enforced).refusal()),
@@ -45,7 +45,7 @@ pub fn advise(policy: &Policy, request: &Request, as_if: Option<Mode>) -> Advice
     let text = if changes.is_empty() {
         format!(
             "No change to the request was found that gets it {}",
-            lead.trim_end_matches(" if").to_lowercase().replace("would be ", "")
+            lead.trim_suffix(" if").to_lowercase().replace("would be ", "")
         )
     } else {
         changes.iter().map(words).collect::<Vec<_>>().join(" and ")

@@ -63,7 +63,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         let coverage = analysis::coverage(&table, &args.filter.get(), args.budget.start());
         Ok(Covered { policy: table.lens.policy.source.path.clone(), coverage })
     })?;
-    let scenarios = covered.first().map_or(&[][..], |first| &first.coverage.scenarios);
+    let scenarios = covered.first().map_or_default(|first| first.coverage.scenarios.as_slice());
     let generated = args.generate.as_deref().filter(|_| !scenarios.is_empty());
     if let Some(file) = generated {
         generate(file, scenarios).with_context(|| format!("cannot write {}", file.display()))?;

@@ -65,7 +65,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         .map(|path| Suite::parse(&Source::read(&path)?))
         .transpose()?;
     let filter = args.filter.get();
-    let reviewer = Reviewer::new(&policy.policy, &filter, reviewed.as_ref().map(verdicts::read).unwrap_or_default());
+    let reviewer = Reviewer::new(&policy.policy, &filter, reviewed.as_ref().map_or_default(verdicts::read));
     let count = |file: usize, sheet: Sheet| {
         let ignored_keys = sheet.ignored_keys.clone();
         reviewer.add(&Arc::new(Table::alone(lens.clone(), sheet)), |_| Some(file));

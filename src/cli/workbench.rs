@@ -36,7 +36,7 @@ pub fn run(Args { mut paths, against, filter, policy }: Args, built_in: &Dir) ->
     if let Some(missing) = paths.iter().find(|path| !path.exists()) {
         let command = crate::text::nearest(&missing.to_string_lossy(), super::commands().iter().map(String::as_str))
             .map(String::from);
-        let hint = command.map(|command| format!("; did you mean `gatelab {command}`?")).unwrap_or_default();
+        let hint = command.map_or_default(|command| format!("; did you mean `gatelab {command}`?"));
         bail!("{} does not exist{hint}", missing.display());
     }
     let is_bare = |folder| Workspace::whole(folder).list().files.is_empty() && workspace::discover(&[], None).is_err();

@@ -70,7 +70,7 @@ impl Policy {
             }
         });
         debug_assert!(decider.is_some(), "the verdict is not on these facts");
-        decider.map(|check| reason::unmet(&check, self, &case)).unwrap_or_default().into()
+        decider.map_or_default(|check| reason::unmet(&check, self, &case)).into()
     }
 }
 

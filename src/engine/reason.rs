@@ -68,7 +68,7 @@ pub(super) fn met(check: &Check, policy: &Policy, case: &Case) -> Option<String>
         Need::Listed(fact, list) => {
             let name = facts.name(fact)?;
             let pattern = list.find(name).filter(|entry| entry.folded() != name.folded());
-            let by = pattern.map(|pattern| format!(" ({pattern})")).unwrap_or_default();
+            let by = pattern.map_or_default(|pattern| format!(" ({pattern})"));
             match check.setting {
                 Setting::Trust(_) => format!("{name} is listed{by}"),
                 setting => format!("{} {name}{by}", demand(setting, policy, facts)),
@@ -110,7 +110,7 @@ pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<Stri
         Need::Approval => format!("an active approval for {}", task(&case.facts)),
         _ => return None,
     };
-    Some(wanted + &supplied(check, policy, case).map(|fact| format!(" ({fact})")).unwrap_or_default())
+    Some(wanted + &supplied(check, policy, case).map_or_default(|fact| format!(" ({fact})")))
 }
 
 /// What the policy itself says of the fact that a check reads.

@@ -62,14 +62,14 @@ impl Diagnostic {
 
     /// `file:line:column`, with the file's path taken from `root` if it is below it.
     pub fn place(&self, root: &Path) -> String {
-        let path = self.path.strip_prefix(root).ok().filter(|path| path != &Path::new("")).unwrap_or(&self.path);
-        let position = self.position.map(|(line, column)| format!(":{line}:{column}")).unwrap_or_default();
+        let path = self.path.strip_prefix(root).ok().filter(|path| !path.is_empty()).unwrap_or(&self.path);
+        let position = self.position.map_or_default(|(line, column)| format!(":{line}:{column}"));
         format!("{}{position}", escape(&path.to_string_lossy()))
     }
 
     /// The message and the suggestion in one line.
     pub fn reason(&self) -> String {
-        let help = self.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        let help = self.help.as_ref().map_or_default(|help| format!("; {help}"));
         escape(&format!("{}{help}", self.message)).into_owned()
     }
 }

@@ -33,7 +33,7 @@ pub fn read(old: &str, present: &Path) -> Result<Source, Diagnostics> {
     // A link is followed as it was then, since pointing it elsewhere changes the policy too.
     let asked = format!("{}:./{}\n", old.replace('\n', " "), name.to_string_lossy());
     let answer = git(&folder_of(present), &["cat-file", "--batch=%(objecttype)", "--follow-symlinks"], &asked);
-    let blob = answer.as_ref().ok().and_then(|answer| answer.strip_prefix(b"blob\n")?.strip_suffix(b"\n"));
+    let blob = answer.as_ref().ok().and_then(|answer| answer.strip_circumfix(b"blob\n", b"\n"));
     match (blob, file.exists() && !file.is_dir()) {
         (Some(_), true) => Err(Diagnostic::about(old, "is both a file and a git revision")
             .help(format!("write ./{old} or {old}~0"))

@@ -9,8 +9,7 @@ use crate::table::{Row, Table};
 
 fn answer(row: &Row) -> String {
     let verdict = row.verdict();
-    let stage =
-        verdict.stage().map(|stage| format!(" at the {stage} stage ({})", code(row.code()))).unwrap_or_default();
+    let stage = verdict.stage().map_or_default(|stage| format!(" at the {stage} stage ({})", code(row.code())));
     format!("**{}**{stage}: {}", verdict.status.to_string().replace('_', " "), prose(&row.reason()))
 }
 

@@ -242,7 +242,7 @@ impl Group {
     /// `wrong` or `partly wrong`. Empty if it has no verdict.
     pub fn verdict(&self) -> String {
         let partly = if self.partial_verdict().is_some() { "partly " } else { "" };
-        self.ruling().map(|ruling| format!("{partly}{ruling}")).unwrap_or_default()
+        self.ruling().map_or_default(|ruling| format!("{partly}{ruling}"))
     }
 
     pub fn note(&self) -> String {

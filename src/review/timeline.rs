@@ -34,7 +34,7 @@ impl Period {
     /// The two ends, to the minute in UTC.
     pub fn ends(self) -> [String; 2] {
         [self.0, self.1].map(|second| {
-            Timestamp::from_second(second).map(|time| time.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+            Timestamp::from_second(second).map_or_default(|time| time.strftime("%Y-%m-%d %H:%M").to_string())
         })
     }
 }
@@ -115,7 +115,7 @@ impl Timeline {
 
     /// Any request at all shows as a bar, and none as a space.
     pub fn sparkline(&self, period: Option<Period>, columns: usize) -> String {
-        let heights = period.map(|period| self.spread(period, columns)).unwrap_or_default();
+        let heights = period.map_or_default(|period| self.spread(period, columns));
         let top = heights.iter().copied().fold(0.0, f64::max);
         heights
             .iter()

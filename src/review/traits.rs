@@ -71,7 +71,7 @@ impl Trait {
                     Bound::Above => ">",
                     Bound::Below => "<",
                 };
-                let limit = limit.map(|(bound, limit)| format!(" ({} {limit})", sign(bound))).unwrap_or_default();
+                let limit = limit.map_or_default(|(bound, limit)| format!(" ({} {limit})", sign(bound)));
                 span(range.unwrap_or((number, number))) + &limit
             }
         };

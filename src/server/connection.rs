@@ -1,6 +1,5 @@
 //! One connection, from its first request to its close.
 
-use std::convert::Infallible;
 use std::io;
 use std::pin::pin;
 use std::sync::Arc;
@@ -48,9 +47,7 @@ pub async fn serve(
 async fn converse(socket: Socket<'_>, server: &Arc<Server>, mut stopping: watch::Receiver<()>) -> Option<Reply> {
     let activity = socket.activity;
     let service =
-        service_fn(
-            |request| async move { Ok::<_, Infallible>(answer(request, server, activity).await.into_response()) },
-        );
+        service_fn(|request| async move { Ok::<_, !>(answer(request, server, activity).await.into_response()) });
     let mut http = http1::Builder::new();
     // `overdue` keeps the time, since hyper's one timeout cannot tell an idle client from a slow one.
     http.header_read_timeout(None).half_close(true).writev(false);

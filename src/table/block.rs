@@ -51,7 +51,7 @@ impl Block {
         let before =
             if Arc::ptr_eq(&lens.policy, &lens.baseline) { Arc::clone(&now) } else { verdicts(&lens.baseline) };
         let same = earlier.filter(|(_, block, _)| Arc::ptr_eq(&block.now, &now) && Arc::ptr_eq(&block.before, &before));
-        let summary = same.map(|(_, block, _)| Arc::clone(&block.summary)).unwrap_or_default();
+        let summary = same.map_or_default(|(_, block, _)| Arc::clone(&block.summary));
         Self { sheet: Arc::clone(sheet), batch: Arc::clone(batch), now, before, summary }
     }
 }

@@ -65,7 +65,7 @@ fn shortened(list: &NameList, subject: Subject) -> impl Iterator<Item = (&Name, 
             is_covered: rest.admits(Some(entry)),
         };
         // Emptying a list can switch its check off for everyone.
-        (entry, Some(dropped).filter(|_| !rest.is_empty()), rest)
+        (entry, (!rest.is_empty()).then_some(dropped), rest)
     })
 }
 
@@ -94,7 +94,7 @@ pub fn versions(minimum: &Name) -> Vec<(String, Name)> {
 /// The condition less a clause, less a test, or with one test changed, each as a new clause for one place.
 pub fn conditions(condition: &Option<Condition>) -> Vec<Variant<(u32, Later<'_, Vec<Test>>)>> {
     let mut all = Vec::<Variant<(u32, Later<_>)>>::new();
-    let clauses = condition.as_ref().map_or(&[][..], Condition::clauses);
+    let clauses = condition.as_ref().map_or_default(Condition::clauses);
     for (place, clause) in (0..).zip(clauses) {
         if clauses.len() > 1 {
             all.push((format!("drop `{}`", wording::clause(clause)), None, (place, Box::new(never))));

@@ -85,7 +85,7 @@ impl Shortlist {
                 lists.fill(&[]);
                 lists[0] = if self.edited > Some(at) { self.edited.as_slice() } else { &[] };
             }
-            lists.iter_mut().for_each(|list| *list = list.strip_prefix(&[at]).unwrap_or(list));
+            lists.iter_mut().for_each(|list| *list = list.trim_prefix(&[at]));
         }
         is_done
     }

@@ -35,9 +35,11 @@ fn read(path: &Path) -> Result<Source> {
 
 /// The first mistake, in one line.
 fn brief(Diagnostics(found): Diagnostics) -> anyhow::Error {
-    anyhow::anyhow!(
-        found.first().map(|first| format!("{}: {}", first.place(Path::new(".")), first.reason())).unwrap_or_default()
-    )
+    anyhow::anyhow!(found.first().map_or_default(|first| format!(
+        "{}: {}",
+        first.place(Path::new(".")),
+        first.reason()
+    )))
 }
 
 /// Keeps two workbenches from overwriting each other's change. Not every system can lock a folder, but `save` still

@@ -37,7 +37,7 @@ impl Tree {
         let mut items: Vec<_> =
             self.at(path).into_iter().flat_map(Self::items).filter(|item| listed || !is_it(item)).cloned().collect();
         if listed && !items.iter().any(is_it) {
-            let old = saved.at(path).map_or(&[][..], Self::items);
+            let old = saved.at(path).map_or_default(Self::items);
             let (before, item) =
                 old.iter().position(is_it).map_or((&items[..], None), |at| (&old[..at], Some(old[at].clone())));
             let earlier: hashbrown::HashSet<_> =

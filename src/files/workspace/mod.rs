@@ -37,7 +37,7 @@ pub fn is_app_settings(path: &Path) -> bool {
 
 pub fn is_log(path: &Path) -> bool {
     let name = lower_name(path);
-    [".jsonl", ".ndjson"].iter().any(|extension| name.trim_end_matches(".gz").ends_with(extension))
+    [".jsonl", ".ndjson"].iter().any(|extension| name.trim_suffix(".gz").ends_with(extension))
 }
 
 pub fn is_main_policy(path: &Path) -> bool {
@@ -62,8 +62,8 @@ fn has_policy(folder: &Path) -> bool {
 
 /// The path without a leading `./`.
 fn tidy(path: &Path) -> PathBuf {
-    let path = path.strip_prefix(".").unwrap_or(path);
-    if path.as_os_str().is_empty() { ".".into() } else { path.into() }
+    let path = path.trim_prefix(".");
+    if path.is_empty() { ".".into() } else { path.into() }
 }
 
 fn real(path: &Path) -> PathBuf {

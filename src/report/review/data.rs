@@ -112,11 +112,11 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     )?;
     let line = |group: &Group, out: &mut Vec<u8>| {
         let (stages, traits) = group.causes();
-        let [first, last] = group.timeline.period.map(|period| period.ends()).unwrap_or_default();
+        let [first, last] = group.timeline.period.map_or_default(|period| period.ends());
         let cells = [
             group.id(),
             group.status.to_string(),
-            group.stage.map(|stage| stage.to_string()).unwrap_or_default(),
+            group.stage.map_or_default(|stage| stage.to_string()),
             group.code.to_string(),
             group.count.to_string(),
             group.label_of(&traits),
@@ -126,7 +126,7 @@ pub fn csv(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             last,
             group.verdict(),
             group.note(),
-            group.change.clone().map(|(_, before)| before).unwrap_or_default(),
+            group.change.clone().map_or_default(|(_, before)| before),
             report.place(group),
             fingerprint.clone(),
         ];

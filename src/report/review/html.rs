@@ -88,16 +88,12 @@ fn section(report: &Report, section: &Section, out: &mut dyn Write) -> io::Resul
         entities(&section.title())
     )?;
     write_groups(section, out, |group, out| {
-        let shape =
-            review.period.map(|period| chart("spark", period, 42, &[(&group.timeline, fill)]).0).unwrap_or_default();
-        let ruling = group
-            .ruling()
-            .map(|ruling| format!("<b class='verdict {ruling}'>{}</b>", group.verdict()))
-            .unwrap_or_default();
+        let shape = review.period.map_or_default(|period| chart("spark", period, 42, &[(&group.timeline, fill)]).0);
+        let ruling =
+            group.ruling().map_or_default(|ruling| format!("<b class='verdict {ruling}'>{}</b>", group.verdict()));
         let from = Some(group.callers.some(8))
             .filter(|callers| !callers.is_empty())
-            .map(|callers| format!("from {callers} · "))
-            .unwrap_or_default();
+            .map_or_default(|callers| format!("from {callers} · "));
         let detail = entities(&format!("{from}first at {}", report.place(group)));
         write!(
             out,

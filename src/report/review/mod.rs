@@ -69,10 +69,7 @@ impl Report<'_> {
 
     fn place(&self, group: &Group) -> String {
         let (file, line) = (group.place.file, group.place.line);
-        format!(
-            "{}:{line}",
-            self.files.get(file).map(|file| escape(&file.to_string_lossy()).into_owned()).unwrap_or_default()
-        )
+        format!("{}:{line}", self.files.get(file).map_or_default(|file| escape(&file.to_string_lossy()).into_owned()))
     }
 
     /// The listed invalid lines, and a last line that counts the others.

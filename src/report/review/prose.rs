@@ -54,10 +54,8 @@ pub fn text(report: &Report, Palette { good, bad, bold, dim }: Palette, out: &mu
                 let from = Some(group.callers.some(4))
                     .filter(|callers| !callers.is_empty())
                     .map(|callers| format!("from {callers}; "));
-                let shape = review
-                    .period
-                    .map(|_| format!("▕{}▏ ", group.timeline.sparkline(review.period, 21)))
-                    .unwrap_or_default();
+                let shape =
+                    review.period.map_or_default(|_| format!("▕{}▏ ", group.timeline.sparkline(review.period, 21)));
                 let indent = digits + 11;
                 writeln!(
                     out,

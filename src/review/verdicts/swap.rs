@@ -27,7 +27,7 @@ impl Written {
 /// A new verdict laid over an old one, so that the name, tags and keys that a reviewer gave it stay.
 pub fn revised(old: &Tree, new: &Tree) -> Tree {
     let field = |scenario: &Tree, key| scenario.field(key).map(|entry| entry.value.clone());
-    let tags_of = |scenario| field(scenario, ScenarioKey::Tags).map_or(Vec::new(), |tags| tags.items().to_vec());
+    let tags_of = |scenario| field(scenario, ScenarioKey::Tags).map_or_default(|tags| tags.items().to_vec());
     let is_ours = |tag: &Tree| tag.text().is_ok_and(|tag| Ruling::parse(tag).is_some() || tag.starts_with(TRAFFIC));
     let mut ours = tags_of(new).into_iter();
     let kept =

@@ -255,7 +255,7 @@ impl App {
 
     /// A path as the workbench shows it: from the workspace's folder.
     pub fn short(&self, path: &Path) -> String {
-        path.strip_prefix(&self.workspace.root).unwrap_or(path).to_string_lossy().into_owned()
+        path.trim_prefix(&self.workspace.root).to_string_lossy().into_owned()
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {

@@ -156,8 +156,7 @@ impl View for FindingsView {
                     let place = entry
                         .place
                         .as_ref()
-                        .map(|(path, line)| clip(&format!(" {}:{line}", app.short(path)), width / 3))
-                        .unwrap_or_default();
+                        .map_or_default(|(path, line)| clip(&format!(" {}:{line}", app.short(path)), width / 3));
                     let title = fit(&entry.title, width.saturating_sub(Span::raw(&place).width() + 5));
                     vec![
                         "  ".into(),

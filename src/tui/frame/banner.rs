@@ -41,7 +41,7 @@ fn lines(app: &App) -> Lines {
             .as_ref()
             .filter(|_| app.views.present.is_none())
             .map(|_| "These are the built-in examples. Run `gatelab init` to start your own.");
-        return examples.map(|text| wrap(text, WARN, width)).unwrap_or_default();
+        return examples.map_or_default(|text| wrap(text, WARN, width));
     };
     let place = Span::styled(format!("{}  ", clip(&problem.place(&app.workspace.root), width * 2 / 3)), BAD.bold());
     let mut lines = hang(vec![place], &problem.message, BOLD, width);

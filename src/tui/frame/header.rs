@@ -19,7 +19,7 @@ use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, WARN
 pub fn draw(app: &App, screen: &mut Frame, area: Rect) {
     let area = area.inner(Margin::new(1, 0));
     let width = usize::from(area.width);
-    let counts = app.data.shown().map(|shown| shown.selection.counts).unwrap_or_default();
+    let counts = app.data.shown().map_or_default(|shown| shown.selection.counts);
     screen.render_widget(Paragraph::new(vec![title(app, width), tally(app, &counts, width)]), area);
 }
 
@@ -36,7 +36,7 @@ fn title(app: &App, width: usize) -> Line<'static> {
     }
     let right = Line::from(activity(app));
     let room = width.saturating_sub(left.width() + right.width() + 3);
-    let modes = policy.map(|file| first_line(modes(&file.policy), " · ", room)).unwrap_or_default();
+    let modes = policy.map_or_default(|file| first_line(modes(&file.policy), " · ", room));
     left.spans.extend(["  ".into()].into_iter().chain(modes.spans));
     spread(left, right, width)
 }
@@ -119,7 +119,7 @@ fn tabs(app: &App, short: bool) -> impl Iterator<Item = Span<'static>> {
 }
 
 pub fn tab_at(app: &App, column: u16) -> Option<Action> {
-    let counts = app.data.shown().map(|shown| shown.selection.counts).unwrap_or_default();
+    let counts = app.data.shown().map_or_default(|shown| shown.selection.counts);
     let drawn = tally(app, &counts, app.area.width.saturating_sub(2).into());
     let mut end = 1;
     let under = Tab::ALL.into_iter().zip(drawn.spans).find(|(_, label)| {

@@ -117,7 +117,7 @@ fn outcome(row: &Row, trace: &trace::Trace, width: usize) -> Lines {
         Span::styled(clip(&format!("{mark} was {} / {code}", before.status), width), mark.style).into()
     }));
     items.extend(row.recorded().map(|recorded| {
-        let code = recorded.code.as_ref().map(|code| format!(" / {code}")).unwrap_or_default();
+        let code = recorded.code.as_ref().map_or_default(|code| format!(" / {code}"));
         Span::styled(clip(&format!("recorded as {}{code}", recorded.status), width), DIM).into()
     }));
     let ignored = Some(&row.sheet().ignored_keys).filter(|keys| !keys.is_empty());

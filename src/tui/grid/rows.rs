@@ -120,9 +120,8 @@ impl Columns {
         }
         let (left, state) = (titles + &rest, state.join(", "));
         let query = (!shown.query.is_empty()).then(|| format!("/{}", shown.query));
-        let query = query
-            .map(|query| clip(&query, width.saturating_sub(left.len() + state.len() + 4)) + " ")
-            .unwrap_or_default();
+        let query =
+            query.map_or_default(|query| clip(&query, width.saturating_sub(left.len() + state.len() + 4)) + " ");
         spread(Span::styled(left, DIM.bold()).into(), Span::styled(format!("{query}{state} "), ACCENT).into(), width)
     }
 
@@ -174,9 +173,8 @@ impl Columns {
         let unmet =
             row.expectation().filter(|_| row.passed() == Some(false)).map(|expect| format!("expected {expect}"));
         let reason = clip(if is_allowed && unmet.is_some() { "" } else { reason }, width);
-        let unmet = unmet.map(|unmet| if reason.is_empty() { unmet } else { format!("  {unmet}") }).unwrap_or_default();
-        let unmet =
-            Some(width - reason.width()).filter(|room| *room > 12).map(|room| clip(&unmet, room)).unwrap_or_default();
+        let unmet = unmet.map_or_default(|unmet| if reason.is_empty() { unmet } else { format!("  {unmet}") });
+        let unmet = Some(width - reason.width()).filter(|room| *room > 12).map_or_default(|room| clip(&unmet, room));
         [
             Span::styled(
                 reason,
@@ -223,7 +221,7 @@ pub fn draw(app: &App, screen: &mut Frame, area: Rect) {
     };
     let width = usize::from(area.width);
     let columns = Columns::new(shown, width);
-    let stale_files = app.data.snapshot.as_ref().map_or(&[][..], |snapshot| &snapshot.stale);
+    let stale_files = app.data.snapshot.as_ref().map_or_default(|snapshot| snapshot.stale.as_slice());
     let is_stale =
         |row: &Row| stale_files.iter().any(|path| [&row.sheet().path, &row.lens().policy.source.path].contains(&path));
     screen.render_widget(columns.titles(shown, width), area);

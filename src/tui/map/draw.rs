@@ -89,7 +89,7 @@ fn cells(app: &App, row: &Row, geometry @ &Geometry { side, column, .. }: &Geome
         let text = fit(&format!(" {}", value.label()), width.saturating_sub(1)) + " ";
         Span::styled(text, if at == axis.cursor().at { ACCENT.bold() } else { PLAIN })
     };
-    let fact = |axis: &Axis, arrow| axis.subject.as_ref().map(|fact| format!("{fact} {arrow}")).unwrap_or_default();
+    let fact = |axis: &Axis, arrow| axis.subject.as_ref().map_or_default(|fact| format!("{fact} {arrow}"));
     let hidden = |at: usize, noun| match axes[at].values.len().saturating_sub(geometry.size()[at]) {
         0 => Span::default(),
         1 => Span::styled(format!("  1 more {noun}"), WARN),

@@ -34,7 +34,7 @@ pub struct Help {
 fn entry(key: Span<'static>, meaning: &str) -> Lines {
     let [keys, meanings] =
         [(&*key.content, KEY - 1), (meaning, COLUMN - KEY - 1)].map(|(text, width)| wrap(text, PLAIN, width));
-    let cell = |lines: &Lines, at: usize, width| fit(&lines.get(at).map(Line::to_string).unwrap_or_default(), width);
+    let cell = |lines: &Lines, at: usize, width| fit(&lines.get(at).map_or_default(Line::to_string), width);
     let line =
         |at| Line::from(vec![Span::styled(cell(&keys, at, KEY), key.style), cell(&meanings, at, COLUMN - KEY).into()]);
     (0..keys.len().max(meanings.len())).map(line).collect()

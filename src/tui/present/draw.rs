@@ -257,10 +257,8 @@ fn at_gate(explanation: &Explanation, step: usize, width: usize, large_lines: us
 
 fn decision(scene: &Scene, explanation: &Explanation, width: usize) -> Lines {
     let verdict = &explanation.verdict;
-    let stage = verdict
-        .stage()
-        .map(|stage| format!(" at {stage} ({})", verdict.code_text(scene.row.policy())))
-        .unwrap_or_default();
+    let stage =
+        verdict.stage().map_or_default(|stage| format!(" at {stage} ({})", verdict.code_text(scene.row.policy())));
     wrap_spans(
         &[
             style::status(verdict.status).patch_style(BOLD),

@@ -34,7 +34,7 @@ impl Question {
 }
 
 fn words(status: Status, stage: Option<Stage>) -> String {
-    style::status_words(status) + &stage.map(|stage| format!(" at {stage}")).unwrap_or_default()
+    style::status_words(status) + &stage.map_or_default(|stage| format!(" at {stage}"))
 }
 
 impl Answer {

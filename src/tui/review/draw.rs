@@ -223,8 +223,7 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
         .data
         .shown()
         .and_then(|shown| shown.sheets.get(group.place.file))
-        .map(|sheet| app.short(&sheet.path))
-        .unwrap_or_default();
+        .map_or_default(|sheet| app.short(&sheet.path));
     [
         said("Verdict:", verdict.to_owned() + &partly.unwrap_or_default(), mark(group.ruling()).style),
         said("Note:", group.note(), PLAIN),
@@ -235,7 +234,7 @@ fn detail(app: &App, section: &Section, group: Option<Cow<Group>>, width: usize)
             PLAIN,
         ),
         said("From:", from.collect::<Vec<_>>().join(", "), PLAIN),
-        said("When:", group.timeline.period.map(|period| period.to_string()).unwrap_or_default(), PLAIN),
+        said("When:", group.timeline.period.map_or_default(|period| period.to_string()), PLAIN),
         said(
             "First:",
             format!("{file}:{}  {}", group.place.line, crate::files::emit::one_line(&group.written_example())),

@@ -114,7 +114,7 @@ impl App {
         let ruling = just_judged.filter(|(line, _)| list.go_to(line)).map(|(_, ruling)| ruling);
         let Some(((section, group), line)) = list.selected().zip(list.bookmark()) else { return };
         let (wait, group) = (wait_for_line(list.selected()), group.or_else(|| section.only_group()));
-        let note = group.as_ref().map(|group| one_line(&group.note())).unwrap_or_default();
+        let note = group.as_ref().map_or_default(|group| one_line(&group.note()));
         let title = title_of((section, group));
         let listener = move |app: &mut App, typed: Typed| {
             match typed {
@@ -179,7 +179,7 @@ impl App {
         match groups {
             Ok(groups) => {
                 let line = self.views.review.list.selected().filter(|_| is_selected);
-                let on = line.map(|line| format!(" on “{}”", title_of(line))).unwrap_or_default();
+                let on = line.map_or_default(|line| format!(" on “{}”", title_of(line)));
                 self.tell(format!("Taken back: {}{on}", counted(groups, what)))
             }
             Err(error) => self.warn(format!("Nothing was taken back: {error}")),

@@ -27,7 +27,7 @@ pub fn list_area(body: Rect) -> Rect {
 
 pub fn form(app: &App, screen: &mut Frame, body: Rect) {
     let (tune, [area, help, _], list) = (&app.views.tune, areas(body), list_area(body));
-    let name = app.data.policy().map(|file| app.short(&file.source.path)).unwrap_or_default();
+    let name = app.data.policy().map_or_default(|file| app.short(&file.source.path));
     let pane = style::pane(Span::styled(clip(&name, area.width.saturating_sub(20).into()), BOLD), !tune.grid_has_focus);
     let more = if tune.cursor.top + usize::from(list.height) < tune.lines.len() { " ↓ more " } else { "" };
     screen.render_widget(
@@ -38,13 +38,12 @@ pub fn form(app: &App, screen: &mut Frame, body: Rect) {
 
     let count_width = tune.decided.values().max().map_or(0, |most| grouped(*most).len());
     for ((at, line), row) in tune.lines.iter().enumerate().skip(tune.cursor.top).zip(list.rows()) {
-        let rows = tune.decided.get(&line.id).map(|rows| grouped(*rows)).unwrap_or_default();
+        let rows = tune.decided.get(&line.id).map_or_default(|rows| grouped(*rows));
         let selected = at == tune.cursor.at && !tune.grid_has_focus;
         screen.render_widget(setting(line, selected, format!(" {rows:>count_width$} "), list.width.into()), row);
     }
     if let Some(line) = tune.line() {
-        let decides =
-            tune.decided.get(&line.id).map(|rows| format!(" Decides {}.", counted(*rows, "row"))).unwrap_or_default();
+        let decides = tune.decided.get(&line.id).map_or_default(|rows| format!(" Decides {}.", counted(*rows, "row")));
         let text = if matches!(line.kind, Kind::Condition | Kind::Text(_)) && line.is_written {
             line.value.clone()
         } else {

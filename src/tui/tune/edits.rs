@@ -56,7 +56,7 @@ impl App {
 
     /// Makes an edit after saying that it switches a check off.
     fn confirm_off(&mut self, line: &Setting, edit: impl Edit) {
-        let key = line.path.last().map(ToString::to_string).unwrap_or_default();
+        let key = line.path.last().map_or_default(ToString::to_string);
         let warning = format!("With {key} empty, its check is off: it no longer refuses anything.");
         let dialog = Dialog::saying("Switch this check off?", warning).on(
             &["Enter", "y"],
@@ -149,10 +149,7 @@ impl App {
     }
 
     fn offered(&self, suggest: Suggest) -> Vec<String> {
-        self.data
-            .shown()
-            .map(|shown| suggest.values(&shown.table.lens.policy.policy, shown.vocabulary()))
-            .unwrap_or_default()
+        self.data.shown().map_or_default(|shown| suggest.values(&shown.table.lens.policy.policy, shown.vocabulary()))
     }
 
     fn ask_value(
@@ -174,7 +171,7 @@ impl App {
 
     fn ask_name(&mut self, line: &Setting, addition: Addition, suggest: Suggest) {
         let (path, field) = (line.path.clone(), Field::new("", self.offered(suggest)));
-        let title = format!("Add to {}", path.last().map(ToString::to_string).unwrap_or_default());
+        let title = format!("Add to {}", path.last().map_or_default(ToString::to_string));
         if addition == Addition::Name {
             let add = move |tree: &Tree, saved: &Tree, name: &str| {
                 Ok(if name.is_empty() { tree.clone() } else { tree.with_name(&path, name, true, saved) })

@@ -247,7 +247,7 @@ impl Form<'_> {
         if !self.group(place, counted(entries.len(), "profile")) {
             return;
         }
-        let saved = place.saved.map(Tree::by_key).unwrap_or_default();
+        let saved = place.saved.map_or_default(Tree::by_key);
         for entry in entries {
             let profile = place.child(
                 Step::Named(entry.key.to_string()),

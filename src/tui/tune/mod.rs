@@ -124,7 +124,7 @@ impl View for TuneView {
         if let Some(path) = app.row().and_then(|row| path_of(row.verdict().setting?, row.policy())) {
             app.views.tune.reveal(&path);
         }
-        app.views.tune.decided = app.data.shown().map(decided).unwrap_or_default();
+        app.views.tune.decided = app.data.shown().map_or_default(decided);
     }
 
     fn act(&self, app: &mut App, action: Action) {
@@ -171,7 +171,7 @@ impl View for TuneView {
 
     /// An edit's effect must not be out of sight.
     fn rows_changed(&self, app: &mut App) {
-        app.views.tune.decided = app.data.shown().map(decided).unwrap_or_default();
+        app.views.tune.decided = app.data.shown().map_or_default(decided);
         if !app.views.tune.grid_has_focus && app.row().is_some_and(|row| row.change().is_none()) {
             let changed = app
                 .data

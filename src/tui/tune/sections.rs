@@ -120,7 +120,7 @@ impl Form<'_> {
     }
 
     fn assume(&mut self, place: &Place) {
-        if self.group(place, place.now.map(|map| emit::flow(map, Format::Yaml)).unwrap_or_default()) {
+        if self.group(place, place.now.map_or_default(|map| emit::flow(map, Format::Yaml))) {
             self.choice(&place.key(AssumeKey::Trust), Trust::texts(), None);
             self.choice(&place.key(AssumeKey::Classification), Classification::texts(), None);
             self.text(&place.key(AssumeKey::SchemaVersion), Kind::Text(Suggest::Fact(Fact::SchemaVersion)));

@@ -35,8 +35,7 @@ fn typed(node: &Tree, is_attribute: bool) -> String {
 pub fn entries(request: &Request, vocabulary: &Vocabulary) -> Vec<Entry> {
     let tree = emit::to_node(request);
     let entry = |label: String, path: Vec<Step>, subject: Option<Subject>| {
-        let text =
-            tree.at(&path).map(|node| typed(node, matches!(subject, Some(Subject::Attribute(_))))).unwrap_or_default();
+        let text = tree.at(&path).map_or_default(|node| typed(node, matches!(subject, Some(Subject::Attribute(_)))));
         Entry { label, text, path, subject }
     };
     let fact = |fact: Fact| entry(fact.to_string(), vec![Step::key(fact)], Some(Subject::Fact(fact)));

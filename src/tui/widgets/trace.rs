@@ -21,7 +21,7 @@ pub fn advice(advice: Option<&Advice>, width: usize) -> Lines {
         true => wrap(&advice.text, DIM, width),
         false => labelled(Span::styled(advice.lead, ACCENT.bold()), &advice.text, PLAIN, width),
     };
-    advice.map(lines).unwrap_or_default()
+    advice.map_or_default(lines)
 }
 
 /// A reason that stands beside its stage's name need not repeat it: `trust is Low` becomes `Low`.

@@ -69,7 +69,7 @@ pub fn changed<T>(
     let parsed = folded.source.parse().map_err(|mistakes| anyhow!("{path}: {mistakes}"))?;
     let documents: Vec<_> = parsed.documents.into_iter().map(|document| document.owned()).collect();
     let list_in = |document: &Tree| Vec::from_iter(document.entries().is_ok().then(|| Step::key(SuiteKey::Scenarios)));
-    let list_of = |document: &Tree| document.at(&list_in(document)).map_or(Vec::new(), |list| list.items().to_vec());
+    let list_of = |document: &Tree| document.at(&list_in(document)).map_or_default(|list| list.items().to_vec());
     let hash = |scenario: &Tree| TextHash::of(name_of(scenario));
 
     let places = documents.iter().flat_map(list_of).map(|scenario| (hash(&scenario), vec![scenario]));
@@ -85,7 +85,7 @@ pub fn changed<T>(
 
     let edited = patch(&folded.source, &Vec::from_iter(wanted), |text, parsed| Suite::of_parsed(text, Ok(parsed)))?;
     // Its place would be in the folded text.
-    let edited = edited.map_err(|found| anyhow!(found.0.first().map(|it| it.reason()).unwrap_or_default()))?;
+    let edited = edited.map_err(|found| anyhow!(found.0.first().map_or_default(|it| it.reason())))?;
     let after = folded.unfold(&edited.outline)?;
     let rows: usize = after.items.iter().map(|item| item.weight).sum();
     ensure!(rows <= MAX_ROWS && after.source.text().len() <= MAX_FILE_BYTES, "{path} is as large as a file may be");

@@ -44,13 +44,13 @@ fn first_piece(text: &[u8], window: Window) -> Option<(&[u8], &[u8])> {
 
 #[inline(always)]
 fn past_space(text: &[u8]) -> &[u8] {
-    text.strip_prefix(b" ").unwrap_or(text)
+    text.trim_prefix(b" ")
 }
 
 /// The text between quotes, if it is not empty and needs no decoding.
 #[inline]
 fn plain_text(value: &[u8]) -> Option<&[u8]> {
-    let text = past_space(value).strip_prefix(b"\"")?.strip_suffix(b"\"")?;
+    let text = past_space(value).strip_circumfix(b"\"", b"\"")?;
     let is_odd =
         text.iter().fold(text.is_empty(), |odd, byte| odd | (*byte < b' ') | (*byte == b'\\') | (*byte == b'"'));
     (!is_odd).then_some(text)
@@ -141,7 +141,7 @@ impl Packer {
         };
         if only.extras != NONE {
             // Two kinds of extras would have to be joined.
-            row.extras = Some(only.extras).filter(|_| row.extras == NONE)?;
+            row.extras = (row.extras == NONE).then_some(only.extras)?;
         }
         match (slot, fact) {
             (Some(slot), _) => row.names[*slot] = only.names[*slot],

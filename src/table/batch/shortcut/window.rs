@@ -27,7 +27,7 @@ impl Window {
             u64::from((is(b',') | is(b'{') | is(b'}')).to_bitmask())
         };
         let bits = self.0.iter().rfold(0, |bits, part| bits << 16 | marks(part));
-        (bits != 0).then(|| bits.trailing_zeros() as usize)
+        bits.lowest_one().map(|at| at as usize)
     }
 
     /// With all but so many bytes blanked.
