@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use hashbrown::HashSet;
+
 use super::shortlist::{self, Shortlist};
 use super::{Attribute, Classification, Fact, Facts, Name, NameList, Number, NumberList, Trust, Value, Word, words};
 
@@ -25,7 +27,7 @@ pub struct Condition {
 }
 
 /// One question about one fact or attribute.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Test {
     /// What is tested.
     pub subject: Subject,
@@ -43,7 +45,7 @@ pub enum Subject {
 }
 
 /// The kinds of test.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TestKind {
     /// The value is one of these.
     Is(Values),
@@ -56,7 +58,7 @@ pub enum TestKind {
 }
 
 /// Values of one type.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Values {
     /// Names and patterns.
     Names(NameList),
@@ -163,9 +165,11 @@ impl Condition {
     }
 }
 
+/// A clause's tests are the keys of a map, so their order does not count.
 impl PartialEq for Condition {
     fn eq(&self, other: &Self) -> bool {
-        self.clauses == other.clauses
+        let are_same = |(a, b): (&Vec<_>, &Vec<_>)| a == b || HashSet::<&Test>::from_iter(a) == HashSet::from_iter(b);
+        self.clauses.len() == other.clauses.len() && self.clauses.iter().zip(&other.clauses).all(are_same)
     }
 }
 
@@ -252,6 +256,18 @@ impl Subject {
             Self::Fact(fact) => facts.value(*fact),
             Self::Attribute(name) => facts.attribute(name).map(Attribute::value),
         }
+    }
+
+    /// Its value, if that is a number and not a level. This reads no name, so a packed row's need not be unpacked.
+    #[inline(always)]
+    pub(crate) fn amount(&self, facts: Facts) -> Option<Number> {
+        let value = match self {
+            Self::Fact(Fact::Tokens) => facts.value(Fact::Tokens),
+            Self::Fact(Fact::Seconds) => facts.value(Fact::Seconds),
+            Self::Fact(_) => None,
+            Self::Attribute(name) => facts.extras.attributes.get(name).map(Attribute::value),
+        };
+        if let Some(Value::Number(number)) = value { Some(number) } else { None }
     }
 
     /// The names of the subject's levels, if it has levels.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Number;
 
 /// Numbers in the order written, sorted for matching. Copies share them.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NumberList {
     entries: Arc<[Number]>,
     sorted: Arc<[Number]>,

@@ -1,5 +1,6 @@
 //! Changing users' files. An edit is made to the tree, and then only the text that differs is rewritten.
 
+mod comments;
 pub mod draft;
 mod layout;
 mod merge;
@@ -20,6 +21,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 
+use comments::Comments;
 use patch::patch;
 pub use plan::{Plan, Texts};
 pub use rewrite::Rewrite;

@@ -3,19 +3,29 @@
 //! One difference is mended in each list and map at a time and the text parsed again, until it says what is wanted. So
 //! the result is always checked, and comments, order, quotes and line ends elsewhere are never touched.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, anyhow, bail, ensure};
+use hashbrown::HashSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::Tree;
+use super::comments::{Comments, spare};
 use super::layout::{Layout, Splice};
-use crate::files::Source;
+use crate::files::emit::flow;
 use crate::files::syntax::{Data, Entry, Node, Parsed, Span};
+use crate::files::{Format, Source};
 
 /// More than anyone adds to one list or map at once, and a guard against a mend that never takes.
 const MOST_MENDS: usize = 1000;
 
 /// Changes the text of `source` so that its documents are `wanted`, and gives `read` the new text, parsed.
-pub fn patch<T>(source: &Source, wanted: &[Tree], read: impl FnOnce(&Source, Parsed) -> T) -> Result<T> {
+pub fn patch<T>(
+    source: &Source,
+    wanted: &[Tree],
+    comments: Comments,
+    read: impl FnOnce(&Source, Parsed) -> T,
+) -> Result<T> {
     let unsafe_edit = || anyhow!("this edit cannot be made without disturbing the file's layout");
     let mut source = source.clone();
     for _ in 0..MOST_MENDS {
@@ -26,6 +36,9 @@ pub fn patch<T>(source: &Source, wanted: &[Tree], read: impl FnOnce(&Source, Par
         };
         let mender = Mender { layout: Layout::new(text, source.format), shared: &parsed.shared };
         let mut splices = mender.mend(old, new, None)?;
+        if comments == Comments::Stay {
+            splices = spare(&source, old, splices);
+        }
         drop(parsed);
         splices.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut mended, mut from) = (String::with_capacity(text.len()), 0);
@@ -48,8 +61,15 @@ struct Mender<'a> {
     shared: &'a [Span],
 }
 
-fn contains(outer: Span, inner: Span) -> bool {
-    outer.start <= inner.start && inner.end <= outer.end
+/// What the items of two lists are matched up by. One with no name goes by its whole text, if both lists have that. The
+/// rest are all alike, so that an edited one is mended where it stands.
+fn identities<'a>(lists: [&'a [Node]; 2]) -> [Vec<Cow<'a, str>>; 2] {
+    let identity = |item: &'a Node| item.identity().map_or_else(|| flow(item, Format::Yaml).into(), Cow::Borrowed);
+    let all = lists.map(|list| Vec::from_iter(list.iter().map(identity)));
+    let [old, new] = all.each_ref().map(HashSet::<_>::from_iter);
+    let is_unmatched = |text: &Cow<str>| matches!(text, Cow::Owned(_)) && !(old.contains(text) && new.contains(text));
+    all.each_ref()
+        .map(|list| list.iter().map(|text| if is_unmatched(text) { "".into() } else { text.clone() }).collect())
 }
 
 impl Mender<'_> {
@@ -70,7 +90,7 @@ impl Mender<'_> {
             // The last entries go one by one, so that the comments between them stay.
             (Data::Map(entries), Data::Map(_)) if entries.len() > 1 => return self.map(old, entries, new),
             (Data::List(items), Data::List(_)) if items.len() > 1 => return self.list(old, items, &[]),
-            _ => self.refuse_shared(|shared| contains(old.span, shared))?,
+            _ => self.refuse_shared(|shared| old.span.contains(shared))?,
         }
         Ok(self.layout.replace(old, new, key))
     }
@@ -86,7 +106,7 @@ impl Mender<'_> {
     }
 
     fn map(&self, old: &Node, entries: &[Entry], new: &Tree) -> Result<Vec<Splice>> {
-        let is_own = |entry: &&Entry| contains(old.span, entry.key_span);
+        let is_own = |entry: &&Entry| old.span.contains(entry.key_span);
         let own: Vec<_> = entries
             .iter()
             .filter(is_own)
@@ -117,8 +137,7 @@ impl Mender<'_> {
 
     fn list(&self, old: &Node, items: &[Node], wanted: &[Tree]) -> Result<Vec<Splice>> {
         let spans: Vec<_> = items.iter().map(|item| item.span).collect();
-        let [before, after] =
-            [items, wanted].map(|list| Vec::from_iter(list.iter().map(|item| item.identity().unwrap_or_default())));
+        let [before, after] = identities([items, wanted]);
         let changes = capture_diff_slices(Algorithm::Myers, &before, &after);
         // Adding comes first, so that a list is never empty on the way.
         let added = changes.iter().find_map(|change| match *change {
@@ -148,7 +167,7 @@ impl Mender<'_> {
     }
 
     fn remove(&self, parent: &Node, children: &[Span], at: usize) -> Result<Vec<Splice>> {
-        self.refuse_shared(|shared| contains(children[at], shared))?;
+        self.refuse_shared(|shared| children[at].contains(shared))?;
         Ok(self.layout.remove(parent, children, at))
     }
 }

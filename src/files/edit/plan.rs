@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, anyhow, ensure};
 
 use super::version::{Version, hercules_section, root};
-use super::{Step, Tree, brief, patch, save};
+use super::{Comments, Step, Tree, brief, patch, save};
 use crate::engine::PolicyKey;
 use crate::files::PolicyFile;
 use crate::files::workspace::is_app_settings;
@@ -57,7 +57,7 @@ impl Plan {
         let is_hercules = is_app_settings(&file.source.path);
         let wanted = if is_hercules { root(&file.source).with(&hercules_section(), gate) } else { tree.clone() };
         let (source, root) =
-            patch(&file.source, &[wanted], |text, parsed| (text.clone(), parsed.documents[0].owned()))?;
+            patch(&file.source, &[wanted], Comments::Go, |text, parsed| (text.clone(), parsed.documents[0].owned()))?;
         let saved = PolicyFile::of_root(&source, Ok(root.clone())).map_err(brief)?.assuming(assume);
         ensure!(saved.policy == file.policy, "the saved file would not read back as the draft");
         Ok(Version::of_root(&root, Arc::new(saved), Arc::clone(assume)))

@@ -151,6 +151,35 @@ fn a_condition_that_gains_a_clause_keeps_its_comments() {
 }
 
 #[test]
+fn a_condition_can_be_typed_again_with_its_keys_in_any_order() {
+    let text = "rules: [{id: r, when: {intent: a, tokens: {below: 9}}, then: block}]";
+    assert_eq!(
+        saved("policy.yaml", text, "rules 0 when", Some("{caller: c, tokens: {above: 1, below: 9}, intent: a}")),
+        text.replace("9}", "9, above: 1}, caller: c")
+    );
+}
+
+#[test]
+fn a_clause_keeps_its_own_comment_as_others_come_and_go() {
+    let clauses = ["{risk: a}", "{risk: b}", "{risk: a, intent: b}", "{intent: b}"];
+    let rule = |unless: String| format!("rules:\n- id: r\n  unless:\n{unless}  then: block\n");
+    let written = |list: &[usize]| rule(list.iter().map(|at| format!("  - {} # {at}\n", clauses[*at])).collect());
+    let retyped = |old: &[usize], new: &[usize]| {
+        let typed = format!("[{}]", Vec::from_iter(new.iter().map(|at| clauses[*at])).join(", "));
+        saved("policy.yaml", &written(old), "rules 0 unless", Some(&typed))
+    };
+    assert_eq!(retyped(&[0, 1, 2], &[1, 2]), written(&[1, 2]));
+    assert_eq!(retyped(&[1, 2], &[0, 1, 2]), written(&[0, 1, 2]).replace(" # 0", ""));
+    assert_eq!(retyped(&[0, 2], &[1, 2, 3]), written(&[1, 2, 3]).replace(" # 3", "").replace("# 1", "# 0"));
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..500 {
+        let [old, new] = [(); 2].map(|()| Vec::from_fn(random.usize(1..6), |_| random.usize(..4)));
+        let text = retyped(&old, &new);
+        assert_eq!(text.matches("\n  - {").count(), new.len(), "from {old:?} to {new:?}: {text}");
+    }
+}
+
+#[test]
 fn an_anchor_is_never_changed_but_an_alias_or_a_merged_key_can_be() {
     let text = "trustAdmission: {}\nagents:\n  a: &a {capabilities: [x]}\n  b: *a\n  c:\n    <<: *a\n";
     assert!(saved("policy.yaml", text, "agents a capabilities", Some("[z]")).contains("line 3 has a YAML anchor"));

@@ -29,6 +29,10 @@ impl Span {
         Self { start: start as u32, end: end as u32 }
     }
 
+    pub fn contains(self, inner: Self) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

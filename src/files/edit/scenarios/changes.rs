@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use hashbrown::{HashMap, HashSet};
 
 use super::fold::Folded;
-use crate::files::edit::{Step, Tree, patch};
+use crate::files::edit::{Comments, Step, Tree, patch};
 use crate::files::read::outline::{Outline, TextHash};
 use crate::files::read::scenario::{MAX_ROWS, ScenarioKey, Suite, SuiteKey};
 use crate::files::syntax::MAX_FILE_BYTES;
@@ -83,7 +83,9 @@ pub fn changed<T>(
             .with(&list_in(document), Some(Tree::of_list(list_of(document).into_iter().flat_map(heirs).chain(added))))
     });
 
-    let edited = patch(&folded.source, &Vec::from_iter(wanted), |text, parsed| Suite::of_parsed(text, Ok(parsed)))?;
+    let edited = patch(&folded.source, &Vec::from_iter(wanted), Comments::Stay, |text, parsed| {
+        Suite::of_parsed(text, Ok(parsed))
+    })?;
     // Its place would be in the folded text.
     let edited = edited.map_err(|found| anyhow!(found.0.first().map_or_default(|it| it.reason())))?;
     let after = folded.unfold(&edited.outline)?;

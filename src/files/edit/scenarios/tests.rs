@@ -139,7 +139,9 @@ fn a_scenario_is_replaced_where_it_stands_and_any_number_can_go_at_once() {
         editor.change(path, None, old.iter().map(String::as_str), replace).unwrap();
     });
     let replaced = |n| numbered(n..n + 1).replace('x', "z");
-    assert_eq!(edited, [replaced(0), numbered(1..2), replaced(2), numbered((3..2400).step_by(2))].concat());
+    let removed = |n| numbered(n..n + 1).lines().map(|line| format!("# {line}\n")).collect();
+    let rest = (3..2400).map(|n| if n % 2 == 0 { removed(n) } else { numbered(n..n + 1) });
+    assert_eq!(edited, [replaced(0), numbered(1..2), replaced(2), rest.collect()].concat());
 }
 
 #[test]
@@ -168,4 +170,29 @@ fn an_expectation_that_is_a_map_keeps_its_keys_and_comments() {
         after(&text("    status: allowed # S\n    admitted: true # A\n    stage: null # T\n"), accept),
         text("    status: blocked # S\n    admitted: false # A\n    stage: intent # T\n    code: x\n")
     );
+}
+
+#[test]
+fn a_line_that_holds_a_comment_is_commented_out_and_any_other_is_deleted() {
+    let split = |name, text: &str, row| {
+        let outline = Suite::parse(&Source::new(name, text)).unwrap().outline;
+        let accept = |file: &mut Changes| {
+            Ok(file.put(Some("m"), &split(file.get("m").unwrap(), &[(row, 3)], Tree::bare("blocked")).unwrap()).len())
+        };
+        changed(&outline, &[TextHash::of("m")].into(), accept).unwrap().1.source.text().to_owned()
+    };
+    let yaml = "- name: m\r\n  matrix:\r\n    risk:\r\n      - a # A\r\n      - 'b #'\r\n      - c # C";
+    for (row, old, new) in [(0, "- a", "# - a"), (1, "      - 'b #'\r\n", ""), (2, "- c", "# - c")] {
+        let edited = split("a.yaml", yaml, row);
+        assert!(edited.starts_with(&yaml.replace(old, new)), "{edited}");
+    }
+    let json = r#"[{"name": "m", "matrix": {"approval": [
+  {"status": "active", /* why
+    */ "effect": "write"},
+  {"status": "active", "effect": "http://a"},
+  {"status": "expired"}
+]}}]"#;
+    let edited = split("a.json", json, 0);
+    assert!(edited.contains("  // {\"status\": \"active\", /* why\n  //   */ \"effect\""), "{edited}");
+    assert_eq!(split("a.json", json, 1).matches("//").count(), 1);
 }
