@@ -1,6 +1,6 @@
 //! A request as one policy sees it.
 
-use super::{Agent, Boundary, Environment, Fact, Facts, Gate, Policy, Stage, Trust};
+use super::{Agent, AgentKey, Boundary, Environment, Fact, Facts, Gate, Policy, Setting, Stage, Trust};
 
 /// A request with its gaps filled and its profiles looked up.
 #[derive(Clone, Copy, Debug)]
@@ -20,9 +20,26 @@ impl<'a> Case<'a> {
         Self::for_stages(policy, facts, Stage::EVERY)
     }
 
+    /// As [`Case::for_stages`], given the setting that refused these facts. One of the target's saves looking it up.
+    #[inline(always)]
+    pub(super) fn refused_by(setting: Option<Setting>, policy: &'a Policy, facts: Facts<'a>, stages: u16) -> Self {
+        let known = match (setting, facts.name(Fact::Target)) {
+            (Some(Setting::Agent(at, key)), Some(_)) if key != AgentKey::MayRequest => {
+                policy.agents.at(at).map(|(_, agent)| (at, agent))
+            }
+            _ => None,
+        };
+        Self::with_target(known, policy, facts, stages)
+    }
+
     /// With only the profiles that some stages read, given by their bits.
     #[inline(always)]
-    pub(super) fn for_stages(policy: &'a Policy, mut facts: Facts<'a>, stages: u16) -> Self {
+    pub(super) fn for_stages(policy: &'a Policy, facts: Facts<'a>, stages: u16) -> Self {
+        Self::with_target(None, policy, facts, stages)
+    }
+
+    #[inline(always)]
+    fn with_target(known: Option<(u32, &'a Agent)>, policy: &'a Policy, mut facts: Facts<'a>, stages: u16) -> Self {
         let (assume, stated) = (&policy.assume, facts);
         let name = |fact, is_read: bool| stated.name(fact).filter(|_| is_read);
         let [of_agents, of_places] = [Stage::OF_AGENTS, Gate::Environment.stages()].map(|some| stages & some != 0);
@@ -42,10 +59,13 @@ impl<'a> Case<'a> {
         let known_in_place = policy.environments.keys().is_empty() && facts.extras.environment.is_some();
         Self {
             caller,
-            target: policy.agents.get(name(Fact::Target, of_agents)),
+            target: known.or(policy.agents.get(name(Fact::Target, of_agents && known.is_none()))),
             environment,
             environment_is_known: environment.is_some() || known_in_place,
-            boundary: policy.environment.as_ref().and_then(|gate| gate.boundaries.get(name(Fact::Effect, of_places))),
+            boundary: match &policy.environment {
+                Some(gate) => gate.boundaries.get(name(Fact::Effect, of_places)),
+                None => None,
+            },
             facts,
         }
     }

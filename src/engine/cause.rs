@@ -43,7 +43,7 @@ impl Policy {
     ) -> Verdict {
         // On the same request, a stage that passed does so in any mode.
         let suspects = known.map_or(Stage::EVERY, |known| known.failed);
-        let case = Case::for_stages(self, facts, suspects);
+        let case = Case::refused_by(known.and_then(|known| known.setting), self, facts, suspects);
         evaluate::<true>(
             self,
             &case,

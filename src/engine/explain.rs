@@ -63,7 +63,7 @@ impl Policy {
     /// The reason for a verdict that [`Policy::judge`] gave on these facts. It is quicker than explaining them again.
     pub(crate) fn reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict) -> Cow<'static, str> {
         let Some(stage) = verdict.stage() else { return why_allowed(verdict).into() };
-        let (case, mut decider) = (Case::for_stages(self, facts, stage.bit()), None);
+        let (case, mut decider) = (Case::refused_by(verdict.setting, self, facts, stage.bit()), None);
         evaluate::<true>(self, &case, as_if, stage.bit(), |check, status| {
             if status == verdict.status && decider.is_none() {
                 decider = Some(check);

@@ -5,14 +5,15 @@
 
 use super::{
     AgentKey, Boundary, Check, Code, Condition, Environment, EnvironmentGate, EnvironmentGateKey, EnvironmentKey, Fact,
-    Gate, Mode, Name, NameList, Need, Policy, Rule, Rules, Setting, Side, TargetLimits, TrustGate, TrustKey, Word,
+    Gate, Mode, Name, NameList, Need, Policy, Rule, Rules, Setting, Side, Stage, TargetLimits, TrustGate, TrustKey,
+    Word,
 };
 
 /// Answers the stages' questions. A profile comes with its place in the policy, or `None` if it was given in place.
 pub(crate) trait Judge<'a>: Sized {
-    /// Whether it wants to hear of a gate's stages.
+    /// Whether it wants to hear of any of some stages, given by their bits.
     #[inline(always)]
-    fn heeds(&self, _: Gate) -> bool {
+    fn heeds(&self, _: u16) -> bool {
         true
     }
 
@@ -91,7 +92,7 @@ fn gated<'a, J: Judge<'a>>(
 ) {
     let open = |judge: &mut J| {
         judge.enter(Some(gate), mode);
-        if judge.heeds(gate) {
+        if judge.heeds(gate.stages()) {
             stages(judge);
         }
     };
@@ -124,30 +125,32 @@ fn trust_stages<'a, J: Judge<'a>>(policy: &'a Policy, gate: &'a TrustGate, judge
         judge.need(Need::Listed(Fact::Intent, &gate.intents), Code::Intent, Setting::Trust(TrustKey::Intents));
     }
 
-    unnamed(judge, Fact::Caller, agents.first_with_may_request, Code::Capability, AgentKey::MayRequest);
-    judge.with_may_request(|judge, at, intents| {
-        judge.need(Need::Listed(Fact::Intent, intents), Code::Capability, Setting::Agent(at, AgentKey::MayRequest));
-    });
-    unnamed(judge, Fact::Target, agents.first_with_capabilities, Code::Capability, AgentKey::Capabilities);
-    judge.with_target(
-        #[inline(always)]
-        |judge, at, target| {
-            if let Some(intents) = &target.capabilities {
-                judge.need(
-                    Need::Listed(Fact::Intent, intents),
-                    Code::Capability,
-                    of_target(at, AgentKey::Capabilities),
-                );
-            }
-        },
-    );
+    if judge.heeds(Stage::Capability.bit()) {
+        unnamed(judge, Fact::Caller, agents.first_with_may_request, Code::Capability, AgentKey::MayRequest);
+        judge.with_may_request(|judge, at, intents| {
+            judge.need(Need::Listed(Fact::Intent, intents), Code::Capability, Setting::Agent(at, AgentKey::MayRequest));
+        });
+        unnamed(judge, Fact::Target, agents.first_with_capabilities, Code::Capability, AgentKey::Capabilities);
+        judge.with_target(
+            #[inline(always)]
+            |judge, at, target| {
+                if let Some(intents) = &target.capabilities {
+                    judge.need(
+                        Need::Listed(Fact::Intent, intents),
+                        Code::Capability,
+                        of_target(at, AgentKey::Capabilities),
+                    );
+                }
+            },
+        );
+    }
 
     if let Some(&ceiling) = gate.classifications.iter().max() {
         let setting = Setting::Trust(TrustKey::Classifications);
         judge.need(Need::ClassificationAtMost(ceiling), Code::Classification, setting);
     }
 
-    if !gate.allows_schema_mismatch(agents) {
+    if judge.heeds(Stage::Schema.bit()) && !gate.allows_schema_mismatch(agents) {
         unnamed(judge, Fact::Target, agents.first_with_version, Code::Schema, AgentKey::MinSchemaVersion);
         judge.with_target(|judge, at, target| {
             if let Some(minimum) = &target.min_schema_version {
@@ -156,7 +159,7 @@ fn trust_stages<'a, J: Judge<'a>>(policy: &'a Policy, gate: &'a TrustGate, judge
         });
     }
 
-    if !gate.allows_budget_exceeded(agents) {
+    if judge.heeds(Stage::Budget.bit()) && !gate.allows_budget_exceeded(agents) {
         unnamed(judge, Fact::Target, agents.first_with_budget, Code::Budget, AgentKey::MaxTokens);
         judge.with_target(|judge, at, target| {
             if let Some(limit) = target.max_tokens {

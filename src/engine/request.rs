@@ -100,7 +100,7 @@ impl<'a> Facts<'a> {
     }
 
     /// A fact as a condition sees it. `approval` is whether the approval stage would accept the request's.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, fact: Fact) -> Option<Value<'a>> {
         let rank = |index: usize| Value::Number((index as u64).into());
         match fact {

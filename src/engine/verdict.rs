@@ -91,7 +91,7 @@ impl Policy {
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested, and the verdict may show it as off. Unless `THOROUGH`, rules that
+/// A stage with no bit in `suspects` passes untested, and the verdict shows it as off. Unless `THOROUGH`, rules that
 /// cannot alter the verdict are skipped.
 #[inline(always)]
 pub(super) fn evaluate<'a, const THOROUGH: bool>(
@@ -101,10 +101,10 @@ pub(super) fn evaluate<'a, const THOROUGH: bool>(
     suspects: u16,
     watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
-    let mut judge =
-        Evaluator::<_, THOROUGH> { case, as_if, suspects, watch, mode: Mode::Enforce, verdict: Verdict::UNCHECKED };
+    let (mode, verdict) = (Mode::Enforce, Verdict::UNCHECKED);
+    let mut judge = Evaluator::<_, THOROUGH> { case, as_if, suspects, watch, mode, verdict, checked: 0 };
     pipeline::run(policy, as_if, &mut judge);
-    judge.verdict
+    Verdict { checked: judge.checked as u16, ..judge.verdict }
 }
 
 struct Evaluator<'a, 'c, W, const THOROUGH: bool> {
@@ -115,12 +115,14 @@ struct Evaluator<'a, 'c, W, const THOROUGH: bool> {
     watch: W,
     mode: Mode,
     verdict: Verdict,
+    /// The verdict's. Its own 16 bits would be read as 32 straight after each write, which stalls the processor.
+    checked: u32,
 }
 
 impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evaluator<'a, '_, W, THOROUGH> {
     #[inline(always)]
-    fn heeds(&self, gate: Gate) -> bool {
-        self.suspects & gate.stages() != 0
+    fn heeds(&self, stages: u16) -> bool {
+        self.suspects & stages != 0
     }
 
     #[inline(always)]
@@ -137,8 +139,11 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
     #[inline(always)]
     fn require(&mut self, check: Check<'a>) {
         let stage = check.code.stage().map_or(0, Stage::bit);
-        self.verdict.checked |= stage;
-        if self.suspects & stage == 0 || check.need.holds(self.case) {
+        if !self.heeds(stage) {
+            return;
+        }
+        self.checked |= u32::from(stage);
+        if check.need.holds(self.case) {
             return (self.watch)(check, Status::Allowed);
         }
         self.verdict.failed |= stage;
@@ -154,12 +159,12 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
     #[inline(always)]
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
         let Some(gravest) = rules.gravest(self.as_if) else { return };
-        self.verdict.checked |= Stage::Rules.bit();
-        if self.suspects & Stage::Rules.bit() != 0 {
+        self.checked |= u32::from(Stage::Rules.bit());
+        if self.heeds(Stage::Rules.bit()) {
             rules.shortlisted(&self.case.facts, |at, rule| {
                 then(self, at, rule);
                 // A request that leaves out a fact may fire thousands of rules.
-                !THOROUGH && self.verdict.status >= gravest && self.verdict.outcome(Stage::Rules) == Outcome::Fail
+                !THOROUGH && self.verdict.status >= gravest && self.verdict.failed & Stage::Rules.bit() != 0
             });
         }
     }

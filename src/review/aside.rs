@@ -16,6 +16,7 @@ use super::group::Rank;
 use super::member::{Key, Sorter};
 use super::pile::{Pile, Piles};
 use super::tally::Tally;
+use crate::engine::Fact;
 use crate::table::MAX_ROWS;
 
 /// A group with no more rows is as quick to build for each frame as to keep.
@@ -45,8 +46,7 @@ impl Aside {
             if taken.len() > MAX_ROWS / 8 {
                 pile.row(0).warm_block();
             }
-            let mut tally = tally();
-            taken.into_iter().for_each(|at| tally.join(sorter, pile.key(at), &pile.row(at), pile.file));
+            tally().join(sorter, pile, &taken);
         };
         Vec::from_iter(piles.iter()).into_par_iter().for_each(hand_over);
         let built = vec![OnceLock::new(); chains.larger_than(FEW_ROWS)];
@@ -90,7 +90,9 @@ impl Aside {
         let (pile, first) = *rows.peek()?;
         let (mut group, mut roster) =
             (self.sorter.group(pile.key(first), &pile.row(first), pile.file)?, Roster::default());
-        rows.for_each(|(pile, at)| group.add(&pile.row(at), pile.file, &mut roster));
+        for (row, file) in rows.map(|(pile, at)| (pile.row(at), pile.file)) {
+            group.add(&row, file, row.name_of(Fact::Caller).map(|caller| roster.number(caller)));
+        }
         group.callers.finish(&Arc::new(roster.into_names()));
         Some(group)
     }

@@ -4,7 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
-use crate::engine::Name;
+use crate::engine::{Fact, Name};
+use crate::table::Row;
 use crate::text::grouped;
 
 /// The most callers that are named for a group.
@@ -27,6 +28,21 @@ impl Roster {
         let mut names = vec![Name::new(""); self.0.len()];
         self.0.into_iter().for_each(|(name, number)| names[number as usize] = name);
         names
+    }
+}
+
+/// The numbers that a roster has given the callers of one block, so that it is asked once for each.
+#[derive(Default)]
+pub struct Roll(Vec<Option<u32>>);
+
+impl Roll {
+    #[inline]
+    pub fn number(&mut self, row: &Row, roster: &mut Roster) -> Option<u32> {
+        let (place, caller) = row.placed_name(Fact::Caller)?;
+        if place >= self.0.len() {
+            self.0.resize((place + 1).next_power_of_two(), None);
+        }
+        Some(*self.0[place].get_or_insert_with(|| roster.number(caller)))
     }
 }
 

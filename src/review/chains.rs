@@ -64,7 +64,10 @@ impl Chains {
             }
             self.next[row as usize].store(TAKEN, Relaxed);
             while *first != LAST {
-                *first = self.next[*first as usize].swap(TAKEN, Relaxed);
+                // No other thread has this group, and a swap would hold up the loads around it.
+                let link = &self.next[*first as usize];
+                *first = link.load(Relaxed);
+                link.store(TAKEN, Relaxed);
             }
         });
         let rank = |(count, first): (u32, u32)| {

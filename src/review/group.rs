@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use smol_str::SmolStr;
 
 use super::Timeline;
-use super::callers::{Callers, Roster};
+use super::callers::Callers;
 use super::member::{Key, Member};
 use super::traffic;
 use super::traits::{End, Trait};
@@ -106,19 +106,20 @@ impl Group {
         }
     }
 
+    /// `caller` is the number that a roster gave the row's.
     #[inline]
-    pub(super) fn add(&mut self, row: &Row, file: usize, roster: &mut Roster) {
+    pub(super) fn add(&mut self, row: &Row, file: usize, caller: Option<u32>) {
         self.count += 1;
         let place = Place::of(row, file);
         if place < self.place {
             (self.example, self.place) = (row.request(), place);
         }
         for (subject, range) in &mut self.ranges {
-            if let Some(Value::Number(number)) = subject.value(&row.facts()) {
+            if let Some(number) = subject.amount(row.facts()) {
                 *range = (range.0.min(number), range.1.max(number));
             }
         }
-        row.name_of(Fact::Caller).into_iter().for_each(|caller| self.callers.add(roster.number(caller)));
+        caller.into_iter().for_each(|caller| self.callers.add(caller));
         row.second().into_iter().for_each(|second| self.timeline.add(second));
     }
 

@@ -119,6 +119,9 @@ impl Sorter {
         let key = Key::of_signature(signature);
         join(&Member { row, key, signature, verdict, failing: &lens.policy, query, change: None });
 
+        if Arc::ptr_eq(&lens.policy, &lens.baseline) && row.recorded().is_none() {
+            return;
+        }
         let change @ Some(_) = change(row, verdict) else { return };
         // Requests that now pass are told apart by what used to stop them.
         let failing = if is_admitted { &lens.baseline } else { &lens.policy };

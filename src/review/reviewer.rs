@@ -54,7 +54,7 @@ impl<'a> Reviewer<'a> {
         table.map_blocks(|rows| {
             if let Some(file) = number(rows.sheet()) {
                 // No filter hides a line that could not be read: it might have matched.
-                let rows = rows.filter(|row| self.filter.matches(row) || row.problem().is_some());
+                let rows = rows.warmed().filter(|row| self.filter.matches(row) || row.problem().is_some());
                 self.own_tally().add(&self.sorter, table, file, rows);
             }
         });

@@ -8,13 +8,13 @@ use hashbrown::hash_map::Entry;
 use rayon::prelude::*;
 
 use super::Group;
-use super::callers::Roster;
+use super::callers::{Roll, Roster};
 use super::member::{Key, Sorter};
-use super::pile::{Overflow, Stub};
+use super::pile::{Overflow, Pile, Stub};
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
-use crate::table::{MAX_ROWS, Row, Table};
+use crate::table::{Row, Table};
 
 /// Invalid lines past these are only counted.
 pub const MOST_INVALID: usize = 1000;
@@ -38,6 +38,7 @@ pub struct Tally {
     pub recurring: usize,
     /// The rows that were set aside, by section.
     pub overflows: HashMap<Key, Overflow>,
+    sightings: Sightings,
 }
 
 impl Tally {
@@ -48,9 +49,8 @@ impl Tally {
     /// Takes rows of one block of a table, which are from the file with this number.
     pub fn add<'t>(&mut self, sorter: &Sorter, table: &Arc<Table>, file: usize, rows: impl Iterator<Item = Row<'t>>) {
         let (mut signature, mut piles) = (Signature::default(), HashMap::<_, Vec<_>>::new());
-        let (mut block, mut sightings) = (0, Sightings::default());
-        let mut rows = rows.peekable();
-        rows.peek().into_iter().for_each(Row::warm_block);
+        let (mut block, mut roll) = (0, Roll::default());
+        self.sightings.keep_up(self.total);
         for row in rows {
             (self.total, block) = (self.total + 1, row.id.block);
             if let Some(problem) = row.problem() {
@@ -61,12 +61,12 @@ impl Tally {
             sorter.sort(&row, &mut signature, |member| {
                 if let Some(group) = self.groups.get_mut(&member.key) {
                     self.recurring += usize::from(group.count == 1);
-                    group.add(&row, file, &mut self.roster);
+                    group.add(&row, file, roll.number(&row, &mut self.roster));
                 } else if self.groups.len() < self.room
-                    || (self.groups.len() / ROOM_IF_FREQUENT < self.room && sightings.is_frequent(member.key))
+                    || (self.groups.len() / ROOM_IF_FREQUENT < self.room && self.sightings.is_frequent(member.key))
                 {
                     let group = self.groups.entry(member.key).or_insert(Group::new(member, file).into());
-                    group.add(&row, file, &mut self.roster);
+                    group.add(&row, file, roll.number(&row, &mut self.roster));
                 } else {
                     piles.entry(member.section()).or_default().push(Stub::of(member));
                 }
@@ -77,13 +77,16 @@ impl Tally {
         }
     }
 
-    /// Adds a row to its group, whether there is room or not.
-    pub fn join(&mut self, sorter: &Sorter, key: Key, row: &Row, file: usize) {
-        let group = match self.groups.entry(key) {
-            Entry::Occupied(known) => Some(known.into_mut()),
-            Entry::Vacant(new) => sorter.group(key, row, file).map(|group| new.insert(group.into())),
-        };
-        group.into_iter().for_each(|group| group.add(row, file, &mut self.roster));
+    /// Adds some of a pile's rows to their groups, whether there is room or not.
+    pub fn join(&mut self, sorter: &Sorter, pile: &Pile, places: &[usize]) {
+        let mut roll = Roll::default();
+        for (key, row) in places.iter().map(|at| (pile.key(*at), pile.row(*at))) {
+            let group = match self.groups.entry(key) {
+                Entry::Occupied(known) => Some(known.into_mut()),
+                Entry::Vacant(new) => sorter.group(key, &row, pile.file).map(|group| new.insert(group.into())),
+            };
+            group.into_iter().for_each(|group| group.add(&row, pile.file, roll.number(&row, &mut self.roster)));
+        }
     }
 
     fn add_invalid(&mut self, place: (usize, u64), problem: &Diagnostic) {
@@ -113,19 +116,30 @@ impl Tally {
     }
 }
 
-/// About how often groups have come up in one block.
+/// About how often groups have come up among the latest rows.
 #[derive(Default)]
-struct Sightings(Vec<u8>);
+struct Sightings {
+    counts: Vec<u8>,
+    /// The number of rows at which the counts start afresh.
+    until: usize,
+}
 
 impl Sightings {
-    const FREQUENT: u8 = 8;
-    const SLOTS: usize = 8 * MAX_ROWS;
+    /// A group that comes up so often in so many rows is quicker to keep whole.
+    const FREQUENT: u8 = 24;
+    const ROWS: usize = 1 << 16;
+
+    fn keep_up(&mut self, rows: usize) {
+        if rows >= self.until {
+            *self = Self { counts: Vec::new(), until: rows + Self::ROWS };
+        }
+    }
 
     /// Counts one more.
     #[inline]
     fn is_frequent(&mut self, group: Key) -> bool {
-        self.0.resize(Self::SLOTS, 0);
-        let count = &mut self.0[group.short() as usize % Self::SLOTS];
+        self.counts.resize(Self::ROWS / 2, 0);
+        let count = &mut self.counts[group.short() as usize % (Self::ROWS / 2)];
         *count = count.saturating_add(1);
         *count >= Self::FREQUENT
     }

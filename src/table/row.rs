@@ -1,6 +1,7 @@
 //! One decided row. Its words are built when they are asked for.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use jiff::Timestamp;
 
@@ -55,22 +56,29 @@ pub struct Row<'t> {
 }
 
 /// The rows that are left of one block.
-pub struct Rows<'t>(Row<'t>);
+pub struct Rows<'t> {
+    first: Row<'t>,
+    places: Range<u32>,
+}
 
 impl<'t> Iterator for Rows<'t> {
     type Item = Row<'t>;
 
     #[inline]
     fn next(&mut self) -> Option<Row<'t>> {
-        let row = Some(self.0).filter(|row| row.at() < row.block.batch.len())?;
-        self.0.id.at += 1;
-        Some(row)
+        Some(Row { id: RowId { at: self.places.next()?, ..self.first.id }, ..self.first })
     }
 }
 
 impl<'t> Rows<'t> {
     pub fn sheet(&self) -> &'t Sheet {
-        self.0.sheet()
+        self.first.sheet()
+    }
+
+    /// Readies the block for a pass that reads most rows' names and verdicts.
+    pub fn warmed(self) -> Self {
+        self.first.warm_block();
+        self
     }
 }
 
@@ -80,7 +88,7 @@ impl<'t> Row<'t> {
     }
 
     pub(super) fn and_after(self) -> Rows<'t> {
-        Rows(self)
+        Rows { first: self, places: self.id.at..self.block.batch.len() as u32 }
     }
 
     fn at(&self) -> usize {
@@ -158,6 +166,12 @@ impl<'t> Row<'t> {
 
     /// One fact as the request states it.
     pub fn name_of(&self, fact: Fact) -> Option<&'t Name> {
+        self.placed_name(fact).map(|(_, name)| name)
+    }
+
+    /// The same, with its place among the names of the block.
+    #[inline]
+    pub fn placed_name(&self, fact: Fact) -> Option<(usize, &'t Name)> {
         self.block.batch.name(self.at(), fact)
     }
 

@@ -61,6 +61,12 @@ impl Selection {
     }
 }
 
+fn summed(counts: impl Iterator<Item = (Setting, usize)>) -> HashMap<Setting, usize> {
+    let mut sums = HashMap::new();
+    counts.for_each(|(setting, rows)| *sums.entry(setting).or_default() += rows);
+    sums
+}
+
 impl Table {
     fn summary(&self, block: u32) -> &Summary {
         let own = &self.blocks[block as usize];
@@ -83,10 +89,11 @@ impl Table {
         let blocks: Vec<_> = (0..self.blocks.len() as u32).collect();
         let mut all =
             Selection { blocks: self.blocks.iter().map(|block| block.batch.len()).collect(), ..Selection::default() };
-        for part in map_in_parallel(&blocks, |block| self.summary(*block)) {
-            all.counts.merge(&part.counts);
-            part.decided.iter().for_each(|(setting, rows)| *all.decided.entry(*setting).or_default() += rows);
-        }
+        let parts = map_in_parallel(&blocks, |block| self.summary(*block));
+        parts.iter().for_each(|part| all.counts.merge(&part.counts));
+        // With a thousand agents, each block has thousands of these.
+        let sum_of = |parts: &&[&Summary]| summed(parts.iter().flat_map(|part| part.decided.iter().copied()));
+        all.decided = summed(map_in_parallel(&Vec::from_iter(parts.chunks(32)), sum_of).into_iter().flatten());
         if *filter != Filter::default() || sort != Sort::File {
             let mut rows = self.matching(filter);
             self.sort(&mut rows, sort);
@@ -97,8 +104,9 @@ impl Table {
 
     fn matching(&self, filter: &Filter) -> Vec<RowId> {
         // A place in a batch takes a quarter of the room of a row's id.
-        let places = self
-            .map_blocks(|rows| rows.filter(|row| filter.matches(row)).map(|row| row.id.at as u16).collect::<Vec<_>>());
+        let places = self.map_blocks(|rows| {
+            rows.warmed().filter(|row| filter.matches(row)).map(|row| row.id.at as u16).collect::<Vec<_>>()
+        });
         let mut rows = Vec::with_capacity(places.iter().map(Vec::len).sum());
         for (places, block) in places.into_iter().zip(0..) {
             rows.extend(places.into_iter().map(|at| RowId { block, at: at.into() }));

@@ -1,7 +1,8 @@
-//! Rows that are decided again after an edit, against rows that are decided afresh.
+//! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
 use crate::engine::{Agents, Profiles, Rules};
+use crate::table::signature::Signature;
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
     let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
@@ -51,6 +52,26 @@ fn deciding_again_after_an_edit_gives_what_deciding_afresh_does() {
 }
 
 #[test]
+fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
+    for world in World::all() {
+        for mut random in seeded(60) {
+            let [text, _] = world.policies_apart(255, &mut random);
+            let policy = parse(&text).policy;
+            for facts in random.choose_multiple(&world.requests, 250).into_iter().map(Request::facts) {
+                let verdict = policy.judge(facts, None);
+                assert_eq!(policy.reason(facts, None, &verdict), policy.explain(facts, None).reason(), "{text}");
+                let [quick, slow] = [Some(&verdict), None].map(|known| {
+                    let mut signature = Signature::default();
+                    let enforced = signature.add(&policy, facts, Some(Mode::Enforce), known);
+                    (signature.bytes, enforced.status, enforced.setting)
+                });
+                assert_eq!(quick, slow, "{text}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_pattern_that_moves_ahead_takes_names_over() {
     let lens = |agents| Lens::new(Arc::new(parse(&format!("trustAdmission: {{}}\nagents: {{{agents}}}"))), false);
     let [old, new] = ["a*: {}, '*b': {mayRequest: y}", "'*b': {mayRequest: y}, a*: {}"].map(lens);
@@ -59,16 +80,20 @@ fn a_pattern_that_moves_ahead_takes_names_over() {
 }
 
 #[test]
-fn a_target_whose_profile_comes_goes_or_changes_is_decided_again() {
+fn an_agent_whose_profile_comes_goes_or_changes_is_decided_again() {
     let lens = |agents| Lens::new(Arc::new(parse(&format!("trustAdmission: {{}}\nagents: {{{agents}}}"))), false);
-    let sheets =
-        sheets("[{name: b, request: {caller: a, target: b, intent: i, tokens: 5}}, {name: c, request: {caller: a}}]");
+    let sheets = sheets(
+        "[{name: b, request: {caller: a, target: b, intent: i, tokens: 5}}, {name: c, request: {caller: a}}, \
+          {name: d, request: {target: b, intent: i}}]",
+    );
     let all = [
         "a: {maxTokensPerRequest: 1}",
         "b: {maxTokensPerRequest: 1}",
         "a: {}, b: {maxTokensPerRequest: 1}",
         "b: {capabilities: i}",
         "b: {capabilities: j}",
+        "b: {mayRequest: j}",
+        "a: {}, b: {mayRequest: i}",
     ];
     for (old, new) in all.iter().flat_map(|old| all.map(|new| (*old, new))) {
         assert_eq!(wrong_after(lens(old), lens(new), &sheets), None, "from {old} to {new}");

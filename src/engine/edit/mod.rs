@@ -7,7 +7,7 @@ mod touch;
 
 use hashbrown::HashMap;
 
-use self::touch::Touch;
+use self::touch::{Requests, Touch};
 use super::pipeline::in_force;
 use super::verdict::evaluate;
 use super::{Case, Condition, Facts, Gate, Mode, Policy, Stage, Verdict, Word};
@@ -15,6 +15,8 @@ use super::{Case, Condition, Facts, Gate, Mode, Policy, Stage, Verdict, Word};
 pub(crate) struct Edit<'a> {
     new: &'a Policy,
     as_if: Option<Mode>,
+    /// A bit for each stage that it reaches for every request, and what it reaches besides.
+    everywhere: u16,
     touches: Vec<Touch>,
     /// A bit for each stage that may be switched on or off even where the edit does not reach.
     switched: u16,
@@ -29,10 +31,14 @@ impl<'a> Edit<'a> {
     pub fn between((old, old_as_if): (&Policy, Option<Mode>), (new, as_if): (&'a Policy, Option<Mode>)) -> Self {
         let places: HashMap<_, _> = old.rules.iter().enumerate().map(|(at, rule)| (&rule.id, at)).collect();
         let mode = |policy, gate| running(policy, gate).map(|(mode, _)| mode);
+        let touches = touch::all(old, new);
+        let of_all = touches.iter().filter(|touch| matches!(touch.requests, Requests::All));
+        let everywhere = of_all.fold(0, |stages, touch| stages | touch.stages);
         Self {
             new,
             as_if,
-            touches: touch::all(old, new),
+            everywhere,
+            touches: touches.into_iter().filter(|touch| touch.stages & !everywhere != 0).collect(),
             switched: switched(old, new),
             conditional: stages_of(|gate| matches!(running(new, gate), Some((_, Some(_))))),
             keeps_modes: old_as_if == as_if && Gate::ALL.iter().all(|gate| mode(old, *gate) == mode(new, *gate)),
@@ -45,13 +51,13 @@ impl<'a> Edit<'a> {
     #[inline(always)]
     pub fn reach(&self, stated: Facts) -> u16 {
         if self.touches.is_empty() {
-            return 0;
+            return self.everywhere;
         }
         let case = Case::for_stages(self.new, stated, 0);
         let touches = |reach: u16, Touch { requests, stages }: &Touch| {
             if reach & stages != *stages && requests.include(&stated, &case) { reach | stages } else { reach }
         };
-        self.touches.iter().fold(0, touches)
+        self.touches.iter().fold(self.everywhere, touches)
     }
 
     /// Whether all the requests that had this verdict, and that the edit does not reach, have one verdict now.

@@ -71,7 +71,8 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
         let of_targets = of_targets(&old.agents, agents);
         touch(targets, of_targets);
         // A request that names no one must meet every profile's limits.
-        touch(Some(Requests::Lacking(Fact::Caller)), Stage::Capability.bit());
+        let limits_others = old.agents.first_with_may_request != agents.first_with_may_request;
+        touch(limits_others.then_some(Requests::Lacking(Fact::Caller)), Stage::Capability.bit());
         touch(Some(Requests::Lacking(Fact::Target)), of_targets);
     }
 

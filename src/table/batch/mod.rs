@@ -102,7 +102,7 @@ impl Batch {
         self.rows.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn facts(&self, at: usize) -> Facts<'_> {
         let row = &self.rows[at];
         Facts {
@@ -130,8 +130,9 @@ impl Batch {
     }
 
     #[inline]
-    pub fn name(&self, at: usize, fact: Fact) -> Option<&Name> {
-        self.names.get(usize::from(self.rows[at].names[fact.slot()?]))
+    pub fn name(&self, at: usize, fact: Fact) -> Option<(usize, &Name)> {
+        let place = usize::from(self.rows[at].names[fact.slot()?]);
+        Some((place, self.names.get(place)?))
     }
 
     #[inline]
