@@ -80,7 +80,7 @@ fn setting(line: &Setting, selected: bool, rows: String, width: usize) -> Line<'
         _ => line.value.clone(),
     };
     // A long label gives way to a word or a number, and long text gives way to its label.
-    let is_text = matches!(line.kind, Kind::Text(_) | Kind::Condition | Kind::Group { .. });
+    let is_text = matches!(line.kind, Kind::Text(_) | Kind::Condition | Kind::Group { .. } | Kind::Entry { .. });
     let value = clip(&value, room.saturating_sub(if is_text { line.label.width().min(room * 2 / 3) + 2 } else { 6 }));
     let label = fit(&clip(&line.label, room.saturating_sub(value.width() + 1)), room - value.width());
     let value_style = if line.is_edited {

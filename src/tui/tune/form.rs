@@ -6,7 +6,7 @@ use std::fmt::Write;
 use hashbrown::HashSet;
 
 use crate::advice::Vocabulary;
-use crate::engine::{Fact, Policy, Side, Subject, Word, same_word};
+use crate::engine::{Fact, Name, NameList, Policy, Side, Subject, Word, same_word};
 use crate::files::edit::settings::names;
 use crate::files::edit::{Step, Tree};
 use crate::files::{Format, emit};
@@ -231,11 +231,15 @@ impl Form<'_> {
         all.dedup();
         let depth = self.push_inside(place, "add a name…", Kind::Add(Addition::Name, suggest)).depth;
         let (add, mut shown) = (self.lines.pop(), HashSet::new());
+        let is_caseless = matches!(suggest, Suggest::Fact(fact) if fact.is_caseless());
+        let list = NameList::new(names(place.now).map(Name::new).collect(), is_caseless);
         for name in names(place.saved).chain(all).filter(|name| shown.insert(*name)) {
             let is_listed = now.contains(name);
             let kind = Kind::Entry { is_listed, is_last: is_listed && now.len() == 1 && empty == OFF[0] };
-            let line =
-                self.push(&Place { label: name.into(), now: None, saved: None, ..place.clone() }, String::new(), kind);
+            // An empty box alone would say that the name is kept out.
+            let cover =
+                list.find(&Name::new(name)).filter(|_| !is_listed).map_or_default(|entry| format!("in {entry}"));
+            let line = self.push(&Place { label: name.into(), now: None, saved: None, ..place.clone() }, cover, kind);
             (line.depth, line.id, line.is_edited) =
                 (depth, format!("{}\n{name}", line.id), is_listed != saved.contains(name));
         }

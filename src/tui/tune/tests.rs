@@ -41,6 +41,13 @@ fn a_list_offers_the_names_that_rows_have_and_asks_before_it_goes_empty() {
 }
 
 #[test]
+fn a_name_that_is_not_ticked_shows_the_pattern_that_covers_it() {
+    let mut bench = Bench::new(&[("policy.yaml", &SMALL.replace("read", "read, WR*")), ("rows.yaml", ROWS)], (80, 24));
+    bench.press("2").find("allowedIntents").press("→").shows("[ ] write").shows("in WR*");
+    bench.press("jj ").shows("[ ] WR*").lacks("in WR*");
+}
+
+#[test]
 fn profiles_rules_boundaries_and_assumptions_can_be_added() {
     let mut bench = small();
     bench.find("add one agents").press("\rb\t\r").find("maxTokens").press("\r40\r→");
