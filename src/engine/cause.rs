@@ -32,7 +32,7 @@ pub enum Seen<'a> {
 
 impl Policy {
     /// Decides a request as [`Policy::judge`] does, and tells `found` each cause of each failure, in pipeline order.
-    /// A verdict that is already `known` makes it quicker.
+    /// A verdict that is already `known` makes it quicker, but then the stages that pass are shown as off.
     #[inline(always)]
     pub(crate) fn causes(
         &self,

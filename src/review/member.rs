@@ -119,9 +119,6 @@ impl Sorter {
         let key = Key::of_signature(signature);
         join(&Member { row, key, signature, verdict, failing: &lens.policy, query, change: None });
 
-        if Arc::ptr_eq(&lens.policy, &lens.baseline) && row.recorded().is_none() {
-            return;
-        }
         let change @ Some(_) = change(row, verdict) else { return };
         // Requests that now pass are told apart by what used to stop them.
         let failing = if is_admitted { &lens.baseline } else { &lens.policy };
@@ -136,6 +133,7 @@ impl Sorter {
 
 /// How a row's decision differs from the baseline's or, with no other baseline, from the one that the log recorded.
 /// A dry run hides what an edit loosens, so the two are compared as if enforced first.
+#[inline(always)]
 fn change<'t>(row: &Row<'t>, enforced: &Verdict) -> Option<(Change, Status, &'t str)> {
     let lens = row.lens();
     let differs = |(before, code): (Status, &'t str), now: &Verdict| {

@@ -1,10 +1,12 @@
-//! Keeping the comments on lines that an edit removes, by commenting those lines out.
+//! Keeping the comments of a value that an edit removes, by commenting the value out.
 
-use super::layout::Splice;
+use std::ops::Range;
+
+use super::layout::{Layout, Splice, insert};
+use crate::files::Format;
 use crate::files::syntax::{Data, Node, Span};
-use crate::files::{Format, Source};
 
-/// What becomes of a comment on a line that is removed.
+/// What becomes of the comments of a value that is removed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Comments {
     /// For an edit whose diff is shown first.
@@ -12,41 +14,63 @@ pub enum Comments {
     Stay,
 }
 
-/// The same edit, but whole lines that hold a comment are commented out and not deleted.
-pub fn spare(source: &Source, document: &Node, splices: Vec<Splice>) -> Vec<Splice> {
-    let (text, mark) = (source.text(), if source.format == Format::Json { "//" } else { "#" });
-    let is_line_edge = |at: usize| {
-        [0, text.len()].contains(&at) || text[..at].ends_with(['\r', '\n']) || text[at..].starts_with(['\r', '\n'])
-    };
-    let mut texts = Vec::new();
-    gather_texts(document, &mut texts);
-    let is_in_text = |at: usize| {
-        texts.get(texts.partition_point(|it| it.end as usize <= at)).is_some_and(|it| it.start as usize <= at)
-    };
-    let spare = |(range, inserted): Splice| {
-        let removed = text.get(range.clone()).unwrap_or_default();
-        let has_comment = removed.match_indices(&mark[..1]).any(|(at, _)| !is_in_text(range.start + at));
-        if !(has_comment && inserted.is_empty() && is_line_edge(range.start) && is_line_edge(range.end)) {
-            return vec![(range, inserted)];
-        }
-        let lines = || removed.split(['\r', '\n']).filter(|line| !line.trim().is_empty());
-        let indent = lines().map(|line| line.len() - line.trim_ascii_start().len()).min().unwrap_or(0);
-        let starts = lines().filter_map(|line| text.substr_range(line)).map(|line| line.start + indent);
-        starts.map(|at| (at..at, format!("{mark} "))).collect()
-    };
-    splices.into_iter().flat_map(spare).collect()
+/// Tells a document's comments from its texts, which may hold the same marks.
+pub struct Keeper<'a> {
+    layout: Layout<'a>,
+    mark: &'static str,
+    /// The keys and the single values, in order.
+    texts: Vec<Span>,
 }
 
-/// The keys and the single values that are written within a node, in order.
-fn gather_texts(node: &Node, texts: &mut Vec<Span>) {
-    match &node.data {
-        Data::List(items) => {
-            items.iter().filter(|item| node.span.contains(item.span)).for_each(|item| gather_texts(item, texts))
+impl<'a> Keeper<'a> {
+    pub fn new(layout: Layout<'a>, document: &Node) -> Self {
+        let mut keeper =
+            Self { layout, mark: if layout.format == Format::Json { "//" } else { "#" }, texts: Vec::new() };
+        keeper.gather(document);
+        keeper
+    }
+
+    /// What an alias or a merge key repeats is written elsewhere.
+    fn gather(&mut self, node: &Node) {
+        match &node.data {
+            Data::List(items) => items.iter().filter(|it| node.span.contains(it.span)).for_each(|it| self.gather(it)),
+            Data::Map(entries) => entries.iter().filter(|it| node.span.contains(it.key_span)).for_each(|entry| {
+                self.texts.push(entry.key_span);
+                self.gather(&entry.value);
+            }),
+            _ => self.texts.push(node.span),
         }
-        Data::Map(entries) => entries.iter().filter(|entry| node.span.contains(entry.key_span)).for_each(|entry| {
-            texts.push(entry.key_span);
-            gather_texts(&entry.value, texts);
-        }),
-        _ => texts.push(node.span),
+    }
+
+    fn is_in_text(&self, at: usize) -> bool {
+        let next = self.texts.get(self.texts.partition_point(|text| text.end as usize <= at));
+        next.is_some_and(|text| text.start as usize <= at)
+    }
+
+    /// In place of deleting a range, if a comment stands in it, after it or on the line above.
+    pub fn comment_out(&self, range: Range<usize>) -> Option<Vec<Splice>> {
+        let (layout, text, mark) = (self.layout, self.layout.text, self.mark);
+        let removed = text.get(range)?.trim_ascii();
+        let std::range::Range { start, end } = text.substr_range(removed)?;
+        let (lead, rest) = (layout.lead(start), text[end..layout.line_stop(end)].trim_ascii());
+        let above = layout.lead(text[..start].trim_ascii_end().len()).trim_ascii();
+        let is_headed = lead.trim_ascii().is_empty() && above.starts_with(mark);
+        // Both kinds of comment in JSON start with a slash.
+        let holds_one = removed.match_indices(&mark[..1]).any(|(at, _)| !self.is_in_text(start + at));
+        if !(is_headed || holds_one || rest.starts_with(mark)) {
+            return None;
+        }
+
+        let column = lead.chars().count();
+        let gap = if lead.ends_with(|c: char| !c.is_whitespace()) { " " } else { "" };
+        let lines = removed.split(['\r', '\n']).skip(1).filter(|line| !line.trim_ascii().is_empty());
+        let place =
+            |line: &str| Some(text.substr_range(line)?.start + column.min(line.len() - line.trim_ascii_start().len()));
+        let mut splices = vec![insert(start, format!("{gap}{mark} "))];
+        splices.extend(lines.filter_map(place).map(|at| insert(at, format!("{mark} "))));
+        if !rest.is_empty() && !rest.starts_with(mark) {
+            splices.push(insert(end, [layout.line_end, &" ".repeat(column)].concat()));
+        }
+        Some(splices)
     }
 }

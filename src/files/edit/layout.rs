@@ -11,13 +11,14 @@ use crate::files::syntax::{Data, Entry, Node, Span};
 /// Text to put in the place of a range.
 pub type Splice = (Range<usize>, String);
 
+#[derive(Clone, Copy)]
 pub struct Layout<'a> {
-    text: &'a str,
-    format: Format,
-    line_end: &'static str,
+    pub text: &'a str,
+    pub format: Format,
+    pub line_end: &'static str,
 }
 
-fn insert(at: usize, text: String) -> Splice {
+pub fn insert(at: usize, text: String) -> Splice {
     (at..at, text)
 }
 
@@ -50,12 +51,12 @@ impl<'a> Layout<'a> {
         self.text[..at].rfind(['\r', '\n']).map_or(0, |end| end + 1)
     }
 
-    fn line_stop(&self, at: usize) -> usize {
+    pub fn line_stop(&self, at: usize) -> usize {
         self.text[at..].find(['\r', '\n']).map_or(self.text.len(), |length| at + length)
     }
 
     /// What stands before `at` on its line.
-    fn lead(&self, at: usize) -> &'a str {
+    pub fn lead(&self, at: usize) -> &'a str {
         &self.text[self.line_start(at)..at]
     }
 

@@ -3,18 +3,18 @@
 //! One difference is mended in each list and map at a time and the text parsed again, until it says what is wanted. So
 //! the result is always checked, and comments, order, quotes and line ends elsewhere are never touched.
 
-use std::borrow::Cow;
+use std::hash::BuildHasher;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use foldhash::fast::FixedState;
 use hashbrown::HashSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::Tree;
-use super::comments::{Comments, spare};
+use super::comments::{Comments, Keeper};
 use super::layout::{Layout, Splice};
-use crate::files::emit::flow;
+use crate::files::Source;
 use crate::files::syntax::{Data, Entry, Node, Parsed, Span};
-use crate::files::{Format, Source};
 
 /// More than anyone adds to one list or map at once, and a guard against a mend that never takes.
 const MOST_MENDS: usize = 1000;
@@ -34,11 +34,10 @@ pub fn patch<T>(
         let Some((old, new)) = parsed.documents.iter().zip(wanted).find(|(old, new)| !old.same(new)) else {
             return Ok(read(&source, parsed));
         };
-        let mender = Mender { layout: Layout::new(text, source.format), shared: &parsed.shared };
+        let layout = Layout::new(text, source.format);
+        let keeper = (comments == Comments::Stay).then(|| Keeper::new(layout, old));
+        let mender = Mender { layout, keeper, shared: &parsed.shared };
         let mut splices = mender.mend(old, new, None)?;
-        if comments == Comments::Stay {
-            splices = spare(&source, old, splices);
-        }
         drop(parsed);
         splices.sort_by_key(|(range, _)| (range.start, range.end));
         let (mut mended, mut from) = (String::with_capacity(text.len()), 0);
@@ -57,19 +56,20 @@ pub fn patch<T>(
 
 struct Mender<'a> {
     layout: Layout<'a>,
+    keeper: Option<Keeper<'a>>,
     /// The anchored values that an alias repeats.
     shared: &'a [Span],
 }
 
-/// What the items of two lists are matched up by. One with no name goes by its whole text, if both lists have that. The
-/// rest are all alike, so that an edited one is mended where it stands.
-fn identities<'a>(lists: [&'a [Node]; 2]) -> [Vec<Cow<'a, str>>; 2] {
-    let identity = |item: &'a Node| item.identity().map_or_else(|| flow(item, Format::Yaml).into(), Cow::Borrowed);
-    let all = lists.map(|list| Vec::from_iter(list.iter().map(identity)));
-    let [old, new] = all.each_ref().map(HashSet::<_>::from_iter);
-    let is_unmatched = |text: &Cow<str>| matches!(text, Cow::Owned(_)) && !(old.contains(text) && new.contains(text));
-    all.each_ref()
-        .map(|list| list.iter().map(|text| if is_unmatched(text) { "".into() } else { text.clone() }).collect())
+/// What the items of two lists are matched up by: the whole of one that both lists have, and else its name. Those that
+/// have none are all alike, so that an edited one is mended where it stands.
+fn identities(lists: [&[Node]; 2]) -> [Vec<u64>; 2] {
+    let [old, new] = lists.map(|list| HashSet::<_>::from_iter(list.iter().map(Node::digest)));
+    let identity = |item: &Node| match item.digest() {
+        whole if old.contains(&whole) && new.contains(&whole) => whole,
+        _ => FixedState::default().hash_one(item.identity()),
+    };
+    lists.map(|list| list.iter().map(identity).collect())
 }
 
 impl Mender<'_> {
@@ -92,7 +92,7 @@ impl Mender<'_> {
             (Data::List(items), Data::List(_)) if items.len() > 1 => return self.list(old, items, &[]),
             _ => self.refuse_shared(|shared| old.span.contains(shared))?,
         }
-        Ok(self.layout.replace(old, new, key))
+        Ok(self.sparing_comments(self.layout.replace(old, new, key)))
     }
 
     fn refuse_shared(&self, touches: impl Fn(Span) -> bool) -> Result<()> {
@@ -168,6 +168,17 @@ impl Mender<'_> {
 
     fn remove(&self, parent: &Node, children: &[Span], at: usize) -> Result<Vec<Splice>> {
         self.refuse_shared(|shared| children[at].contains(shared))?;
-        Ok(self.layout.remove(parent, children, at))
+        Ok(self.sparing_comments(self.layout.remove(parent, children, at)))
+    }
+
+    /// If a value is deleted, the last of the splices does it.
+    fn sparing_comments(&self, mut splices: Vec<Splice>) -> Vec<Splice> {
+        if let Some((range, _)) = splices.last().filter(|(_, inserted)| inserted.is_empty())
+            && let Some(instead) = self.keeper.as_ref().and_then(|keeper| keeper.comment_out(range.clone()))
+        {
+            splices.pop();
+            splices.extend(instead);
+        }
+        splices
     }
 }

@@ -171,6 +171,8 @@ fn a_clause_keeps_its_own_comment_as_others_come_and_go() {
     assert_eq!(retyped(&[0, 1, 2], &[1, 2]), written(&[1, 2]));
     assert_eq!(retyped(&[1, 2], &[0, 1, 2]), written(&[0, 1, 2]).replace(" # 0", ""));
     assert_eq!(retyped(&[0, 2], &[1, 2, 3]), written(&[1, 2, 3]).replace(" # 3", "").replace("# 1", "# 0"));
+    let reordered = saved("policy.yaml", &written(&[0, 2]), "rules 0 unless", Some("[{intent: b, risk: a}]"));
+    assert_eq!(reordered, written(&[2]));
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..500 {
         let [old, new] = [(); 2].map(|()| Vec::from_fn(random.usize(1..6), |_| random.usize(..4)));

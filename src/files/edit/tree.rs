@@ -1,7 +1,9 @@
 //! Making, comparing and changing trees. A change copies only the path to it.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
+use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use crate::engine::{Attribute, Word};
@@ -190,11 +192,21 @@ impl<'t> Node<'t> {
         }
     }
 
+    /// A hash that is equal for trees that are the [`Node::same`].
+    pub(super) fn digest(&self) -> u64 {
+        let hasher = FixedState::default();
+        match &self.data {
+            Data::List(items) => items.iter().fold(0, |sum, item| hasher.hash_one((sum, item.digest()))),
+            Data::Map(entries) => entries.iter().fold(1, |sum, it| sum ^ hasher.hash_one((&it.key, it.value.digest()))),
+            _ => hasher.hash_one(self.text().ok()),
+        }
+    }
+
     pub fn by_key(&self) -> HashMap<&str, &Entry<'t>> {
         self.entries().unwrap_or_default().iter().map(|entry| (&*entry.key, entry)).collect()
     }
 
-    /// What tells an item from the others in its list: its text, or its `id` or `name`.
+    /// What an item of a list is known by: its text, or its `id` or `name`.
     pub(super) fn identity(&self) -> Option<&str> {
         let Data::Map(entries) = &self.data else { return self.text().ok() };
         entries

@@ -172,27 +172,37 @@ fn an_expectation_that_is_a_map_keeps_its_keys_and_comments() {
     );
 }
 
-#[test]
-fn a_line_that_holds_a_comment_is_commented_out_and_any_other_is_deleted() {
-    let split = |name, text: &str, row| {
-        let outline = Suite::parse(&Source::new(name, text)).unwrap().outline;
-        let accept = |file: &mut Changes| {
-            Ok(file.put(Some("m"), &split(file.get("m").unwrap(), &[(row, 3)], Tree::bare("blocked")).unwrap()).len())
-        };
-        changed(&outline, &[TextHash::of("m")].into(), accept).unwrap().1.source.text().to_owned()
+/// A matrix of three values, once one of them has been split off.
+fn without_row(name: &str, text: &str, row: usize) -> String {
+    let outline = Suite::parse(&Source::new(name, text)).unwrap().outline;
+    let accept = |file: &mut Changes| {
+        Ok(file.put(Some("m"), &split(file.get("m").unwrap(), &[(row, 3)], Tree::bare("blocked")).unwrap()).len())
     };
-    let yaml = "- name: m\r\n  matrix:\r\n    risk:\r\n      - a # A\r\n      - 'b #'\r\n      - c # C";
-    for (row, old, new) in [(0, "- a", "# - a"), (1, "      - 'b #'\r\n", ""), (2, "- c", "# - c")] {
-        let edited = split("a.yaml", yaml, row);
-        assert!(edited.starts_with(&yaml.replace(old, new)), "{edited}");
+    changed(&outline, &[TextHash::of("m")].into(), accept).unwrap().1.source.text().to_owned()
+}
+
+#[test]
+fn a_value_that_has_a_comment_is_commented_out_and_any_other_is_deleted() {
+    let yaml = |values: &str| format!("- name: m\n  matrix:\n   attributes:{values}\n");
+    let json = |values: &str| format!("[{{\"name\": \"m\", \"matrix\": {{\"attributes\":\n{values}}}");
+    let block = yaml("\n    - {id: a, n: 1} # 1\n    - {id: a, n: 'b #'}\n    # 3\n    - id: a\n      n: 3");
+    let brackets = yaml(" [{a: 1}, # 1\n     {a: 2, # 2\n       b: 2}, {a: 3}]");
+    let lines = json("[\n {\"a\": 1}, // 1\n {\"a\": \"b://\"},\n { /* 3\n */ \"a\": 3}]");
+    for (name, text, row, old, new) in [
+        ("a.yaml", &block, 0, "- {id: a, n: 1}", "# - {id: a, n: 1}"),
+        ("a.yaml", &block, 1, "    - {id: a, n: 'b #'}\n", ""),
+        ("a.yaml", &block, 2, "- id: a\n      n", "# - id: a\n    #   n"),
+        ("a.yaml", &brackets, 0, "[{", "[ # {"),
+        ("a.yaml", &brackets, 1, "{a: 2, # 2\n       b: 2},", "# {a: 2, # 2\n     #   b: 2},\n     "),
+        ("a.yaml", &brackets, 2, ", {a: 3}", ""),
+        ("a.json", &lines, 0, "{\"a\": 1", "// {\"a\": 1"),
+        ("a.json", &lines, 1, " {\"a\": \"b://\"},\n", ""),
+        ("a.json", &lines, 2, ",\n { /* 3\n */ \"a\": 3}", "\n // { /* 3\n // */ \"a\": 3}\n "),
+    ] {
+        for line_end in ["\n", "\r\n"] {
+            let whole = if name == "a.json" { format!("{text}}}]") } else { text.clone() };
+            let edited = without_row(name, &whole.replace('\n', line_end), row);
+            assert!(edited.starts_with(&text.replace(old, new).replace('\n', line_end)), "{edited}");
+        }
     }
-    let json = r#"[{"name": "m", "matrix": {"approval": [
-  {"status": "active", /* why
-    */ "effect": "write"},
-  {"status": "active", "effect": "http://a"},
-  {"status": "expired"}
-]}}]"#;
-    let edited = split("a.json", json, 0);
-    assert!(edited.contains("  // {\"status\": \"active\", /* why\n  //   */ \"effect\""), "{edited}");
-    assert_eq!(split("a.json", json, 1).matches("//").count(), 1);
 }
