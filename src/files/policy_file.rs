@@ -36,6 +36,7 @@ pub struct PolicyFile {
     pub source: Source,
     notes: Notes,
     tested: OnceLock<HashSet<Subject>>,
+    root: OnceLock<Node<'static>>,
 }
 
 impl PolicyFile {
@@ -62,7 +63,7 @@ impl PolicyFile {
             Ok(Policy { trust: Some(reader.trust_gate(gate)?), ..Policy::default() })
         });
         match read {
-            Ok(policy) => Ok(Self { policy, source: source.clone(), notes: reader.notes, tested: OnceLock::new() }),
+            Ok(policy) => Ok(Self::new(policy, source, reader.notes)),
             Err(mistakes) => Err(source.diagnose(mistakes, disclose)),
         }
     }
@@ -70,12 +71,17 @@ impl PolicyFile {
     /// Another policy for the same file, from an edited tree. Its settings keep the lines that they have on disk.
     pub(crate) fn with_tree(&self, root: &Node) -> Read<Self> {
         let mut reader = Reader::default();
-        Ok(Self {
-            policy: reader.policy(root)?,
-            source: self.source.clone(),
-            notes: reader.notes,
-            tested: OnceLock::new(),
-        })
+        Ok(Self::new(reader.policy(root)?, &self.source, reader.notes))
+    }
+
+    fn new(policy: Policy, source: &Source, notes: Notes) -> Self {
+        Self { policy, source: source.clone(), notes, tested: OnceLock::new(), root: OnceLock::new() }
+    }
+
+    /// The tree of its text, which only an edit needs.
+    pub(crate) fn root(&self) -> &Node<'static> {
+        self.root
+            .get_or_init(|| self.source.document("a policy").map_or_else(|_| Node::empty_map(), |root| root.owned()))
     }
 
     /// The policy with these assumptions laid over its own.

@@ -112,7 +112,9 @@ impl Session {
             Effect::Quit => return Ok(false),
             Effect::Open(loader, epoch) => self.live = Some(Live::start(*loader, epoch, self.sender.clone())),
             Effect::Load(wake) => self.live.iter().for_each(|live| live.wake(wake)),
-            Effect::Work(lane @ (Lane::Findings | Lane::Coverage | Lane::Save), job) => self.deferred.push((lane, job)),
+            Effect::Work(lane @ (Lane::Findings | Lane::Coverage | Lane::Prepare), job) => {
+                self.deferred.push((lane, job))
+            }
             Effect::Work(lane, job) => self.workers[lane as usize].submit(job),
             Effect::AfterFrame(work) => {
                 self.screen.draw(&self.app)?;

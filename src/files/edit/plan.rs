@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::version::{Version, hercules_section, root};
+use super::version::{Version, hercules_section};
 use super::{Comments, Step, Tree, brief, patch, save};
 use crate::engine::PolicyKey;
 use crate::files::PolicyFile;
@@ -55,7 +55,7 @@ impl Plan {
         let Version { tree, file, assume, .. } = &self.to;
         let gate = tree.at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();
         let is_hercules = is_app_settings(&file.source.path);
-        let wanted = if is_hercules { root(&file.source).with(&hercules_section(), gate) } else { tree.clone() };
+        let wanted = if is_hercules { file.root().with(&hercules_section(), gate) } else { tree.clone() };
         let (source, root) =
             patch(&file.source, &[wanted], Comments::Go, |text, parsed| (text.clone(), parsed.documents[0].owned()))?;
         let saved = PolicyFile::of_root(&source, Ok(root.clone())).map_err(brief)?.assuming(assume);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::merge::Merge;
 use super::{Step, Tree};
 use crate::engine::{Assumptions, PolicyKey};
+use crate::files::PolicyFile;
 use crate::files::policy_file::SectionKey;
 use crate::files::workspace::is_app_settings;
-use crate::files::{PolicyFile, Source};
 
 #[derive(Clone)]
 pub struct Version {
@@ -25,13 +25,9 @@ pub fn hercules_section() -> [Step; 2] {
     [SectionKey::Mesh, SectionKey::TrustAdmission].map(Step::key)
 }
 
-pub fn root(source: &Source) -> Tree {
-    source.document("a policy").map_or_else(|_| Tree::empty_map(), |root| root.owned())
-}
-
 impl Version {
     pub fn of(file: Arc<PolicyFile>, assume: Arc<Assumptions>) -> Self {
-        Self::of_root(&root(&file.source), file, assume)
+        Self::of_root(&file.root().clone(), file, assume)
     }
 
     /// The same, from what the file's text was parsed into.

@@ -28,6 +28,7 @@ pub struct Data {
     /// Counts changes. Rows made for an earlier count are out of date.
     version: u64,
     submitted: u64,
+    parsed_ahead: u64,
     /// The version of the last change that the user made here, and not in a file.
     asked: u64,
     /// The version at which this workspace was opened.
@@ -84,6 +85,7 @@ impl Data {
             shown: None,
             version: 0,
             submitted: 0,
+            parsed_ahead: 0,
             asked: 0,
             epoch: 0,
         }
@@ -134,6 +136,16 @@ impl Data {
             self.ask();
         }
         Some(result)
+    }
+
+    /// The policy that a draft would start from, once for each time that its rows come on screen.
+    pub fn parse_ahead(&mut self) -> Option<Arc<PolicyFile>> {
+        let is_due = self.draft.is_none() && !self.is_working();
+        if is_due && std::mem::replace(&mut self.parsed_ahead, self.version) != self.version {
+            self.policy().cloned()
+        } else {
+            None
+        }
     }
 
     /// The draft's save, once its rows are on screen, if no one has started on it.

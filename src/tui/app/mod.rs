@@ -66,7 +66,7 @@ pub enum Lane {
     Advice,
     Review,
     Fix,
-    Save,
+    Prepare,
     Invariants,
     Findings,
     Coverage,
@@ -229,13 +229,17 @@ impl App {
         self.effects.extend(self.data.take_job().map(|job| Effect::Work(Lane::Rows, job)));
         self.ask_for_advice();
         self.ask_for_findings();
-        if let Some(plan) = self.data.plan_ahead() {
-            self.in_background(Lane::Save, move || {
-                let _ = plan.texts();
-                |_: &mut Self| {}
-            });
-        }
+        self.data.parse_ahead().into_iter().for_each(|file| self.prepare(move || _ = file.root()));
+        self.data.plan_ahead().into_iter().for_each(|plan| self.prepare(move || _ = plan.texts()));
         std::mem::take(&mut self.effects)
+    }
+
+    /// Does now what a key would otherwise wait for.
+    fn prepare(&mut self, work: impl FnOnce() + Send + 'static) {
+        self.in_background(Lane::Prepare, move || {
+            work();
+            |_: &mut Self| {}
+        });
     }
 
     /// Whether the screen is about to change by itself.
