@@ -68,10 +68,6 @@ impl Tree {
         Self::new(Data::Map(entries.into_iter().map(entry).collect()))
     }
 
-    pub fn empty_map() -> Self {
-        Self::of_map::<&str>([])
-    }
-
     /// What a person typed on one line: YAML if it opens with a bracket or a quote, and else one bare value.
     pub fn typed(text: &str) -> Result<Self, String> {
         if !text.starts_with(['{', '[', '"', '\'']) {
@@ -142,24 +138,6 @@ impl Tree {
 }
 
 impl<'t> Node<'t> {
-    pub fn owned(&self) -> Tree {
-        let own = |text: &str| Cow::Owned(text.to_owned());
-        let data = match &self.data {
-            Data::Null => Data::Null,
-            Data::Bare(text) => Data::Bare(own(text)),
-            Data::Quoted(text) => Data::Quoted(own(text)),
-            Data::Joined(text) => Data::Joined(own(text)),
-            Data::List(items) => Data::List(items.iter().map(Self::owned).collect()),
-            Data::Map(entries) => Data::Map(
-                entries
-                    .iter()
-                    .map(|entry| Entry { key: own(&entry.key), key_span: entry.key_span, value: entry.value.owned() })
-                    .collect(),
-            ),
-        };
-        Node { data, span: self.span }
-    }
-
     pub fn at(&self, path: &[Step]) -> Option<&Self> {
         path.iter().try_fold(self, |node, step| match (step, &node.data) {
             (Step::Index(at), _) => node.items().get(*at),

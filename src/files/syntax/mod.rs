@@ -52,6 +52,30 @@ pub struct Node<'t> {
     pub span: Span,
 }
 
+impl Node<'_> {
+    pub fn empty_map() -> Self {
+        Self { data: Data::Map([].into()), span: Span::default() }
+    }
+
+    pub fn owned(&self) -> Node<'static> {
+        let own = |text: &str| Cow::Owned(text.to_owned());
+        let data = match &self.data {
+            Data::Null => Data::Null,
+            Data::Bare(text) => Data::Bare(own(text)),
+            Data::Quoted(text) => Data::Quoted(own(text)),
+            Data::Joined(text) => Data::Joined(own(text)),
+            Data::List(items) => Data::List(items.iter().map(Self::owned).collect()),
+            Data::Map(entries) => Data::Map(
+                entries
+                    .iter()
+                    .map(|entry| Entry { key: own(&entry.key), key_span: entry.key_span, value: entry.value.owned() })
+                    .collect(),
+            ),
+        };
+        Node { data, span: self.span }
+    }
+}
+
 /// Lists and maps are shared, so an alias costs no copy.
 #[derive(Clone, Debug)]
 pub enum Data<'t> {

@@ -28,6 +28,7 @@ pub struct Data {
     /// Counts changes. Rows made for an earlier count are out of date.
     version: u64,
     submitted: u64,
+    /// The version at which the policy was last sent to be parsed. That waits for a frame, so it is sent only once.
     parsed_ahead: u64,
     /// The version of the last change that the user made here, and not in a file.
     asked: u64,
