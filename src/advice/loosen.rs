@@ -16,6 +16,8 @@ pub struct Traffic {
     /// The span of each number.
     pub ranges: Vec<(Subject, (Number, Number))>,
     pub has_one_caller: bool,
+    /// The lowest that any of them states.
+    pub least_trust: Option<Trust>,
 }
 
 /// The draft's tree, widened one failing check at a time until it admits the request when enforced.
@@ -161,7 +163,7 @@ impl Edit<'_> {
                 })
             }
         };
-        match profile.filter(|_| stated.trust.is_none_or(|level| level >= floor)) {
+        match profile.filter(|_| traffic.least_trust.is_none_or(|level| level >= floor)) {
             Some(path) => self.set(&path, Tree::bare(floor)),
             None => self.tree.with_edge(
                 &self.path,

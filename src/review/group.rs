@@ -12,7 +12,9 @@ use super::member::{Key, Member};
 use super::traffic;
 use super::traits::{End, Trait};
 use super::verdicts::{Judgement, Ruling};
-use crate::engine::{Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Value};
+use crate::engine::{
+    Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Trust, Value,
+};
 use crate::files::{PolicyFile, emit};
 use crate::table::{Change, Row, RowId, signature};
 use crate::text::brief;
@@ -63,6 +65,8 @@ pub struct Group {
     pub place: Place,
     /// The least and the most of each number that had a part.
     ranges: Box<[(Subject, (Number, Number))]>,
+    /// The lowest that any of its requests states.
+    pub least_trust: Option<Trust>,
     pub callers: Callers,
     pub timeline: Timeline,
     /// For admitted requests that a verdict sets apart: the query that finds them.
@@ -98,6 +102,7 @@ impl Group {
             example: row.request(),
             place: Place::of(row, file),
             ranges: ranges.into(),
+            least_trust: None,
             callers: Callers::default(),
             timeline: Timeline::default(),
             query: member.query.cloned(),
@@ -119,6 +124,7 @@ impl Group {
                 *range = (range.0.min(number), range.1.max(number));
             }
         }
+        self.least_trust = self.least_trust.into_iter().chain(row.facts().trust).min();
         caller.into_iter().for_each(|caller| self.callers.add(caller));
         row.second().into_iter().for_each(|second| self.timeline.add(second));
     }
@@ -130,6 +136,7 @@ impl Group {
             .iter_mut()
             .zip(&other.ranges)
             .for_each(|((_, range), (_, more))| *range = (range.0.min(more.0), range.1.max(more.1)));
+        self.least_trust = self.least_trust.into_iter().chain(other.least_trust).min();
         self.timeline.merge(&other.timeline);
         self.callers.merge(other.callers, callers);
         if other.place < self.place {

@@ -58,7 +58,7 @@ words! {
         Find = "find",
         /// Undo the last edit or accept
         Undo = "undo",
-        /// Redo the edit
+        /// Redo the edit or accept
         Redo = "redo",
         /// The decision is right
         IsRight = "right",

@@ -22,6 +22,7 @@ pub struct Bench {
     /// The notices that were shown before slow work.
     pub waits: Vec<String>,
     loader: Option<(Box<Loader>, u64)>,
+    put_off: Vec<Effect>,
 }
 
 impl Bench {
@@ -40,6 +41,7 @@ impl Bench {
             copied: String::new(),
             waits: Vec::new(),
             loader: None,
+            put_off: Vec::new(),
         };
         bench.work();
         bench
@@ -59,7 +61,7 @@ impl Bench {
                 self.app.reloaded_at = None;
                 continue;
             }
-            let effects = self.app.take_effects();
+            let effects = Vec::from_iter(self.put_off.drain(..).chain(self.app.take_effects()));
             if effects.is_empty() {
                 return;
             }
@@ -67,10 +69,6 @@ impl Bench {
                 match effect {
                     Effect::Open(loader, epoch) => self.loader = Some((loader, epoch)),
                     Effect::Work(_, job) => self.app.handle(job()),
-                    Effect::AfterFrame(work) => {
-                        self.waits.push(self.app.notice.as_ref().unwrap().text.clone());
-                        work(&mut self.app);
-                    }
                     Effect::Copy(text) => self.copied = text,
                     _ => {}
                 }
@@ -115,6 +113,14 @@ impl Bench {
                 None => KeyCode::Char(key).into(),
             };
             self.app.handle(Event::Input(Input::Key(key)));
+            for effect in self.app.take_effects() {
+                let Effect::AfterFrame(work) = effect else {
+                    self.put_off.push(effect);
+                    continue;
+                };
+                self.waits.push(self.app.notice.as_ref().unwrap().text.clone());
+                work(&mut self.app);
+            }
         }
         self
     }
@@ -276,8 +282,21 @@ fn undo_takes_back_accepts_and_edits_in_turn_and_spares_a_file_that_has_changed(
     assert_eq!(text(bench.press("u").shows("Undone: the accept of n")), once);
     assert_eq!(text(bench.press("u")), suite);
     bench.press("u").shows("nothing to undo");
+    assert_eq!(text(bench.press("\x12")), once);
+    assert_eq!(text(bench.press("\x12").shows("Redone: the accept of n")), twice);
+    assert!(!bench.app.data.is_dirty() && bench.press("\x12").app.data.is_dirty());
+    assert_eq!(text(bench.press("uuu")), suite);
 
     assert_eq!(text(bench.press("a")), once, "the cursor is back on its row");
     let edited = once + "# more\n";
     assert_eq!(text(bench.save("a.yaml", &edited).press("u").shows("has been edited since")), edited);
+}
+
+#[test]
+fn each_key_that_waits_for_the_disk_is_answered_first() {
+    let mut bench =
+        Bench::new(&[("policy.yaml", "trustAdmission: {}"), ("a.yaml", "- {name: n, request: {intent: c}}")], (80, 24));
+    bench.press("au\x12i\x13\r2/policyMode\rl\x13\r").shows("Saved policy.yaml").press("w").shows("Workspaces");
+    let files = ["a.yaml", "a.yaml", "a.yaml", "what-if.yaml", "policy.yaml"].map(|file| format!("Writing {file}…"));
+    assert_eq!(bench.waits, [&files[..], &["Looking for workspaces…".into()]].concat());
 }

@@ -1,7 +1,7 @@
 //! The way back from a change to a file.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -28,15 +28,21 @@ impl Rewrite {
         Self { path: after.path.clone(), hash: TextHash::of(new), written, replaced }
     }
 
-    /// Puts the earlier text back, unless the file has changed again.
-    pub fn undo(&self) -> Result<()> {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Puts the earlier text back, unless the file has changed again. Undoing what it gives makes the change again.
+    pub fn undo(&self) -> Result<Self> {
         let _lock = lock_folder(&self.path);
         let now = read(&self.path)?;
         let text = now.text();
         let around = text.get(..self.written.start).zip(text.get(self.written.end..));
         let (start, end) =
             around.filter(|_| TextHash::of(text) == self.hash).context("the file has been edited since")?;
-        save(&now, &[start, &self.replaced, end].concat())
+        let earlier = Source::new(&self.path, [start, &self.replaced, end].concat());
+        save(&now, earlier.text())?;
+        Ok(Self::between(&now, &earlier))
     }
 }
 
@@ -58,8 +64,10 @@ mod tests {
                 let [before, after] = [old, new].map(|part| Source::new(&path, [&around, part, &around].concat()));
                 std::fs::write(&path, after.text()).unwrap();
                 let rewrite = Rewrite::between(&before, &after);
-                rewrite.undo().unwrap();
+                let back = rewrite.undo().unwrap();
                 assert_eq!(std::fs::read_to_string(&path).unwrap(), before.text());
+                back.undo().unwrap();
+                assert_eq!(std::fs::read_to_string(&path).unwrap(), after.text());
                 assert!(rewrite.replaced.len() < 140);
             }
         }

@@ -172,10 +172,6 @@ pub fn give<'a>(
 }
 
 impl Step {
-    pub fn groups(&self) -> usize {
-        self.before.len()
-    }
-
     /// Takes the step back, unless someone else has built on it.
     pub fn undo(self, editor: &mut Editor, path: &Path) -> Result<Vec<Mark>> {
         let is_whole =

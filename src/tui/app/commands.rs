@@ -41,7 +41,9 @@ impl App {
             Action::Help => self.overlay = Some(Overlay::help(self.scopes())),
             Action::Filter => self.overlay = Some(Overlay::filter(&self.data.query)),
             Action::Commands => self.overlay = Some(Overlay::Picker(self.command_picker())),
-            Action::Workspace => self.overlay = Some(Overlay::Picker(self.workspace_picker())),
+            Action::Workspace => self.after_telling("Looking for workspaces…".into(), |app| {
+                app.overlay = Some(Overlay::Picker(app.workspace_picker()));
+            }),
             Action::Sort => self.data.set_sort(Sort::ALL[(self.data.sort.index() + 1) % Sort::ALL.len()]),
             Action::Baseline => {
                 self.data.reset_baseline();

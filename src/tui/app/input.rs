@@ -1,6 +1,6 @@
 //! Routing keys and the mouse to whatever has the focus.
 
-use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
 use super::App;
@@ -14,7 +14,11 @@ impl App {
         if let Event::Resize(width, height) = *input {
             return self.area = Rect::new(0, 0, width, height);
         }
-        (self.notice, self.last_key) = (None, input.as_key_event().and_then(|key| key.code.as_char()));
+        let code = input.as_key_event().map(|key| key.code);
+        if self.notice.take().is_some_and(|notice| notice.takes_enter) && code == Some(KeyCode::Enter) {
+            return;
+        }
+        self.last_key = code.and_then(|code| code.as_char());
         let action = input.as_key_event().and_then(|key| Action::of(key, self.scopes()));
         let with_control = input.as_key_event().is_some_and(|key| key.modifiers.contains(KeyModifiers::CONTROL));
         match (input, action) {

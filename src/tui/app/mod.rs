@@ -16,7 +16,7 @@ pub use data::{Data, Shown};
 pub use views::{Tab, View};
 
 use super::findings::Findings;
-use super::grid::{Accepted, Grid};
+use super::grid::{Accepts, Grid};
 use super::map::Map;
 use super::overlay::Overlay;
 use super::present::{Present, Show};
@@ -92,6 +92,8 @@ pub enum Effect {
 pub struct Notice {
     pub text: String,
     pub is_warning: bool,
+    /// It stands in for a dialog, so the Enter that was meant for that does nothing else.
+    pub takes_enter: bool,
 }
 
 /// Where the user is, in every view.
@@ -99,7 +101,7 @@ pub struct Notice {
 pub struct Views {
     pub tab: Tab,
     pub grid: Grid,
-    pub accepted: Vec<Accepted>,
+    pub accepts: Accepts,
     pub tune: Tune,
     pub review: ReviewState,
     pub map: Map,
@@ -209,9 +211,13 @@ impl App {
         self.effects.push(Effect::Work(lane, Box::new(move || Event::Done(epoch, Box::new(work())))));
     }
 
-    /// Runs `work` at once or, if there is a `wait` to tell of, as soon as that is on screen.
-    pub fn after_telling(&mut self, wait: Option<String>, work: impl FnOnce(&mut Self) + 'static) {
-        let Some(wait) = wait else { return work(self) };
+    /// Does `work` that writes a file. No one can tell how long a disk will take, so the key gets its frame first.
+    pub fn write(&mut self, path: &Path, work: impl FnOnce(&mut Self) + 'static) {
+        self.after_telling(format!("Writing {}…", self.short(path)), work);
+    }
+
+    /// Runs `work` as soon as the `wait` is on screen.
+    fn after_telling(&mut self, wait: String, work: impl FnOnce(&mut Self) + 'static) {
         self.tell(wait);
         self.effects.push(Effect::AfterFrame(Box::new(|app| {
             app.notice = None;
@@ -263,10 +269,10 @@ impl App {
     }
 
     pub fn tell(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_warning: false });
+        self.notice = Some(Notice { text: text.into(), is_warning: false, takes_enter: false });
     }
 
     pub fn warn(&mut self, text: impl Into<String>) {
-        self.notice = Some(Notice { text: text.into(), is_warning: true });
+        self.notice = Some(Notice { text: text.into(), is_warning: true, takes_enter: false });
     }
 }

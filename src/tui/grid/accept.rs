@@ -1,17 +1,26 @@
 //! Writing a row's decision into its `expect`, and taking that back.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use crate::files::edit::Rewrite;
 use crate::files::edit::draft::Draft;
 use crate::files::edit::scenarios::Editor;
 use crate::files::emit;
 use crate::table::{Row, Sort};
-use crate::tui::app::App;
+use crate::tui::action::Action;
+use crate::tui::app::{App, Views};
 
-pub struct Accepted {
+/// Those that can be undone, and those that can be redone. The next of each is last.
+#[derive(Default)]
+pub struct Accepts {
+    done: Vec<Accepted>,
+    undone: Vec<Accepted>,
+}
+
+struct Accepted {
     rewrite: Rewrite,
     name: String,
+    /// Where it was on the other side of the rewrite.
     cursor: usize,
     /// Those of the draft that came before it.
     edits: usize,
@@ -19,12 +28,18 @@ pub struct Accepted {
 
 impl App {
     pub(super) fn accept(&mut self) {
-        let Some(row) = self.may_write().then(|| self.data.shown()?.row(self.views.grid.cursor.at)).flatten() else {
-            return;
-        };
-        if row.passed() == Some(true) {
-            return self.tell("This row already expects its decision");
+        match self.may_write().then(|| self.row()).flatten() {
+            Some(row) if row.passed() == Some(true) => self.tell("This row already expects its decision"),
+            Some(row) if row.scenario().is_none() => {
+                self.warn("Not accepted: a log holds no expectations; press i, then Ctrl-S, to make this a scenario")
+            }
+            Some(row) => self.write(&row.sheet().path.clone(), Self::write_accept),
+            None => {}
         }
+    }
+
+    fn write_accept(&mut self) {
+        let Some(row) = self.data.shown().and_then(|shown| shown.row(self.views.grid.cursor.at)) else { return };
         let (done, rewrite) = match accept(&row, &mut self.editor) {
             Ok(result) => result,
             Err(error) => return self.warn(format!("Not accepted: {error:#}")),
@@ -33,7 +48,8 @@ impl App {
         // A row that is split off comes last of its matrix.
         let split = row.scenario().filter(|_| self.data.sort == Sort::File && self.data.query.is_empty());
         self.views.grid.cursor.at += split.map_or(0, |(scenario, at)| scenario.matrix.rows() - 1 - at);
-        self.views.accepted.push(Accepted { rewrite, name, cursor, edits });
+        self.views.accepts.done.push(Accepted { rewrite, name, cursor, edits });
+        self.views.accepts.undone.clear();
         let draft = if self.data.is_dirty() { ", as the unsaved draft decides" } else { "" };
         self.tell(format!("{done}{draft}; u undoes"));
     }
@@ -42,26 +58,32 @@ impl App {
         self.data.draft().map_or(0, Draft::edits)
     }
 
-    /// Takes back the last accept, unless the draft has a later edit. Returns whether there was one to try.
-    pub fn undo_accept(&mut self) -> bool {
-        let edits = self.draft_edits();
-        let Some(last) = self.views.accepted.pop_if(|last| last.edits >= edits) else { return false };
-        match last.rewrite.undo() {
-            Ok(()) => {
-                self.views.grid.cursor.at = last.cursor;
-                self.tell(format!("Undone: the accept of {}", last.name));
+    /// Undoes or redoes an accept, unless an edit to the draft comes first. Returns whether there was one to try.
+    pub fn travel_accepts(&mut self, action: Action) -> bool {
+        let (edits, Accepts { done, undone }, is_undo) =
+            (self.draft_edits(), &mut self.views.accepts, action == Action::Undo);
+        let next = if is_undo { done.pop_if(|it| it.edits >= edits) } else { undone.pop_if(|it| it.edits == edits) };
+        let Some(next) = next else { return false };
+        let (told, done) = if is_undo { ("Undone", "undone") } else { ("Redone", "redone") };
+        self.write(&next.rewrite.path().to_owned(), move |app| {
+            match next.rewrite.undo() {
+                Ok(rewrite) => {
+                    app.tell(format!("{told}: the accept of {}", next.name));
+                    let Views { accepts, grid, .. } = &mut app.views;
+                    let cursor = std::mem::replace(&mut grid.cursor.at, next.cursor);
+                    let list = if is_undo { &mut accepts.undone } else { &mut accepts.done };
+                    list.push(Accepted { rewrite, cursor, ..next });
+                }
+                Err(error) => app.warn(format!("The accept was not {done}: {error:#}")),
             }
-            Err(error) => self.warn(format!("The accept was not undone: {error:#}")),
-        }
-        self.catch_up();
+            app.catch_up();
+        });
         true
     }
 }
 
 fn accept(row: &Row, editor: &mut Editor) -> Result<(String, Rewrite)> {
-    let Some((scenario, at)) = row.scenario() else {
-        bail!("a log holds no expectations; press i, then Ctrl-S, to make this a scenario")
-    };
+    let (scenario, at) = row.scenario().context("it is no scenario")?;
     if row.policy().judge(row.facts(), row.own_mode()).status != row.verdict().status {
         bail!("this decision is only a preview; press ! to leave it");
     }

@@ -7,7 +7,7 @@ mod rows;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 
-pub use accept::Accepted;
+pub use accept::Accepts;
 
 use super::action::{Action, Scope};
 use super::app::{App, Shown, View};

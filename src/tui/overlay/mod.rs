@@ -90,9 +90,9 @@ impl App {
                 Some(deed) => return deed(self),
                 None => action.into_iter().for_each(|action| dialog.go(action, self.area)),
             },
-            (Overlay::Prompt(Prompt { wait: wait @ Some(_), .. }), Some(KeyCode::Enter), _) => {
-                let (wait, event) = (wait.take(), event.clone());
-                return self.after_telling(wait, move |app| {
+            (Overlay::Prompt(Prompt { file: file @ Some(_), .. }), Some(KeyCode::Enter), _) => {
+                let (file, event) = (file.take().unwrap_or_default(), event.clone());
+                return self.write(&file, move |app| {
                     app.overlay = Some(overlay);
                     app.overlay_input(&event, action);
                 });

@@ -1,5 +1,7 @@
 //! One value to type, at the foot of the screen so that its effect on the rows stays in view.
 
+use std::path::PathBuf;
+
 use crossterm::event::{Event, KeyCode};
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout};
@@ -27,8 +29,8 @@ pub struct Prompt {
     field: Field,
     error: Option<String>,
     listener: Listener,
-    /// What to say before an Enter that takes a while.
-    pub wait: Option<String>,
+    /// The one that Enter writes.
+    pub(super) file: Option<PathBuf>,
 }
 
 impl Prompt {
@@ -38,7 +40,12 @@ impl Prompt {
         field: Field,
         listener: impl Fn(&mut App, Typed) -> Result<(), String> + 'static,
     ) -> Self {
-        Self { title: title.into(), hint: hint.into(), field, error: None, listener: Box::new(listener), wait: None }
+        Self { title: title.into(), hint: hint.into(), field, error: None, listener: Box::new(listener), file: None }
+    }
+
+    #[must_use]
+    pub fn writing(self, file: PathBuf) -> Self {
+        Self { file: Some(file), ..self }
     }
 
     /// Returns whether the prompt stays open.

@@ -49,7 +49,8 @@ impl App {
         let verdict = draft.file().policy.judge(specimen.facts(), Some(Mode::Enforce));
         let setting = verdict.setting.ok_or("these requests are admitted already")?;
         let ranges = group.causes().1.into_iter().filter_map(|found| Some((found.subject, found.range?))).collect();
-        let tree = loosen(draft, &specimen, &Traffic { ranges, has_one_caller: group.callers.len() == 1 })?;
+        let traffic = Traffic { ranges, has_one_caller: group.callers.len() == 1, least_trust: group.least_trust };
+        let tree = loosen(draft, &specimen, &traffic)?;
 
         let plan = draft.plan_for(tree.clone())?;
         let lens = Lens { policy: plan.policy().clone(), baseline: draft.file().clone(), enforce: true };

@@ -12,18 +12,6 @@ use crate::tui::overlay::{Dialog, Overlay, Prompt, Typed, deed};
 use crate::tui::widgets::field::Field;
 
 const GONE: &str = "the policy or the log has changed, and this group is gone";
-/// More verdicts take longer than a frame to write.
-const QUICKLY_WRITTEN: usize = 50;
-
-/// What to say before the verdicts of so many groups are written.
-fn wait_for(groups: usize) -> Option<String> {
-    (groups > QUICKLY_WRITTEN).then(|| format!("Writing {REVIEWED}…"))
-}
-
-/// The same for those on a line.
-fn wait_for_line(line: Option<Entry>) -> Option<String> {
-    line.filter(|(_, group)| group.is_none()).and_then(|(section, _)| wait_for(section.groups.len()))
-}
 
 /// The groups on a line that something is said of. On a code's line, those that have it said already are spared.
 fn groups_of<'a>((section, group): Entry<'a>, say: Option<Say>) -> Box<dyn Iterator<Item = Cow<'a, Group>> + 'a> {
@@ -79,7 +67,7 @@ impl App {
 
     pub(super) fn judge(&mut self, ruling: Ruling) {
         if self.may_write() {
-            self.after_telling(wait_for_line(self.views.review.list.selected()), move |app| app.give_verdict(ruling));
+            self.write(&self.workspace.file(REVIEWED), move |app| app.give_verdict(ruling));
         }
     }
 
@@ -113,7 +101,7 @@ impl App {
         let list = &mut self.views.review.list;
         let ruling = just_judged.filter(|(line, _)| list.go_to(line)).map(|(_, ruling)| ruling);
         let Some(((section, group), line)) = list.selected().zip(list.bookmark()) else { return };
-        let (wait, group) = (wait_for_line(list.selected()), group.or_else(|| section.only_group()));
+        let group = group.or_else(|| section.only_group());
         let note = group.as_ref().map_or_default(|group| one_line(&group.note()));
         let title = title_of((section, group));
         let listener = move |app: &mut App, typed: Typed| {
@@ -130,16 +118,15 @@ impl App {
         };
         if self.may_write() {
             let (title, field) = (format!("Note on {title}"), Field::new(&note, Vec::new()).unselected());
-            let mut prompt = Prompt::new(&title, "It is saved with the verdict.", field, listener);
-            prompt.wait = wait;
-            self.overlay = Some(Overlay::Prompt(prompt));
+            let prompt = Prompt::new(&title, "It is saved with the verdict.", field, listener);
+            self.overlay = Some(Overlay::Prompt(prompt.writing(self.workspace.file(REVIEWED))));
         }
     }
 
     /// Undoes this session's last verdict or, with none left, offers to remove the selected line's.
     pub(super) fn take_back(&mut self) {
         let Some((step, line, what)) = self.views.review.history.pop() else { return self.offer_to_remove() };
-        self.after_telling(wait_for(step.groups()), move |app| {
+        self.write(&self.workspace.file(REVIEWED), move |app| {
             let is_selected = app.views.review.list.go_to(&line);
             let marks = step.undo(&mut app.editor, &app.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
             let groups = marks.map(|marks| app.take_in(marks));
@@ -158,10 +145,10 @@ impl App {
         let Some(line) = list.bookmark().filter(|_| !found.is_empty()) else {
             return self.taken_back("verdict", true, Err("there is no verdict here".into()));
         };
-        let (wait, what) = (wait_for(groups.len()), if verdicts > 0 { "verdict" } else { "note" });
+        let what = if verdicts > 0 { "verdict" } else { "note" };
         let remove = deed(move |app| {
             let is_there = app.views.review.list.go_to(&line);
-            app.after_telling(wait.clone(), move |app| {
+            app.write(&app.workspace.file(REVIEWED), move |app| {
                 let groups = if is_there { app.say(None) } else { Err(GONE.into()) };
                 app.views.review.history.clear();
                 app.taken_back(what, true, groups);

@@ -184,13 +184,13 @@ fn a_filter_that_hides_the_selected_code_puts_the_cursor_at_the_top() {
 }
 
 #[test]
-fn writing_many_verdicts_is_announced_first() {
+fn writing_verdicts_is_announced_first() {
     let log = String::from_iter((0..60).map(|n| format!("{{\"intent\": \"i{n}\"}}\n")));
     let policy = "trustAdmission: {mode: Enforce, allowedIntents: [a]}";
     let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log)], (120, 40));
     bench.press("3a").shows("60 groups judged right").press("mAll\r").lacks("Writing").press("u").shows("60 notes");
     bench.press("ljx").shows("1 group judged wrong");
-    assert_eq!(bench.waits, ["Writing reviewed.yaml…"; 3]);
+    assert_eq!(bench.waits, ["Writing reviewed.yaml…"; 4]);
 }
 
 #[test]

@@ -215,7 +215,7 @@ impl App {
     }
 
     pub fn travel(&mut self, action: Action) {
-        if action == Action::Undo && self.undo_accept() {
+        if self.travel_accepts(action) {
             return;
         }
         // Outside Tune, one `u` too many would quietly revert the saved policy.

@@ -1,11 +1,13 @@
 //! Saving the draft: the diff first, then the write.
 
+use std::sync::Arc;
+
 use anyhow::{Result, anyhow};
 use ratatui::text::{Line, Span};
 use similar::{Algorithm, ChangeTag, DiffTag, DiffableStr, capture_diff_slices, group_diff_ops};
 
 use crate::files::edit::{Plan, Texts};
-use crate::tui::app::{App, Tab};
+use crate::tui::app::{App, Notice, Tab};
 use crate::tui::overlay::{Deed, Dialog, Overlay, deed};
 use crate::tui::widgets::lines::{Lines, hang};
 use crate::tui::widgets::style::{BAD, DIM, GOOD, WARN};
@@ -70,7 +72,8 @@ impl App {
     pub fn save_draft(&mut self, then: Option<Deed>) {
         let Some(draft) = self.data.draft().filter(|draft| draft.is_dirty()) else {
             let how = if self.views.tab == Tab::Tune { "" } else { "; press 2 to tune the policy" };
-            return self.warn(format!("There is no edit to save{how}"));
+            let text = format!("There is no edit to save{how}");
+            return self.notice = Some(Notice { text, is_warning: true, takes_enter: true });
         };
         let is_broken = self.data.snapshot.as_ref().is_some_and(|it| it.stale.contains(&draft.file().source.path));
         let (name, plan) = (self.short(&draft.file().source.path), draft.plan());
@@ -97,7 +100,10 @@ impl App {
                 )
             }
             Ok(lines) => {
-                let write = deed(move |app| app.write_draft(&plan, then.as_ref()));
+                let write = deed(move |app| {
+                    let (written, then) = (Arc::clone(&plan), then.clone());
+                    app.write(&plan.policy().source.path, move |app| app.write_draft(&written, then.as_ref()));
+                });
                 Dialog::new(&format!("Save {name}"), lines).on(&["Enter", "y", "Ctrl-S"], "save", write)
             }
             Err(error) => not_saved(&error),

@@ -230,3 +230,9 @@ fn typing_the_saved_value_again_takes_the_edit_off_the_form() {
     let mut bench = Bench::new(&[("policy.yaml", policy)], (120, 40));
     bench.press("2/maxTokens\r\r3456\r").shows("3456").press("\r2000\r").lacks("3456").lacks("DRAFT");
 }
+
+#[test]
+fn the_enter_after_a_save_of_nothing_changes_nothing() {
+    let mut bench = small();
+    bench.find("write").press("\x13").shows("no edit to save").press("\r").lacks("DRAFT").press("\r").shows("DRAFT");
+}

@@ -152,12 +152,9 @@ impl View for WhatIfView {
                     if let Typed::Entered(name) = typed { app.save_what_if(name) } else { Ok(()) }
                 };
                 let hint = format!("It goes into {WHAT_IFS}, and expects the decision that it gets now.");
-                app.overlay = Some(Overlay::Prompt(Prompt::new(
-                    "Name the scenario",
-                    &hint,
-                    Field::new(&format!("{name}, changed"), Vec::new()),
-                    listener,
-                )));
+                let field = Field::new(&format!("{name}, changed"), Vec::new());
+                let prompt = Prompt::new("Name the scenario", &hint, field, listener);
+                app.overlay = Some(Overlay::Prompt(prompt.writing(app.workspace.file(WHAT_IFS))));
             }
             Action::SaveScenario => {}
             _ => {

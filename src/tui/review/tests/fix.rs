@@ -129,3 +129,13 @@ invariants: [{name: No bots, when: {caller: bot}, admitted: never}]";
         .press("3f")
         .shows("It breaks 2 checks: “No bots” and “Stranger”");
 }
+
+#[test]
+fn a_fix_admits_the_whole_group_whichever_of_its_requests_states_its_trust() {
+    let policy = "trustAdmission: {mode: DryRun, allowedTrustLevels: [Trusted]}";
+    let [silent, stating] = ["{\"caller\": \"a\"}\n", "{\"caller\": \"a\", \"trust\": \"Unverified\"}\n"];
+    for log in [[silent, stating], [stating, silent]] {
+        let mut bench = Bench::new(&[("policy.yaml", policy), ("day.jsonl", &log.concat())], (120, 40));
+        bench.press("3f").shows("It admits all 2 requests");
+    }
+}
