@@ -47,7 +47,7 @@ impl<'a> Layout<'a> {
         line_ends(&self.text.as_bytes()[..span.start as usize]).count() + 1
     }
 
-    fn line_start(&self, at: usize) -> usize {
+    pub fn line_start(&self, at: usize) -> usize {
         self.text[..at].rfind(['\r', '\n']).map_or(0, |end| end + 1)
     }
 
@@ -61,12 +61,12 @@ impl<'a> Layout<'a> {
     }
 
     /// Where a value really ends. A block of text takes the line ends after it into its span.
-    fn end(&self, span: Span) -> usize {
+    pub fn end(&self, span: Span) -> usize {
         self.text[..span.end as usize].trim_end().len()
     }
 
     /// The dash of a block list's item, which may stand on a line before it.
-    fn dash(&self, item: Span) -> usize {
+    pub fn dash(&self, item: Span) -> usize {
         let mut at = item.start as usize;
         loop {
             let (start, lead) = (self.line_start(at), self.lead(at));
@@ -94,7 +94,7 @@ impl<'a> Layout<'a> {
     }
 
     /// The comma that follows a value, past any space and comments.
-    fn comma_after(&self, value: Span) -> Option<usize> {
+    pub fn comma_after(&self, value: Span) -> Option<usize> {
         let mut at = value.end as usize;
         loop {
             let rest = self.text[at..].trim_start();
@@ -144,12 +144,16 @@ impl<'a> Layout<'a> {
         }
     }
 
+    pub fn enclose(&self, node: &Node, [open, close]: [&str; 2]) -> Vec<Splice> {
+        vec![insert(node.span.start as usize, open.into()), insert(self.end(node.span), close.into())]
+    }
+
     /// Makes a map the only item of a list, where it stands, so that its comments stay.
     pub fn enlist(&self, map: &Node) -> Vec<Splice> {
-        let (start, end) = (map.span.start as usize, self.end(map.span));
         if self.is_flow(map) {
-            return vec![insert(start, "[".into()), insert(end, "]".into())];
+            return self.enclose(map, ["[", "]"]);
         }
+        let (start, end) = (map.span.start as usize, self.end(map.span));
         let lines = line_ends(&self.text.as_bytes()[start..end]).map(|line_end| start + line_end + 1);
         let indents = lines.filter(|line| self.line_stop(*line) > *line).map(|line| insert(line, "  ".into()));
         [insert(start, "- ".into())].into_iter().chain(indents).collect()

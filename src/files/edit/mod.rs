@@ -3,9 +3,11 @@
 mod comments;
 pub mod draft;
 mod layout;
+mod matching;
 mod merge;
 mod patch;
 mod plan;
+mod reorder;
 mod rewrite;
 pub mod scenarios;
 pub mod settings;

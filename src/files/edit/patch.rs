@@ -3,16 +3,13 @@
 //! One difference is mended in each list and map at a time and the text parsed again, until it says what is wanted. So
 //! the result is always checked, and comments, order, quotes and line ends elsewhere are never touched.
 
-use std::hash::BuildHasher;
-
 use anyhow::{Result, anyhow, bail, ensure};
-use foldhash::fast::FixedState;
-use hashbrown::HashSet;
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
 use super::Tree;
 use super::comments::{Comments, Keeper};
 use super::layout::{Layout, Splice};
+use super::matching::{identities, moves};
 use crate::files::Source;
 use crate::files::syntax::{Data, Entry, Node, Parsed, Span};
 
@@ -59,17 +56,6 @@ struct Mender<'a> {
     keeper: Option<Keeper<'a>>,
     /// The anchored values that an alias repeats.
     shared: &'a [Span],
-}
-
-/// What the items of two lists are matched up by: the whole of one that both lists have, and else its name. Those that
-/// have none are all alike, so that an edited one is mended where it stands.
-fn identities(lists: [&[Node]; 2]) -> [Vec<u64>; 2] {
-    let [old, new] = lists.map(|list| HashSet::<_>::from_iter(list.iter().map(Node::digest)));
-    let identity = |item: &Node| match item.digest() {
-        whole if old.contains(&whole) && new.contains(&whole) => whole,
-        _ => FixedState::default().hash_one(item.identity()),
-    };
-    lists.map(|list| list.iter().map(identity).collect())
 }
 
 impl Mender<'_> {
@@ -138,7 +124,13 @@ impl Mender<'_> {
     fn list(&self, old: &Node, items: &[Node], wanted: &[Tree]) -> Result<Vec<Splice>> {
         let spans: Vec<_> = items.iter().map(|item| item.span).collect();
         let [before, after] = identities([items, wanted]);
-        let changes = capture_diff_slices(Algorithm::Myers, &before, &after);
+        // An alias must stay behind its anchor.
+        if !self.shared.iter().any(|shared| old.span.contains(*shared))
+            && let Some(splices) = self.layout.reorder(old, &spans, &moves(&before, &after))
+        {
+            return Ok(splices);
+        }
+        let changes = capture_diff_slices(Algorithm::Patience, &before, &after);
         // Adding comes first, so that a list is never empty on the way.
         let added = changes.iter().find_map(|change| match *change {
             DiffOp::Insert { old_index, .. } => Some((old_index, change.new_range())),
@@ -161,7 +153,13 @@ impl Mender<'_> {
             return Ok(removals.concat());
         }
         let differing = items.iter().zip(wanted).filter(|(old, new)| !old.same(new));
-        let inner = differing.map(|(old, new)| self.mend(old, new, None)).collect::<Result<Vec<_>>>()?.concat();
+        // In brackets, YAML lets one pair stand for a map, but it has no room for another.
+        let is_pair = |item: &Node| item.entries().is_ok() && !self.layout.is_flow(item) && !self.layout.is_alias(item);
+        let mend = |(item, new): (&Node, &Tree)| match self.layout.is_flow(old) && is_pair(item) {
+            true => Ok(self.layout.enclose(item, ["{", "}"])),
+            false => self.mend(item, new, None),
+        };
+        let inner = differing.map(mend).collect::<Result<Vec<_>>>()?.concat();
         ensure!(!inner.is_empty(), "the list cannot be matched up");
         Ok(inner)
     }

@@ -173,12 +173,69 @@ fn a_clause_keeps_its_own_comment_as_others_come_and_go() {
     assert_eq!(retyped(&[0, 2], &[1, 2, 3]), written(&[1, 2, 3]).replace(" # 3", "").replace("# 1", "# 0"));
     let reordered = saved("policy.yaml", &written(&[0, 2]), "rules 0 unless", Some("[{intent: b, risk: a}]"));
     assert_eq!(reordered, written(&[2]));
+    assert_eq!(retyped(&[0, 1, 2, 3], &[3, 1, 0]), written(&[3, 1, 0]));
+    assert_eq!(retyped(&[0, 3], &[3, 2]), written(&[3, 2]).replace("# 2", "# 0"));
+    assert_eq!(retyped(&[3, 0], &[0, 1]), written(&[0, 1]).replace(" # 1", ""));
+    assert_eq!(retyped(&[1, 2], &[3]), written(&[3]).replace("# 3", "# 2"));
     let mut random = fastrand::Rng::with_seed(1);
     for _ in 0..500 {
         let [old, new] = [(); 2].map(|()| Vec::from_fn(random.usize(1..6), |_| random.usize(..4)));
         let text = retyped(&old, &new);
         assert_eq!(text.matches("\n  - {").count(), new.len(), "from {old:?} to {new:?}: {text}");
     }
+}
+
+#[test]
+fn any_clauses_can_become_any_others_and_one_that_stays_keeps_its_comment() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut clauses = || {
+        let clause = |random: &mut fastrand::Rng| {
+            let keys = ["risk", "intent", "caller"].into_iter().skip(random.usize(..3)).take(random.usize(1..4));
+            Vec::from_iter(keys.map(|key| format!("{key}: v{}", random.u8(..3))))
+        };
+        Vec::from_fn(random.usize(1..6), |_| clause(&mut random))
+    };
+    for _ in 0..500 {
+        let (old, new) = (clauses(), clauses());
+        let lines = old.iter().zip(0..).map(|(clause, at)| format!("  - {} # {at}\n", clause.join("\n    ")));
+        let lines = Vec::from_iter(lines);
+        let typed = format!("[{{{}}}]", Vec::from_iter(new.iter().map(|clause| clause.join(", "))).join("}, {"));
+        let text = format!("rules:\n- id: r\n  then: block\n  when:\n{}", lines.concat());
+        let after = saved("policy.yaml", &text, "rules 0 when", Some(&typed));
+        assert!(after.starts_with("rules"), "{after}: {typed} from\n{text}");
+        let is_once = |clause| [&old, &new].iter().all(|list| list.iter().filter(|it| *it == clause).count() == 1);
+        let mut staying = old.iter().zip(&lines).filter(|(clause, _)| is_once(*clause));
+        assert!(staying.all(|(_, line)| after.contains(line)), "{text}became\n{after}");
+    }
+}
+
+#[test]
+fn a_clause_that_moves_takes_its_comments_along() {
+    let swapped = |name, text: &str| saved(name, text, "rules 0 when", Some("[{intent: b}, {risk: a, caller: d}]"));
+    let [a, b] = ["  # Above\n  - risk: a # A\n    caller: c # C\n", "  - {intent: b}\n"];
+    let yaml = |first, second| format!("rules:\n- id: r\n  then: block\n  when:\n{first}\n{second}");
+    for line_end in ["\n", "\r\n", "\r"] {
+        let [before, after] =
+            [yaml(a, b), yaml(b, a).replace(": c", ": d")].map(|it| it.trim().replace('\n', line_end));
+        assert_eq!(swapped("policy.yaml", &before), after);
+    }
+    let json = |when| format!("{{\"rules\": [{{\"id\": \"r\", \"then\": \"block\", \"when\": [\n{when}\n]}}]}}");
+    assert_eq!(
+        swapped(
+            "policy.json",
+            &json("// Above\n{\"risk\": \"a\", \"caller\": \"d\"}, // A\n{\"intent\": \"b\"} /* B */")
+        ),
+        json("{\"intent\": \"b\"}, /* B */\n// Above\n{\"risk\": \"a\", \"caller\": \"d\"} // A")
+    );
+}
+
+#[test]
+fn a_pair_without_braces_gains_them_when_it_is_edited() {
+    let text = "rules: [{id: r, then: block, when: [risk: a, intent: b]}]";
+    assert_eq!(
+        saved("policy.yaml", text, "rules 0 when", Some("[{risk: a, caller: c}, {intent: b}]")),
+        text.replace("risk: a", "{risk: a, caller: c}")
+    );
 }
 
 #[test]
