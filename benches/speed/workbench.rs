@@ -19,7 +19,7 @@ fn start_to(folder: &Folder, text: &str) -> Duration {
 }
 
 /// Leaves the workbench a moment to go idle, then times `act`.
-pub fn at_rest(act: impl FnOnce()) -> Duration {
+fn at_rest(act: impl FnOnce()) -> Duration {
     std::thread::sleep(Duration::from_millis(150));
     timed(act)
 }
@@ -210,12 +210,6 @@ pub fn tune() {
         median("  Ctrl-S to the diff", 3, |_| {
             let time = at_rest(|| _ = screen.press("\x13").sees(&["Save policy"]));
             screen.press("\x1b").loses("Save policy");
-            time
-        });
-        median("  Enter to saved", 5, |run| {
-            screen.press("\x13").sees(&["Save policy"]);
-            let time = at_rest(|| _ = screen.press("\r").sees(&["Saved policy"]));
-            screen.press(["h", "l"][run % 2]).loses("Saved policy");
             time
         });
         median("  open the map", 1, |_| at_rest(|| _ = screen.press("4").sees(&["two facts varied"])));
