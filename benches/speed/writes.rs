@@ -75,7 +75,7 @@ fn verdicts() {
 
 fn workspaces() {
     let folder = Mesh::USUAL.workspace(0, "json");
-    (0..5000).for_each(|n| _ = folder.write(&format!("{}/{n}.yaml", n % 50), "- {name: a, request: {id: a}}"));
+    (0..5000).for_each(|n| folder.write(&format!("{}/{n}.yaml", n % 50), "- {name: a, request: {id: a}}"));
     let mut screen = open(&folder, "");
     screen.sees(&["5,000 unchecked"]);
     time_key("list the workspaces, among 5,000 files", 7, &mut screen, ["w", "Workspaces"], |screen, _| {

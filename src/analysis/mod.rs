@@ -15,7 +15,7 @@ mod wording;
 
 use std::time::{Duration, Instant};
 
-pub use coverage::{Coverage, Missed, coverage};
+pub use coverage::{Coverage, Keep, Missed, coverage};
 pub use diff::{Changed, Comparison, Diff, Witness, diff};
 pub use invariants::{Proved, invariants};
 pub use lint::{Finding, Lint, lint};

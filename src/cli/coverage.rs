@@ -10,7 +10,7 @@ use super::Exit;
 use super::options::{FilterArgs, PolicyArgs};
 use super::output::{Output, TextOrJson};
 use super::proving::{BudgetArgs, each, load};
-use crate::analysis;
+use crate::analysis::{self, Keep};
 use crate::files::emit::{self, NewScenario};
 use crate::files::{self, workspace};
 use crate::report::coverage::{self as report, Covered, Total};
@@ -57,10 +57,12 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
         workspaces.truncate(1);
     }
+    let witnesses = matches!(args.output.format(), Some(TextOrJson::Json));
+    let keep = Keep { witnesses, scenarios: args.generate.is_some() };
     let covered = each(workspaces, |workspace| {
         let (policy, snapshot) = load(workspace, args.policy.options())?;
         let table = Table::new(Lens::new(policy, args.policy.enforce), &snapshot.sheets, None);
-        let coverage = analysis::coverage(&table, &args.filter.get(), args.budget.start());
+        let coverage = analysis::coverage(&table, &args.filter.get(), keep, args.budget.start());
         Ok(Covered { policy: table.lens.policy.source.path.clone(), coverage })
     })?;
     let scenarios = covered.first().map_or_default(|first| first.coverage.scenarios.as_slice());

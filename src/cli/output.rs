@@ -28,10 +28,12 @@ pub enum TextOrJson {
 }
 
 impl<Format: clap::ValueEnum + Send + Sync> Output<Format> {
+    pub fn format(&self) -> Option<Format> {
+        self.format.clone().or_else(|| self.by_extension()).or_else(|| Format::from_str("text", false).ok())
+    }
+
     pub fn deliver(&self, write: impl FnOnce(&Format, Palette, &mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let format =
-            self.format.clone().or_else(|| self.by_extension()).or_else(|| Format::from_str("text", false).ok());
-        let format = format.context("name a --format")?;
+        let format = self.format().context("name a --format")?;
         deliver(self.output.as_deref(), |out| write(&format, palette(self.output.as_deref()), out))
     }
 

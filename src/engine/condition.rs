@@ -250,7 +250,7 @@ impl Subject {
     }
 
     /// The subject's value in a request.
-    #[inline]
+    #[inline(always)]
     pub fn value<'a>(&self, facts: &Facts<'a>) -> Option<Value<'a>> {
         match self {
             Self::Fact(fact) => facts.value(*fact),

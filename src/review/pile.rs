@@ -29,6 +29,16 @@ impl Stub {
     pub fn of(Member { row, key, .. }: &Member) -> Self {
         Self { key: *key, at: row.id.at as u16 }
     }
+
+    /// Its group.
+    pub fn key(self) -> Key {
+        self.key
+    }
+
+    #[inline]
+    pub fn row(self, table: &Table, block: u32) -> Row<'_> {
+        table.row(RowId { block, at: self.at.into() })
+    }
 }
 
 /// Some rows of one block and one section, in order. Never empty.
@@ -49,7 +59,7 @@ impl Pile {
 
     #[inline]
     pub fn row(&self, at: usize) -> Row<'_> {
-        self.table.row(RowId { block: self.block, at: self.rows[at].at.into() })
+        self.rows[at].row(&self.table, self.block)
     }
 
     /// A row's group.
@@ -75,7 +85,7 @@ impl Overflow {
     /// Takes rows of one block, while they are still in the cache.
     pub fn add(&mut self, table: &Arc<Table>, file: usize, block: u32, stubs: &[Stub]) {
         let mut callers = Vec::with_capacity(stubs.len());
-        for row in stubs.iter().map(|stub| table.row(RowId { block, at: stub.at.into() })) {
+        for row in stubs.iter().map(|stub| stub.row(table, block)) {
             row.second().into_iter().for_each(|second| self.timeline.add(second));
             let is_new = |caller: &u64| match self.known.len() {
                 MOST_KNOWN => !self.known.contains(caller),

@@ -14,7 +14,7 @@ use super::pile::{Overflow, Pile, Stub};
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
 use crate::table::signature::Signature;
-use crate::table::{Row, Table};
+use crate::table::{MAX_ROWS, Row, Table};
 
 /// Invalid lines past these are only counted.
 pub const MOST_INVALID: usize = 1000;
@@ -48,8 +48,7 @@ impl Tally {
 
     /// Takes rows of one block of a table, which are from the file with this number.
     pub fn add<'t>(&mut self, sorter: &Sorter, table: &Arc<Table>, file: usize, rows: impl Iterator<Item = Row<'t>>) {
-        let (mut signature, mut piles) = (Signature::default(), HashMap::<_, Vec<_>>::new());
-        let (mut block, mut roll) = (0, Roll::default());
+        let (mut signature, mut members, mut block) = (Signature::default(), Vec::with_capacity(MAX_ROWS), 0);
         self.sightings.keep_up(self.total);
         for row in rows {
             (self.total, block) = (self.total + 1, row.id.block);
@@ -58,19 +57,23 @@ impl Tally {
                 continue;
             }
             self.written[row.verdict().code_index()][row.verdict().status.index()] += 1;
-            sorter.sort(&row, &mut signature, |member| {
-                if let Some(group) = self.groups.get_mut(&member.key) {
-                    self.recurring += usize::from(group.count == 1);
-                    group.add(&row, file, roll.number(&row, &mut self.roster));
-                } else if self.groups.len() < self.room
-                    || (self.groups.len() / ROOM_IF_FREQUENT < self.room && self.sightings.is_frequent(member.key))
-                {
-                    let group = self.groups.entry(member.key).or_insert(Group::new(member, file).into());
-                    group.add(&row, file, roll.number(&row, &mut self.roster));
-                } else {
-                    piles.entry(member.section()).or_default().push(Stub::of(member));
-                }
-            });
+            sorter.sort(&row, &mut signature, |member| members.push((Stub::of(member), member.section())));
+        }
+
+        // In a loop of their own, the fetches of several groups from memory overlap.
+        let (mut roll, mut piles) = (Roll::default(), HashMap::<_, Vec<_>>::new());
+        for (stub, section) in members {
+            let (key, row) = (stub.key(), stub.row(table, block));
+            if let Some(group) = self.groups.get_mut(&key) {
+                self.recurring += usize::from(group.count == 1);
+                group.add(&row, file, roll.number(&row, &mut self.roster));
+            } else if self.groups.len() < self.room
+                || (self.groups.len() / ROOM_IF_FREQUENT < self.room && self.sightings.is_frequent(key))
+            {
+                self.join_one(sorter, key, &row, file, &mut roll);
+            } else {
+                piles.entry(section).or_default().push(stub);
+            }
         }
         for (section, rows) in piles {
             self.overflows.entry(section).or_default().add(table, file, block, &rows);
@@ -80,13 +83,15 @@ impl Tally {
     /// Adds some of a pile's rows to their groups, whether there is room or not.
     pub fn join(&mut self, sorter: &Sorter, pile: &Pile, places: &[usize]) {
         let mut roll = Roll::default();
-        for (key, row) in places.iter().map(|at| (pile.key(*at), pile.row(*at))) {
-            let group = match self.groups.entry(key) {
-                Entry::Occupied(known) => Some(known.into_mut()),
-                Entry::Vacant(new) => sorter.group(key, &row, pile.file).map(|group| new.insert(group.into())),
-            };
-            group.into_iter().for_each(|group| group.add(&row, pile.file, roll.number(&row, &mut self.roster)));
-        }
+        places.iter().for_each(|at| self.join_one(sorter, pile.key(*at), &pile.row(*at), pile.file, &mut roll));
+    }
+
+    fn join_one(&mut self, sorter: &Sorter, key: Key, row: &Row, file: usize, roll: &mut Roll) {
+        let group = match self.groups.entry(key) {
+            Entry::Occupied(known) => Some(known.into_mut()),
+            Entry::Vacant(new) => sorter.group(key, row, file).map(|group| new.insert(group.into())),
+        };
+        group.into_iter().for_each(|group| group.add(row, file, roll.number(row, &mut self.roster)));
     }
 
     fn add_invalid(&mut self, place: (usize, u64), problem: &Diagnostic) {

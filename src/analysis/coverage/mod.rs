@@ -32,6 +32,13 @@ const ROUND: usize = 128;
 /// Each thread needs a copy of the policy.
 const MOST_THREADS: usize = 8;
 
+/// Which requests to keep. Each may be as long as the policy, and there may be one for each change.
+#[derive(Clone, Copy)]
+pub struct Keep {
+    pub witnesses: bool,
+    pub scenarios: bool,
+}
+
 #[derive(Default)]
 pub struct Coverage {
     pub caught: usize,
@@ -42,7 +49,7 @@ pub struct Coverage {
     pub undecided: usize,
     /// The rows that fail already, and so can notice nothing.
     pub failing: usize,
-    /// Scenarios that catch all of `missed`.
+    /// Scenarios that catch all of `missed`, if they are kept.
     pub scenarios: Vec<NewScenario>,
 }
 
@@ -51,12 +58,12 @@ pub struct Missed {
     pub change: String,
     /// Its line in the policy.
     pub line: u64,
-    /// A request whose decision it alters.
-    pub witness: Request,
+    /// A request whose decision it alters, if those are kept.
+    pub witness: Option<Request>,
 }
 
 /// Tries each change on the rows that match `filter` and pass.
-pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
+pub fn coverage(table: &Table, filter: &Filter, keep: Keep, budget: Budget) -> Coverage {
     let (file, as_if) = (&table.lens.policy, table.lens.as_if());
     let policy = &file.policy;
     let selection = table.select(filter, Sort::File);
@@ -67,6 +74,7 @@ pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
     let mut trial = Trial {
         file,
         as_if,
+        keep,
         budget,
         rows,
         search: Search::new(&space, policy, as_if, budget),
@@ -92,6 +100,7 @@ pub fn coverage(table: &Table, filter: &Filter, budget: Budget) -> Coverage {
 struct Trial<'a> {
     file: &'a PolicyFile,
     as_if: Option<Mode>,
+    keep: Keep,
     budget: Budget,
     rows: Rows<'a>,
     search: Search<'a>,
@@ -138,7 +147,7 @@ impl Trial<'_> {
         };
         let can_feel = pair.reach(mutation);
         let mut latest = coverage.scenarios.iter().rev().take(SHARED_AMONG).map(|earlier| &earlier.request);
-        if !latest.any(|request| can_feel(request.facts()) && pair.differ(request)) {
+        if self.keep.scenarios && !latest.any(|request| can_feel(request.facts()) && pair.differ(request)) {
             let mut name = format!("Guards against {}", mutation.change);
             while !self.names.insert(name.clone()) {
                 name += " again";
@@ -148,6 +157,10 @@ impl Trial<'_> {
             coverage.scenarios.push(NewScenario { name, mode: as_if, request: witness.clone(), expect });
         }
         let line = self.file.line(mutation.setting).unwrap_or(1);
-        coverage.missed.push(Missed { change: mutation.change.clone(), line, witness });
+        coverage.missed.push(Missed {
+            change: mutation.change.clone(),
+            line,
+            witness: self.keep.witnesses.then_some(witness),
+        });
     }
 }

@@ -3,7 +3,8 @@ use super::*;
 const NONE: &str = "scenarios: []";
 
 fn cover(policy: &str, suite: &str) -> Coverage {
-    coverage(&Table::new(Lens::new(Arc::new(parse(policy)), false), &sheets(suite), None), &Filter::default(), ample())
+    let table = Table::new(Lens::new(Arc::new(parse(policy)), false), &sheets(suite), None);
+    coverage(&table, &Filter::default(), Keep { witnesses: true, scenarios: true }, ample())
 }
 
 #[test]

@@ -18,6 +18,8 @@ pub(crate) struct Edit<'a> {
     /// A bit for each stage that it reaches for every request, and what it reaches besides.
     everywhere: u16,
     touches: Vec<Touch>,
+    /// Whether it takes a request's filled facts to tell if they reach it.
+    reads_filled: bool,
     /// A bit for each stage that may be switched on or off even where the edit does not reach.
     switched: u16,
     /// A bit for each stage of a gate that has a `when`.
@@ -34,11 +36,13 @@ impl<'a> Edit<'a> {
         let touches = touch::all(old, new);
         let of_all = touches.iter().filter(|touch| matches!(touch.requests, Requests::All));
         let everywhere = of_all.fold(0, |stages, touch| stages | touch.stages);
+        let touches: Vec<_> = touches.into_iter().filter(|touch| touch.stages & !everywhere != 0).collect();
         Self {
             new,
             as_if,
             everywhere,
-            touches: touches.into_iter().filter(|touch| touch.stages & !everywhere != 0).collect(),
+            reads_filled: touches.iter().any(|touch| touch.requests.read_filled()),
+            touches,
             switched: switched(old, new),
             conditional: stages_of(|gate| matches!(running(new, gate), Some((_, Some(_))))),
             keeps_modes: old_as_if == as_if && Gate::ALL.iter().all(|gate| mode(old, *gate) == mode(new, *gate)),
@@ -53,9 +57,9 @@ impl<'a> Edit<'a> {
         if self.touches.is_empty() {
             return self.everywhere;
         }
-        let case = Case::for_stages(self.new, stated, 0);
+        let case = self.reads_filled.then(|| Case::for_stages(self.new, stated, 0));
         let touches = |reach: u16, Touch { requests, stages }: &Touch| {
-            if reach & stages != *stages && requests.include(&stated, &case) { reach | stages } else { reach }
+            if reach & stages != *stages && requests.include(&stated, case.as_ref()) { reach | stages } else { reach }
         };
         self.touches.iter().fold(self.everywhere, touches)
     }

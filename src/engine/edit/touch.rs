@@ -32,16 +32,24 @@ pub enum Requests {
 }
 
 impl Requests {
+    pub fn read_filled(&self) -> bool {
+        use Fact::{Caller, Effect, Environment, Intent, Target};
+        !matches!(self, Self::All | Self::Lacking(_) | Self::Naming(Caller | Target | Intent | Effect | Environment, _))
+    }
+
+    /// There is a `case` if they [`Self::read_filled`].
     #[inline(always)]
-    pub fn include(&self, stated: &Facts, case: &Case) -> bool {
-        let differ = |[old, new]: [Need; 2]| old.holds(case) != new.holds(case);
+    pub fn include(&self, stated: &Facts, case: Option<&Case>) -> bool {
+        let differ = |[old, new]: [Need; 2]| case.is_none_or(|case| old.holds(case) != new.holds(case));
         match self {
             Self::All => true,
             Self::Lacking(fact) => stated.value(*fact).is_none(),
-            Self::Naming(fact, names) => names.admits(case.facts.name(*fact)),
+            Self::Naming(fact, names) => names.admits(case.map_or(stated, |case| &case.facts).name(*fact)),
             Self::TrustBetween(floors) => differ(floors.map(Need::TrustAtLeast)),
             Self::ClassifiedBetween(ceilings) => differ(ceilings.map(Need::ClassificationAtMost)),
-            Self::Firing(rules) => rules.shortlisted(&case.facts, |_, rule| !Need::Spared(rule).holds(case)),
+            Self::Firing(rules) => {
+                case.is_none_or(|case| rules.shortlisted(&case.facts, |_, rule| !Need::Spared(rule).holds(case)))
+            }
         }
     }
 }

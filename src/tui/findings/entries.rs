@@ -120,7 +120,12 @@ fn lint(lens: &Lens, _: &[Arc<Sheet>]) -> Part {
 
 fn coverage(lens: &Lens, sheets: &[Arc<Sheet>]) -> Part {
     let table = Table::new(Lens::new(lens.policy.clone(), lens.enforce), sheets, None);
-    let coverage = analysis::coverage(&table, &Filter::default(), Budget::of(TIME));
+    let coverage = analysis::coverage(
+        &table,
+        &Filter::default(),
+        analysis::Keep { witnesses: true, scenarios: false },
+        Budget::of(TIME),
+    );
     let entry = |missed: analysis::Missed| Entry {
         mark: Span::styled("–", DIM),
         title: missed.change,
@@ -128,7 +133,7 @@ fn coverage(lens: &Lens, sheets: &[Arc<Sheet>]) -> Part {
             "No scenario would notice this change. One with this request would: Enter opens it, and Ctrl-S saves it."
                 .into(),
         place: in_policy(lens, Some(missed.line)),
-        witness: Some(missed.witness),
+        witness: missed.witness,
         ..Entry::default()
     };
     Part {

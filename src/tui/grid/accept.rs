@@ -65,7 +65,8 @@ impl App {
         let next = if is_undo { done.pop_if(|it| it.edits >= edits) } else { undone.pop_if(|it| it.edits == edits) };
         let Some(next) = next else { return false };
         let (told, done) = if is_undo { ("Undone", "undone") } else { ("Redone", "redone") };
-        self.write(&next.rewrite.path().to_owned(), move |app| {
+        let path = next.rewrite.path().to_owned();
+        self.write(&path, move |app| {
             match next.rewrite.undo() {
                 Ok(rewrite) => {
                     app.tell(format!("{told}: the accept of {}", next.name));
