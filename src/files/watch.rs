@@ -23,6 +23,8 @@ const LONGEST_BURST: Duration = Duration::from_millis(100);
 pub enum Wake {
     /// Something may have changed.
     Look,
+    /// The same, and say when that has been seen to.
+    Report,
     /// Read everything again.
     Reload,
     Stop,

@@ -69,6 +69,8 @@ impl Bench {
                 match effect {
                     Effect::Open(loader, epoch) => self.loader = Some((loader, epoch)),
                     Effect::Work(_, job) => self.app.handle(job()),
+                    Effect::Load(_) => self.app.handle(Event::CaughtUp),
+                    Effect::AfterFrame(work) => work(&mut self.app),
                     Effect::Copy(text) => self.copied = text,
                     _ => {}
                 }
@@ -288,6 +290,17 @@ fn undo_takes_back_accepts_and_edits_in_turn_and_spares_a_file_that_has_changed(
     assert_eq!(text(bench.press("uuu")), suite);
 
     assert_eq!(text(bench.press("a")), once, "the cursor is back on its row");
+    let lock = |bench: &Bench, is_locked| {
+        let path = bench.folder.path().join("a.yaml");
+        let mut permissions = path.metadata().unwrap().permissions();
+        permissions.set_readonly(is_locked);
+        std::fs::set_permissions(path, permissions).unwrap();
+    };
+    lock(&bench, true);
+    lock(bench.press("u").shows("read-only"), false);
+    assert_eq!(text(bench.press("u")), suite, "an undo that the disk refused can be tried again");
+    assert_eq!(text(bench.press("2/policyMode\rlu\x12\x12").shows("nothing to redo")), suite);
+    assert_eq!(text(bench.press("u1a")), once);
     let edited = once + "# more\n";
     assert_eq!(text(bench.save("a.yaml", &edited).press("u").shows("has been edited since")), edited);
 }
@@ -299,4 +312,17 @@ fn each_key_that_waits_for_the_disk_is_answered_first() {
     bench.press("au\x12i\x13\r2/policyMode\rl\x13\r").shows("Saved policy.yaml").press("w").shows("Workspaces");
     let files = ["a.yaml", "a.yaml", "a.yaml", "what-if.yaml", "policy.yaml"].map(|file| format!("Writing {file}…"));
     assert_eq!(bench.waits, [&files[..], &["Looking for workspaces…".into()]].concat());
+}
+
+#[test]
+fn keys_wait_for_the_rows_that_a_write_has_changed() {
+    let files = [("policy.yaml", "trustAdmission: {}"), ("a.yaml", "- {name: n, request: {intent: c}}")];
+    let mut bench = Bench::new(&files, (80, 24));
+    for (keys, last) in [("", "a"), ("", "u"), ("i\x13", "\r"), ("2\t", "a")] {
+        assert!(bench.press(keys).rush(last).app.is_behind(), "after {last:?}");
+        bench.work();
+        assert!(!bench.app.is_behind());
+    }
+    bench.press("1uu").shows("Undone: the what-if “n, changed”");
+    assert!(!bench.read("what-if.yaml").contains("changed"));
 }

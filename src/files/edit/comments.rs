@@ -1,5 +1,6 @@
-//! Keeping the comments of a value that an edit removes, by commenting the value out.
+//! Which comments are a value's own, and keeping those of one that an edit removes, by commenting the value out.
 
+use std::iter::successors;
 use std::ops::Range;
 
 use super::layout::{Layout, Splice, insert};
@@ -12,6 +13,61 @@ pub enum Comments {
     /// For an edit whose diff is shown first.
     Go,
     Stay,
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_ascii_start().len()
+}
+
+fn opens_comment(text: &str) -> bool {
+    ["#", "//", "/*"].iter().any(|mark| text.trim_ascii_start().starts_with(mark))
+}
+
+impl Layout<'_> {
+    /// Where an item of a list starts: at its dash, or at a `/* comment */` that leads it on its line.
+    pub fn item_start(&self, list: &Node, item: Span) -> usize {
+        let (start, lead) = (item.start as usize, self.lead(item.start as usize));
+        let comment = lead.rfind("/*").filter(|_| lead.trim_ascii_end().ends_with("*/"));
+        if self.is_flow(list) { comment.map_or(start, |at| start - lead.len() + at) } else { self.dash(item) }
+    }
+
+    /// The lines of comment straight above a value that opens its line, and below `floor`. A comment that is indented
+    /// further belongs to the value before.
+    pub fn heading(&self, start: usize, floor: usize) -> Range<usize> {
+        let lead = self.lead(start);
+        if !lead.trim_ascii().is_empty() {
+            return start..start;
+        }
+        let above = |top: &usize| {
+            let before = &self.text[..*top];
+            let before = before.strip_suffix("\r\n").or_else(|| before.strip_suffix(['\r', '\n']))?;
+            let is_block = self.format == Format::Json && before.trim_end_matches([' ', '\t']).ends_with("*/");
+            let first = self.line_start(if is_block { before.rfind("/*")? } else { before.len() });
+            let comment = &before[first..];
+            (first >= floor && opens_comment(comment) && indent(comment) <= lead.len()).then_some(first)
+        };
+        let line = start - lead.len();
+        successors(Some(line), above).last().unwrap_or(line)..line
+    }
+
+    /// What follows the value from `start` to `end`, if only comments do on its line, and those indented under it.
+    pub fn trailing(&self, start: usize, end: usize) -> Range<usize> {
+        let is_whole = |rest: &str| {
+            let is_open =
+                rest.trim_ascii().starts_with("/*") && rest.find("*/") != rest.trim_ascii_end().len().checked_sub(2);
+            opens_comment(rest) && !is_open
+        };
+        let (stop, column) = (self.line_stop(end), self.lead(start).len());
+        if !self.text[end..stop].trim_ascii().is_empty() && !is_whole(&self.text[end..stop]) {
+            return end..end;
+        }
+        let below = |stop: &usize| {
+            let next = stop + if self.text[*stop..].starts_with("\r\n") { 2 } else { 1 };
+            let line = self.text.get(next..).map(|_| &self.text[next..self.line_stop(next)])?;
+            (is_whole(line) && indent(line) > column).then_some(next + line.len())
+        };
+        end..successors(Some(stop), below).last().unwrap_or(stop)
+    }
 }
 
 /// Tells a document's comments from its texts, which may hold the same marks.

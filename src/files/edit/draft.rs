@@ -15,6 +15,7 @@ pub struct Draft {
     /// Every state from the first on. `at` is the present one, and those after it can be redone.
     history: Vec<Version>,
     at: usize,
+    edits: usize,
     /// An edit that is still being typed.
     preview: Option<Version>,
     /// The settings that the file and the draft both changed, and the tree that they both started from.
@@ -26,7 +27,7 @@ pub struct Draft {
 impl Draft {
     pub fn new(file: Arc<PolicyFile>, assume: Assumptions) -> Self {
         let base = Version::of(file, assume.into());
-        Self { history: vec![base.clone()], base, at: 0, preview: None, conflict: None, plan: None }
+        Self { history: vec![base.clone()], base, at: 0, edits: 0, preview: None, conflict: None, plan: None }
     }
 
     /// The draft's tree, without an edit that is still being typed.
@@ -66,14 +67,14 @@ impl Draft {
             let version = self.version_of(tree)?;
             self.history.truncate(self.at + 1);
             self.history.push(version);
-            self.at += 1;
+            (self.at, self.edits) = (self.at + 1, self.edits + 1);
         }
         Ok(())
     }
 
-    /// How many can be undone.
+    /// How many have been made, undone or not.
     pub fn edits(&self) -> usize {
-        self.at
+        self.edits
     }
 
     /// Steps back or forth through the history, if there is a step to take. Gives the setting that this changes.

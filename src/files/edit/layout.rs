@@ -77,10 +77,19 @@ impl<'a> Layout<'a> {
         }
     }
 
-    /// New lines after the one that holds `after`, lined up with `column`.
+    /// New lines after the one that holds `after` and the comments under it, lined up with `column`.
     fn lines_after(&self, after: usize, column: usize, lines: &[String]) -> Splice {
         let indent = " ".repeat(self.lead(column).chars().count());
-        insert(self.line_stop(after), lines.iter().flat_map(|line| [self.line_end, &indent, line]).collect())
+        insert(
+            self.trailing(column, after).end.max(self.line_stop(after)),
+            lines.iter().flat_map(|line| [self.line_end, &indent, line]).collect(),
+        )
+    }
+
+    /// New lines above the value at `start` and its comments, lined up with it.
+    fn lines_before(&self, start: usize, lines: &[String]) -> Splice {
+        let lines = lines.iter().flat_map(|line| [self.lead(start), line, self.line_end]);
+        insert(self.heading(start, 0).start, lines.collect())
     }
 
     /// Whole lines, with one line end.
@@ -192,7 +201,7 @@ impl<'a> Layout<'a> {
         if at > 0 {
             return vec![self.lines_after(self.end(like), dash, &lines)];
         }
-        vec![insert(dash, lines.iter().flat_map(|line| [line, self.line_end, self.lead(dash)]).collect())]
+        vec![self.lines_before(dash, &lines)]
     }
 
     /// Turns a top-level `key: []` into a block list of one map.
@@ -225,7 +234,10 @@ impl<'a> Layout<'a> {
         let in_comment =
             self.text[end..stop].rfind("/*").is_some_and(|open| !self.text[end + open..stop].contains("*/"));
         match self.comma_after(neighbour) {
-            _ if at == 0 => vec![insert(start, format!("{written},{gap}"))],
+            _ if at == 0 => match self.item_start(parent, neighbour) {
+                start if self.lead(start).trim().is_empty() => vec![self.lines_before(start, &[written + ","])],
+                start => vec![insert(start, written + ", ")],
+            },
             Some(comma) if ends_line && !in_comment && comma < stop => vec![insert(stop, format!("{gap}{written},"))],
             None if ends_line && !in_comment && stop > end => {
                 vec![insert(end, ",".into()), insert(stop, format!("{gap}{written}"))]
@@ -247,7 +259,7 @@ impl<'a> Layout<'a> {
             let next = children
                 .get(at + 1)
                 .map(|next| next.start as usize)
-                .filter(|next| self.text[end..*next].trim().is_empty());
+                .filter(|next| self.text[self.line_stop(end).min(*next)..*next].trim().is_empty());
             return vec![if starts_line { self.delete_lines(start, end) } else { delete(start..next.unwrap_or(end)) }];
         }
         let (mut range, mut splices) = (start..end, Vec::new());

@@ -1,54 +1,65 @@
 //! Telling which item of a list has become which, so that each keeps its own comments.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
 use crate::files::syntax::Node;
 
-/// For each mark, the place of the one item that has it, or `None` if several do.
-type Owners = HashMap<u64, Option<usize>>;
+/// What an item is known by, the surest first. Each holds a hash.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Identity {
+    Whole(u64),
+    Name(u64),
+    Entry(u64),
+    Key(u64),
+    /// Only the item that it follows, so that it is mended where it stands.
+    After(u64),
+}
 
-fn owners(marks: impl Iterator<Item = (usize, u64)>) -> Owners {
-    let mut owners = Owners::new();
-    marks.for_each(|(at, mark)| _ = owners.entry(mark).and_modify(|owner| *owner = None).or_insert(Some(at)));
+fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
+}
+
+/// For each identity, the place of the one item that has it, or `None` if several do.
+fn owners(claims: impl Iterator<Item = (usize, Identity)>) -> HashMap<Identity, Option<usize>> {
+    let mut owners = HashMap::new();
+    claims.for_each(|(at, claim)| _ = owners.entry(claim).and_modify(|owner| *owner = None).or_insert(Some(at)));
     owners
 }
 
-/// What a map may still be known by after an edit, the surest first: an entry, and then a key.
-fn marks(item: &Node) -> Vec<(bool, u64)> {
-    let (entries, hasher) = (item.entries().unwrap_or_default().iter(), FixedState::default());
-    let both = entries.flat_map(|it| [Some(it.value.digest()), None].map(|value| (value.is_none(), (&it.key, value))));
-    both.map(|(is_weak, mark)| (is_weak, hasher.hash_one(mark))).collect()
+/// What a map may still be known by after an edit.
+fn parts(item: &Node) -> impl Iterator<Item = Identity> {
+    let entries = item.entries().unwrap_or_default().iter();
+    entries.flat_map(|it| [Identity::Entry(hash((&it.key, it.value.digest()))), Identity::Key(hash(&it.key))])
 }
 
-/// What the items of two lists are matched up by: the whole of one that both lists have, else its name, and else a
-/// mark that only it has on either side. The rest go by the item before, and so are mended where they stand.
-pub fn identities(lists: [&[Node]; 2]) -> [Vec<u64>; 2] {
-    let wholes = lists.map(|list| owners(list.iter().map(Node::digest).enumerate()));
-    let known = |item: &Node| match item.digest() {
-        whole if wholes.iter().all(|side| side.contains_key(&whole)) => Some(whole),
-        _ => item.identity().map(|name| FixedState::default().hash_one(name)),
+/// An item goes by its whole if both lists have that, else by its name, else by a part that only it has on each side.
+pub fn identities(lists: [&[Node]; 2]) -> [Vec<Identity>; 2] {
+    let whole = |item: &Node| Identity::Whole(item.digest());
+    let wholes = lists.map(|list| owners(list.iter().map(whole).enumerate()));
+    let plain = |item: &Node| {
+        let shared = Some(whole(item)).filter(|whole| wholes.iter().all(|side| side.contains_key(whole)));
+        shared.or_else(|| item.identity().map(|name| Identity::Name(hash(name))))
     };
-    let marked = lists.map(|list| Vec::from_iter(list.iter().map(|item| known(item).ok_or_else(|| marks(item)))));
-    let sides = marked.each_ref().map(|list| {
-        let unknown = list.iter().enumerate().filter_map(|(at, item)| Some((at, item.as_ref().err()?)));
-        owners(unknown.flat_map(|(at, marks)| marks.iter().map(move |(_, mark)| (at, *mark))))
+    let sides = lists.map(|list| {
+        let edited = list.iter().enumerate().filter(|(_, item)| plain(item).is_none());
+        owners(edited.flat_map(|(at, item)| parts(item).map(move |part| (at, part))))
     });
-    let is_telling = |(_, mark): &(bool, u64)| sides.iter().all(|side| matches!(side.get(mark), Some(Some(_))));
-    let identity = |last: &mut u64, item: Result<u64, Vec<_>>| {
-        let own = item.map_or_else(|marks| marks.into_iter().filter(is_telling).min().map(|(_, mark)| mark), Some);
-        *last = own.unwrap_or(*last);
-        Some(own.unwrap_or(!*last))
+    let is_telling = |part: &Identity| sides.iter().all(|side| matches!(side.get(part), Some(Some(_))));
+    let identity = |last: &mut Option<Identity>, item: &Node| {
+        let own = plain(item).or_else(|| parts(item).filter(is_telling).min());
+        *last = own.or(*last);
+        Some(own.unwrap_or(Identity::After(hash(*last))))
     };
-    marked.map(|list| list.into_iter().scan(0, identity).collect())
+    lists.map(|list| list.iter().scan(None, identity).collect())
 }
 
 /// The moves that put the items which both lists have once in their new order, each as the places `[to, from]`.
-pub fn moves(before: &[u64], after: &[u64]) -> Vec<[usize; 2]> {
+pub fn moves(before: &[Identity], after: &[Identity]) -> Vec<[usize; 2]> {
     let [old, new] = [before, after].map(|list| owners(list.iter().copied().enumerate()));
-    let place = |identity: &u64| new.get(identity)?.and(*old.get(identity)?);
+    let place = |identity: &Identity| new.get(identity)?.and(*old.get(identity)?);
     let pairs = before.iter().filter_map(place).zip(after.iter().filter_map(place));
     pairs.filter(|(to, from)| to != from).map(Into::into).collect()
 }

@@ -46,6 +46,11 @@ fn brief(Diagnostics(found): Diagnostics) -> anyhow::Error {
     )))
 }
 
+/// Whether a change failed for the state of the disk, such as a read-only file, and so may be tried again.
+pub fn may_pass(error: &anyhow::Error) -> bool {
+    error.is::<std::io::Error>()
+}
+
 /// Keeps two workbenches from overwriting each other's change. Not every system can lock a folder, but `save` still
 /// refuses to write over a change that it has not seen.
 fn lock_folder(file: &Path) -> Option<File> {

@@ -3,6 +3,8 @@
 //! One difference is mended in each list and map at a time and the text parsed again, until it says what is wanted. So
 //! the result is always checked, and comments, order, quotes and line ends elsewhere are never touched.
 
+use std::cell::RefCell;
+
 use anyhow::{Result, anyhow, bail, ensure};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
@@ -12,28 +14,30 @@ use super::layout::{Layout, Splice};
 use super::matching::{identities, moves};
 use crate::files::Source;
 use crate::files::syntax::{Data, Entry, Node, Parsed, Span};
+use crate::text::one_line;
 
 /// More than anyone adds to one list or map at once, and a guard against a mend that never takes.
 const MOST_MENDS: usize = 1000;
 
-/// Changes the text of `source` so that its documents are `wanted`, and gives `read` the new text, parsed.
+/// Changes the text of `source` so that its documents are `wanted`, and gives `read` the new text, parsed. Also gives
+/// the comments that stay though what stood under them has gone.
 pub fn patch<T>(
     source: &Source,
     wanted: &[Tree],
     comments: Comments,
     read: impl FnOnce(&Source, Parsed) -> T,
-) -> Result<T> {
+) -> Result<(T, Vec<String>)> {
     let unsafe_edit = || anyhow!("this edit cannot be made without disturbing the file's layout");
-    let mut source = source.clone();
+    let (mut source, stranded) = (source.clone(), RefCell::default());
     for _ in 0..MOST_MENDS {
         let text = source.text();
         let parsed = source.parse().ok().filter(|it| it.documents.len() == wanted.len()).ok_or_else(unsafe_edit)?;
         let Some((old, new)) = parsed.documents.iter().zip(wanted).find(|(old, new)| !old.same(new)) else {
-            return Ok(read(&source, parsed));
+            return Ok((read(&source, parsed), stranded.into_inner()));
         };
         let layout = Layout::new(text, source.format);
         let keeper = (comments == Comments::Stay).then(|| Keeper::new(layout, old));
-        let mender = Mender { layout, keeper, shared: &parsed.shared };
+        let mender = Mender { layout, keeper, shared: &parsed.shared, stranded: &stranded };
         let mut splices = mender.mend(old, new, None)?;
         drop(parsed);
         splices.sort_by_key(|(range, _)| (range.start, range.end));
@@ -56,6 +60,7 @@ struct Mender<'a> {
     keeper: Option<Keeper<'a>>,
     /// The anchored values that an alias repeats.
     shared: &'a [Span],
+    stranded: &'a RefCell<Vec<String>>,
 }
 
 impl Mender<'_> {
@@ -124,9 +129,11 @@ impl Mender<'_> {
     fn list(&self, old: &Node, items: &[Node], wanted: &[Tree]) -> Result<Vec<Splice>> {
         let spans: Vec<_> = items.iter().map(|item| item.span).collect();
         let [before, after] = identities([items, wanted]);
+        let moves = moves(&before, &after);
         // An alias must stay behind its anchor.
-        if !self.shared.iter().any(|shared| old.span.contains(*shared))
-            && let Some(splices) = self.layout.reorder(old, &spans, &moves(&before, &after))
+        if let Some(([first, _], [last, _])) = moves.first().zip(moves.last())
+            && !self.shared.iter().any(|it| Span { start: spans[*first].start, ..spans[*last] }.contains(*it))
+            && let Some(splices) = self.layout.reorder(old, &spans, &moves)
         {
             return Ok(splices);
         }
@@ -171,12 +178,16 @@ impl Mender<'_> {
 
     /// If a value is deleted, the last of the splices does it.
     fn sparing_comments(&self, mut splices: Vec<Splice>) -> Vec<Splice> {
-        if let Some((range, _)) = splices.last().filter(|(_, inserted)| inserted.is_empty())
-            && let Some(instead) = self.keeper.as_ref().and_then(|keeper| keeper.comment_out(range.clone()))
-        {
+        let Some((range, _)) = splices.last().filter(|(_, inserted)| inserted.is_empty()).cloned() else {
+            return splices;
+        };
+        if let Some(instead) = self.keeper.as_ref().and_then(|keeper| keeper.comment_out(range.clone())) {
             splices.pop();
-            splices.extend(instead);
+            return [splices, instead].concat();
         }
+        let text = self.layout.text;
+        let heading = self.layout.heading(range.end - text[range].trim_ascii_start().len(), 0);
+        self.stranded.borrow_mut().extend(Some(one_line(text[heading].trim_ascii())).filter(|it| !it.is_empty()));
         splices
     }
 }

@@ -14,8 +14,13 @@ pub struct Plan {
     /// The file on disk.
     from: Version,
     to: Version,
-    /// The file afterwards, or why it cannot be written.
-    outcome: OnceLock<Result<Version, String>>,
+    /// Or why it cannot be written.
+    outcome: OnceLock<Result<Outcome, String>>,
+}
+
+struct Outcome {
+    on_disk: Version,
+    stranded: Vec<String>,
 }
 
 /// A save that has been made.
@@ -29,6 +34,8 @@ pub struct Texts<'a> {
     pub before: &'a str,
     pub after: &'a str,
     pub first_line: u64,
+    /// The comments that stay though what stood under them goes.
+    pub stranded: &'a [String],
 }
 
 impl Plan {
@@ -45,31 +52,33 @@ impl Plan {
         &self.to.file
     }
 
-    fn outcome(&self) -> Result<&Version> {
+    fn outcome(&self) -> Result<&Outcome> {
         let outcome = self.outcome.get_or_init(|| self.work_out().map_err(|error| format!("{error:#}")));
         outcome.as_ref().map_err(|why| anyhow!("{why}"))
     }
 
     /// Makes the new text, and checks that it reads back as the draft's policy.
-    fn work_out(&self) -> Result<Version> {
+    fn work_out(&self) -> Result<Outcome> {
         let Version { tree, file, assume, .. } = &self.to;
         let gate = tree.at(&[Step::key(PolicyKey::TrustAdmission)]).cloned();
         let is_hercules = is_app_settings(&file.source.path);
         let wanted = if is_hercules { file.root().with(&hercules_section(), gate) } else { tree.clone() };
-        let (source, root) =
+        let ((source, root), mut stranded) =
             patch(&file.source, &[wanted], Comments::Go, |text, parsed| (text.clone(), parsed.documents[0].owned()))?;
         let saved = PolicyFile::of_root(&source, Ok(root.clone())).map_err(brief)?.assuming(assume);
         ensure!(saved.policy == file.policy, "the saved file would not read back as the draft");
-        Ok(Version::of_root(&root, Arc::new(saved), Arc::clone(assume)))
+        stranded.dedup();
+        Ok(Outcome { on_disk: Version::of_root(&root, Arc::new(saved), Arc::clone(assume)), stranded })
     }
 
     pub fn texts(&self) -> Result<Texts<'_>> {
-        let ((before, first_line), (after, _)) = (visible(&self.from), visible(self.outcome()?));
-        Ok(Texts { before, after, first_line })
+        let Outcome { on_disk, stranded } = self.outcome()?;
+        let ((before, first_line), (after, _)) = (visible(&self.from), visible(on_disk));
+        Ok(Texts { before, after, first_line, stranded })
     }
 
     pub fn write(&self) -> Result<Saved> {
-        let on_disk = self.outcome()?.clone();
+        let on_disk = self.outcome()?.on_disk.clone();
         save(&self.from.file.source, on_disk.file.source.text())?;
         Ok(Saved { draft: self.to.tree.clone(), on_disk })
     }

@@ -2,43 +2,37 @@
 
 use std::ops::Range;
 
-use similar::DiffableStr;
-
 use super::layout::{Layout, Splice};
 use crate::files::syntax::{Node, Span};
 
-fn is_comment(text: &str) -> bool {
-    let text = text.trim_ascii();
-    text.starts_with('#')
-        || text.starts_with("//")
-        || (text.starts_with("/*") && text.find("*/") == Some(text.len() - 2))
-}
-
 impl Layout<'_> {
-    /// Makes each move `[to, from]`. `None` if there is none, or if an item shares a line.
+    /// Makes each move `[to, from]`. `None` if a comma is not on its item's line.
     pub fn reorder(&self, list: &Node, items: &[Span], moves: &[[usize; 2]]) -> Option<Vec<Splice>> {
         let mut splices = Vec::new();
         for places in moves {
             let [to, from] = places.map(|at| self.parts(list, items, at));
-            splices.extend(to?.into_iter().zip(from?.map(|part| self.text[part].into())));
+            let ([head, body, tail], [new_head, new_body, new_tail]) = (to?, from?.map(|part| &self.text[part]));
+            // A comment may need the start or the end of a line, where the item that was here had neither.
+            let line_end = |is_needed: bool| if is_needed { self.line_end } else { "" };
+            let before = line_end(!new_head.is_empty() && !self.lead(head.start).is_empty());
+            let after = line_end(!new_tail.trim_ascii().is_empty() && self.line_stop(tail.end) > tail.end);
+            splices.extend([
+                (head, [before, new_head].concat()),
+                (body, new_body.into()),
+                (tail, [new_tail, after].concat()),
+            ]);
         }
-        (!splices.is_empty()).then_some(splices)
+        Some(splices)
     }
 
-    /// The lines of comment above an item, the item, and the comment after it.
+    /// The lines of comment above an item, the item with the comments inside its commas, and the comments after it.
     fn parts(&self, list: &Node, items: &[Span], at: usize) -> Option<[Range<usize>; 3]> {
-        let (text, item, end) = (self.text, items[at], self.end(items[at]));
-        let start = if self.is_flow(list) { item.start as usize } else { self.dash(item) };
-        let (line, stop) = (self.line_start(start), self.line_stop(end));
-        let comma = self.comma_after(item).filter(|_| self.is_flow(list));
-        let tail = comma.map_or(end, |comma| comma + 1)..stop;
-        let rest = text.get(tail.clone())?;
-        let is_bare = [line..start, end..comma.unwrap_or(end)].into_iter().all(|gap| text[gap].trim_ascii().is_empty());
-
+        let (start, end) = (self.item_start(list, items[at]), self.end(items[at]));
+        let comma = self.comma_after(items[at]).filter(|_| self.is_flow(list));
+        let tail = self.trailing(start, comma.map_or(end, |comma| comma + 1));
+        let body = start..self.text[..comma.unwrap_or(end)].trim_ascii_end().len();
         // What looks like a comment may be the end of the text before.
         let floor = at.checked_sub(1).map_or(0, |previous| self.end(items[previous]));
-        let above = text.get(floor..line)?.tokenize_lines().into_iter().skip(1);
-        let head: usize = above.rev().take_while(|line| is_comment(line)).map(str::len).sum();
-        (is_bare && (rest.trim_ascii().is_empty() || is_comment(rest))).then_some([line - head..line, start..end, tail])
+        comma.is_none_or(|comma| comma < self.line_stop(end)).then(|| [self.heading(start, floor), body, tail])
     }
 }

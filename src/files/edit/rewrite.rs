@@ -32,8 +32,8 @@ impl Rewrite {
         &self.path
     }
 
-    /// Puts the earlier text back, unless the file has changed again. Undoing what it gives makes the change again.
-    pub fn undo(&self) -> Result<Self> {
+    /// Puts the earlier text back, unless the file has changed again. Reverting what it gives makes the change again.
+    pub fn revert(&self) -> Result<Self> {
         let _lock = lock_folder(&self.path);
         let now = read(&self.path)?;
         let text = now.text();
@@ -64,9 +64,9 @@ mod tests {
                 let [before, after] = [old, new].map(|part| Source::new(&path, [&around, part, &around].concat()));
                 std::fs::write(&path, after.text()).unwrap();
                 let rewrite = Rewrite::between(&before, &after);
-                let back = rewrite.undo().unwrap();
+                let back = rewrite.revert().unwrap();
                 assert_eq!(std::fs::read_to_string(&path).unwrap(), before.text());
-                back.undo().unwrap();
+                back.revert().unwrap();
                 assert_eq!(std::fs::read_to_string(&path).unwrap(), after.text());
                 assert!(rewrite.replaced.len() < 140);
             }

@@ -230,6 +230,45 @@ fn a_clause_that_moves_takes_its_comments_along() {
 }
 
 #[test]
+fn comments_of_every_shape_stay_with_their_clause() {
+    let retyped = |name, text: String, callers: &str| {
+        let typed = Vec::from_iter(callers.chars().map(|caller| format!("{{caller: '{caller}'}}")));
+        saved(name, &text, "rules 0 when", Some(&format!("[{}]", typed.join(", "))))
+    };
+    let yaml = |callers: &str| {
+        let clause = |caller| match caller {
+            'a' => "  # Above\n  # more\n  - caller: a\n    # Under\n".into(),
+            'x' => "  - &x {caller: x}\n".into(),
+            _ => format!("  - caller: {caller}\n"),
+        };
+        let alias = if callers.contains('x') { "  unless: *x\n" } else { "" };
+        format!("rules:\n- id: r\n  then: block\n  when:\n{}{alias}", String::from_iter(callers.chars().map(clause)))
+    };
+    for (old, new) in [("abc", "cab"), ("abc", "bca"), ("ab", "cab"), ("ab", "acb"), ("xab", "xba")] {
+        assert_eq!(retyped("policy.yaml", yaml(old), new), yaml(new));
+    }
+    let json = |when: &str| {
+        let when =
+            ["a", "b", "c"].iter().fold(when.to_owned(), |text, it| text.replace(it, &format!(r#"{{"K": "{it}"}}"#)));
+        format!(r#"{{"rules": [{{"id": "r", "then": "block", "when": {}}}]}}"#, when.replace('K', "caller"))
+    };
+    for (old, callers, new) in [
+        ("[\n/* A\n A */\na, // 1\nb]", "ba", "[\nb,\n/* A\n A */\na // 1\n]"),
+        ("[/* A */ a /* 1 */, /* B */ b]", "ba", "[/* B */ b, /* A */ a /* 1 */]"),
+        ("[a,\n// B\nb]", "ba", "[\n// B\nb,\na]"),
+        ("[\n  // A\n  a\n]", "ca", "[\n  c,\n  // A\n  a\n]"),
+    ] {
+        assert_eq!(retyped("policy.json", json(old), callers), json(new));
+    }
+}
+
+#[test]
+fn a_first_key_goes_with_its_comment() {
+    let text = "rules:\n- mode: DryRun # M\n  id: r\n  when: {risk: a}\n  then: block\n";
+    assert_eq!(saved("policy.yaml", text, "rules 0 mode", None), text.replace("mode: DryRun # M\n  ", ""));
+}
+
+#[test]
 fn a_pair_without_braces_gains_them_when_it_is_edited() {
     let text = "rules: [{id: r, then: block, when: [risk: a, intent: b]}]";
     assert_eq!(

@@ -166,8 +166,9 @@ impl<'t> Builder<'t> {
         if self.text[at..].starts_with('*') {
             return mistake.help("a pattern that starts with `*` needs quotes, as in \"*.example.com\"").into();
         }
-        let help = "check the indent here and above, and that each `[`, `{` and quote before it is closed";
-        mistake.help(slips::guess(self.text, at).map_or(help.into(), |guess| format!("{guess}; else {help}"))).into()
+        let indent = if self.text.contains(['\n', '\r']) { "the indent here and above, and " } else { "" };
+        let help = format!("check {indent}that each `[`, `{{` and quote before it is closed");
+        mistake.help(slips::guess(self.text, at).map_or(help.clone(), |guess| format!("{guess}; else {help}"))).into()
     }
 }
 

@@ -173,7 +173,7 @@ pub fn give<'a>(
 
 impl Step {
     /// Takes the step back, unless someone else has built on it.
-    pub fn undo(self, editor: &mut Editor, path: &Path) -> Result<Vec<Mark>> {
+    pub fn undo(&self, editor: &mut Editor, path: &Path) -> Result<Vec<Mark>> {
         let is_whole =
             |swap: &Swap, file: &mut Changes| swap.make(file, |_, earlier| earlier.clone()).new.len() == swap.old.len();
         let swap_back = |file: &mut Changes| {
@@ -183,9 +183,9 @@ impl Step {
             );
             Ok(())
         };
-        if self.rewrite.undo().is_err() {
+        if self.rewrite.revert().is_err() {
             editor.change(path, Some(BLANK), Swap::names(&self.back), swap_back)?;
         }
-        Ok(self.before)
+        Ok(self.before.clone())
     }
 }

@@ -19,6 +19,8 @@ pub struct Data {
     pub sort: Sort,
     /// The text of the filter in force.
     pub query: String,
+    /// The user has just written one, and it has not been read again yet.
+    pub awaits_files: bool,
     filter: Filter,
     baseline: Option<Arc<PolicyFile>>,
     /// Made on the first visit to Tune.
@@ -79,6 +81,7 @@ impl Data {
             enforce,
             sort,
             query,
+            awaits_files: false,
             filter,
             baseline,
             draft: None,
@@ -162,6 +165,9 @@ impl Data {
         self.baseline = self.baseline.take().or_else(|| snapshot.policy.clone());
         self.snapshot = Some(snapshot);
         self.version += 1;
+        if self.awaits_files {
+            self.asked = self.version;
+        }
         rebased && self.is_dirty()
     }
 
@@ -195,11 +201,12 @@ impl Data {
 
     /// Whether rows of this version are from before something that the user has asked for.
     pub fn is_superseded(&self, version: u64) -> bool {
-        version < self.asked
+        version < self.asked || self.awaits_files
     }
 
     pub fn is_working(&self) -> bool {
         self.snapshot.is_none()
+            || self.awaits_files
             || (self.policy().is_some() && self.shown.as_ref().is_none_or(|shown| shown.version < self.version))
     }
 

@@ -3,6 +3,7 @@
 mod advisor;
 mod commands;
 mod data;
+mod history;
 mod input;
 mod views;
 
@@ -16,7 +17,7 @@ pub use data::{Data, Shown};
 pub use views::{Tab, View};
 
 use super::findings::Findings;
-use super::grid::{Accepts, Grid};
+use super::grid::Grid;
 use super::map::Map;
 use super::overlay::Overlay;
 use super::present::{Present, Show};
@@ -29,6 +30,7 @@ use crate::files::watch::Wake;
 use crate::files::workspace::Workspace;
 use crate::table::{Loader, Options, Row, Snapshot};
 use advisor::Advisor;
+use history::History;
 
 /// What the workbench was started with.
 #[derive(Default)]
@@ -51,6 +53,8 @@ pub enum Event {
     Input(crossterm::event::Event),
     /// The files as they are now, for the workspace that was opened in this epoch.
     Loaded(u64, Snapshot),
+    /// The answer to a [`Wake::Report`]: whatever had changed has been sent.
+    CaughtUp,
     Decided(Box<Shown>),
     /// A job's result, to be taken in if the workspace of this epoch is still open.
     Done(u64, Box<dyn FnOnce(&mut App) + Send>),
@@ -101,7 +105,7 @@ pub struct Notice {
 pub struct Views {
     pub tab: Tab,
     pub grid: Grid,
-    pub accepts: Accepts,
+    pub history: History,
     pub tune: Tune,
     pub review: ReviewState,
     pub map: Map,
@@ -175,6 +179,7 @@ impl App {
                 }
             }
             Event::Loaded(..) => {}
+            Event::CaughtUp => self.data.awaits_files = false,
             Event::Decided(shown) => {
                 if let Some(earlier) = self.data.show(*shown) {
                     self.views.grid.follow(&earlier, self.data.shown());
@@ -195,6 +200,7 @@ impl App {
 
     /// Brings cursors and scrolling in line with what there is to show.
     fn settle(&mut self) {
+        self.views.history.follow(self.data.draft());
         self.view().settle(self);
         if let Some(overlay) = &mut self.overlay {
             overlay.settle(self.area);
@@ -212,7 +218,7 @@ impl App {
     }
 
     /// Does `work` that writes a file. No one can tell how long a disk will take, so the key gets its frame first.
-    pub fn write(&mut self, path: &Path, work: impl FnOnce(&mut Self) + 'static) {
+    pub fn announce_write(&mut self, path: &Path, work: impl FnOnce(&mut Self) + 'static) {
         self.after_telling(format!("Writing {}…", self.short(path)), work);
     }
 
@@ -229,6 +235,12 @@ impl App {
     /// Has the files looked at now, since the workbench itself has just written one.
     pub fn catch_up(&mut self) {
         self.effects.push(Effect::Load(Wake::Look));
+    }
+
+    /// The same, and keys typed ahead wait for the new rows.
+    fn wait_for_rows(&mut self) {
+        self.data.awaits_files = true;
+        self.effects.push(Effect::Load(Wake::Report));
     }
 
     pub fn take_effects(&mut self) -> Vec<Effect> {
@@ -250,7 +262,7 @@ impl App {
 
     /// Whether the screen is about to change by itself.
     pub fn is_waiting(&self) -> bool {
-        self.data.is_working() || self.advisor.is_thinking() || self.views.review.is_working
+        self.data.is_working() || self.advisor.is_thinking() || self.views.review.is_busy()
     }
 
     /// Whether the next key had better wait for the screen to show what the last one asked for.

@@ -54,7 +54,7 @@ fn activity(app: &App) -> Span<'static> {
     let snapshot = app.data.snapshot.as_ref();
     match (snapshot.and_then(|snapshot| snapshot.progress), app.reloaded_at) {
         (Some(progress), _) => Span::styled(format!("loading {:.0}%", progress * 100.0), ACCENT),
-        _ if app.data.is_working() || app.views.review.is_working => Span::styled("working…", ACCENT),
+        _ if app.data.is_working() || app.views.review.is_busy() => Span::styled("working…", ACCENT),
         _ if snapshot.is_some_and(|snapshot| !snapshot.stale.is_empty()) => {
             Span::styled(" STALE ", BAD.reversed().bold())
         }

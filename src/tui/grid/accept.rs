@@ -1,30 +1,12 @@
-//! Writing a row's decision into its `expect`, and taking that back.
+//! Writing a row's decision into its `expect`.
 
 use anyhow::{Context, Result, bail};
 
 use crate::files::edit::Rewrite;
-use crate::files::edit::draft::Draft;
 use crate::files::edit::scenarios::Editor;
 use crate::files::emit;
 use crate::table::{Row, Sort};
-use crate::tui::action::Action;
-use crate::tui::app::{App, Views};
-
-/// Those that can be undone, and those that can be redone. The next of each is last.
-#[derive(Default)]
-pub struct Accepts {
-    done: Vec<Accepted>,
-    undone: Vec<Accepted>,
-}
-
-struct Accepted {
-    rewrite: Rewrite,
-    name: String,
-    /// Where it was on the other side of the rewrite.
-    cursor: usize,
-    /// Those of the draft that came before it.
-    edits: usize,
-}
+use crate::tui::app::App;
 
 impl App {
     pub(super) fn accept(&mut self) {
@@ -33,7 +15,7 @@ impl App {
             Some(row) if row.scenario().is_none() => {
                 self.warn("Not accepted: a log holds no expectations; press i, then Ctrl-S, to make this a scenario")
             }
-            Some(row) => self.write(&row.sheet().path.clone(), Self::write_accept),
+            Some(row) => self.announce_write(&row.sheet().path.clone(), Self::write_accept),
             None => {}
         }
     }
@@ -44,42 +26,13 @@ impl App {
             Ok(result) => result,
             Err(error) => return self.warn(format!("Not accepted: {error:#}")),
         };
-        let (name, cursor, edits) = (row.name().into(), self.views.grid.cursor.at, self.draft_edits());
         // A row that is split off comes last of its matrix.
         let split = row.scenario().filter(|_| self.data.sort == Sort::File && self.data.query.is_empty());
-        self.views.grid.cursor.at += split.map_or(0, |(scenario, at)| scenario.matrix.rows() - 1 - at);
-        self.views.accepts.done.push(Accepted { rewrite, name, cursor, edits });
-        self.views.accepts.undone.clear();
+        let moved = split.map_or(0, |(scenario, at)| scenario.matrix.rows() - 1 - at);
+        self.wrote(format!("the accept of {}", row.name()), rewrite);
+        self.views.grid.cursor.at += moved;
         let draft = if self.data.is_dirty() { ", as the unsaved draft decides" } else { "" };
         self.tell(format!("{done}{draft}; u undoes"));
-    }
-
-    fn draft_edits(&self) -> usize {
-        self.data.draft().map_or(0, Draft::edits)
-    }
-
-    /// Undoes or redoes an accept, unless an edit to the draft comes first. Returns whether there was one to try.
-    pub fn travel_accepts(&mut self, action: Action) -> bool {
-        let (edits, Accepts { done, undone }, is_undo) =
-            (self.draft_edits(), &mut self.views.accepts, action == Action::Undo);
-        let next = if is_undo { done.pop_if(|it| it.edits >= edits) } else { undone.pop_if(|it| it.edits == edits) };
-        let Some(next) = next else { return false };
-        let (told, done) = if is_undo { ("Undone", "undone") } else { ("Redone", "redone") };
-        let path = next.rewrite.path().to_owned();
-        self.write(&path, move |app| {
-            match next.rewrite.undo() {
-                Ok(rewrite) => {
-                    app.tell(format!("{told}: the accept of {}", next.name));
-                    let Views { accepts, grid, .. } = &mut app.views;
-                    let cursor = std::mem::replace(&mut grid.cursor.at, next.cursor);
-                    let list = if is_undo { &mut accepts.undone } else { &mut accepts.done };
-                    list.push(Accepted { rewrite, cursor, ..next });
-                }
-                Err(error) => app.warn(format!("The accept was not {done}: {error:#}")),
-            }
-            app.catch_up();
-        });
-        true
     }
 }
 

@@ -7,8 +7,6 @@ mod rows;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 
-pub use accept::Accepts;
-
 use super::action::{Action, Scope};
 use super::app::{App, Shown, View};
 use super::frame;

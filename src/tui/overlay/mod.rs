@@ -83,25 +83,18 @@ impl App {
         // While typing, only the keys that are not letters move.
         let moving =
             action.filter(|_| matches!(code, Some(KeyCode::Up | KeyCode::Down | KeyCode::PageUp | KeyCode::PageDown)));
-        let Some(mut overlay) = self.overlay.take() else { return };
+        let mut overlay = match self.overlay.take() {
+            Some(Overlay::Prompt(prompt)) => return prompt.handle(self, event),
+            Some(other) => other,
+            None => return,
+        };
         match (&mut overlay, code, moving) {
             (Overlay::Dialog(_), Some(KeyCode::Esc), _) => return,
             (Overlay::Dialog(dialog), ..) => match event.as_key_event().and_then(|key| dialog.answer(key)) {
                 Some(deed) => return deed(self),
                 None => action.into_iter().for_each(|action| dialog.go(action, self.area)),
             },
-            (Overlay::Prompt(Prompt { file: file @ Some(_), .. }), Some(KeyCode::Enter), _) => {
-                let (file, event) = (file.take().unwrap_or_default(), event.clone());
-                return self.write(&file, move |app| {
-                    app.overlay = Some(overlay);
-                    app.overlay_input(&event, action);
-                });
-            }
-            (Overlay::Prompt(prompt), ..) => {
-                if !prompt.handle(self, event) {
-                    return;
-                }
-            }
+            (Overlay::Prompt(_), ..) => {}
             (Overlay::Help(help), ..) => {
                 if !action.is_some_and(|action| help.go(action, self.area)) {
                     return;

@@ -8,6 +8,7 @@ use ratatui::layout::{Constraint, Layout};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Paragraph};
 
+use super::Overlay;
 use crate::tui::app::App;
 use crate::tui::widgets::field::Field;
 use crate::tui::widgets::lines::{clip, wrap};
@@ -30,7 +31,7 @@ pub struct Prompt {
     error: Option<String>,
     listener: Listener,
     /// The one that Enter writes.
-    pub(super) file: Option<PathBuf>,
+    file: Option<PathBuf>,
 }
 
 impl Prompt {
@@ -48,21 +49,30 @@ impl Prompt {
         Self { file: Some(file), ..self }
     }
 
-    /// Returns whether the prompt stays open.
-    pub fn handle(&mut self, app: &mut App, event: &Event) -> bool {
+    pub fn handle(mut self, app: &mut App, event: &Event) {
         let code = event.as_key_event().map(|key| key.code);
         match code {
+            Some(KeyCode::Enter) if let Some(file) = self.file.clone() => {
+                return app.announce_write(&file, move |app| self.report(app, code));
+            }
             Some(KeyCode::Esc | KeyCode::Enter) => {}
             Some(KeyCode::Tab | KeyCode::Down) => self.field.complete(),
             _ => self.field.type_in(event),
         }
+        self.report(app, code);
+    }
+
+    /// Tells the listener, and opens again unless that is the end of it.
+    fn report(mut self, app: &mut App, code: Option<KeyCode>) {
         let typed = match code {
             Some(KeyCode::Esc) => Typed::Cancelled,
             Some(KeyCode::Enter) => Typed::Entered(self.field.text()),
             _ => Typed::SoFar(self.field.text()),
         };
         self.error = (self.listener)(app, typed).err();
-        matches!(typed, Typed::SoFar(_)) || (self.error.is_some() && typed != Typed::Cancelled)
+        if matches!(typed, Typed::SoFar(_)) || (self.error.is_some() && typed != Typed::Cancelled) {
+            app.overlay = Some(Overlay::Prompt(self));
+        }
     }
 
     pub fn draw(&self, screen: &mut Frame) {

@@ -19,7 +19,7 @@ use crate::review::{Group, Review};
 use crate::table::{Change, Lens, Row, Sheet, Table};
 use crate::text::{all_of, brief, counted, grouped};
 use crate::tui::action::Action;
-use crate::tui::app::{App, Lane};
+use crate::tui::app::{App, Lane, Tab};
 use crate::tui::overlay::{Dialog, Overlay, deed};
 use crate::tui::tune::diff_lines;
 use crate::tui::widgets::lines::{Lines, hang, labelled, wrap};
@@ -65,12 +65,18 @@ impl App {
             (path_of(setting, &draft.file().policy).unwrap_or_default(), group.signature.clone(), group.count);
         let (sheets, label) = (shown.sheets.clone(), group.label());
         self.tell("Working out what that edit admits…");
+        self.views.review.is_fixing = true;
         self.in_background(Lane::Fix, move || {
             let diff = diff_lines(&plan);
             let broken = broken_checks(&lens, &sheets);
             let review = super::review(&Arc::new(Table::new(lens, &sheets, None)), &sheets, &Default::default(), None);
             let (effects, harm) = (effects(&review, &own, size), [newly_refused(&review), broken]);
             move |app: &mut App| {
+                app.views.review.is_fixing = false;
+                // Someone who has moved on must not have their next key taken for an answer.
+                if app.views.tab != Tab::Review || app.overlay.is_some() {
+                    return;
+                }
                 let content = move |width| {
                     let dropped = dropped.iter().flat_map(|text| wrap(text, WARN.bold(), width));
                     let harm = harm.iter().flatten().flat_map(|text| wrap(text, BAD.bold(), width));

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::list::{self, Bookmark, Entry};
+use crate::files::edit::may_pass;
 use crate::files::workspace::REVIEWED;
 use crate::review::Group;
 use crate::review::verdicts::{self, Mark, Ruling, Say};
@@ -67,7 +68,7 @@ impl App {
 
     pub(super) fn judge(&mut self, ruling: Ruling) {
         if self.may_write() {
-            self.write(&self.workspace.file(REVIEWED), move |app| app.give_verdict(ruling));
+            self.announce_write(&self.workspace.file(REVIEWED), move |app| app.give_verdict(ruling));
         }
     }
 
@@ -126,10 +127,13 @@ impl App {
     /// Undoes this session's last verdict or, with none left, offers to remove the selected line's.
     pub(super) fn take_back(&mut self) {
         let Some((step, line, what)) = self.views.review.history.pop() else { return self.offer_to_remove() };
-        self.write(&self.workspace.file(REVIEWED), move |app| {
+        self.announce_write(&self.workspace.file(REVIEWED), move |app| {
             let is_selected = app.views.review.list.go_to(&line);
-            let marks = step.undo(&mut app.editor, &app.workspace.file(REVIEWED)).map_err(|error| format!("{error:#}"));
-            let groups = marks.map(|marks| app.take_in(marks));
+            let marks = step.undo(&mut app.editor, &app.workspace.file(REVIEWED));
+            if marks.as_ref().is_err_and(may_pass) {
+                app.views.review.history.push((step, line, what));
+            }
+            let groups = marks.map(|marks| app.take_in(marks)).map_err(|error| format!("{error:#}"));
             app.taken_back(what, is_selected, groups);
         });
     }
@@ -148,7 +152,7 @@ impl App {
         let what = if verdicts > 0 { "verdict" } else { "note" };
         let remove = deed(move |app| {
             let is_there = app.views.review.list.go_to(&line);
-            app.write(&app.workspace.file(REVIEWED), move |app| {
+            app.announce_write(&app.workspace.file(REVIEWED), move |app| {
                 let groups = if is_there { app.say(None) } else { Err(GONE.into()) };
                 app.views.review.history.clear();
                 app.taken_back(what, true, groups);

@@ -36,7 +36,9 @@ pub struct ReviewState {
     list: List,
     /// The table that the last job was for, and whether that job is still running.
     asked: Option<Arc<Table>>,
-    pub is_working: bool,
+    is_working: bool,
+    /// Whether `f` is being worked out.
+    is_fixing: bool,
     /// The version of the rows that the review on screen is of.
     version: u64,
     /// How often the verdicts have been written.
@@ -47,6 +49,12 @@ pub struct ReviewState {
     just_judged: Option<(Bookmark, Ruling)>,
     /// The filter to go back to after looking at a group's rows.
     pub query_before_rows: Option<String>,
+}
+
+impl ReviewState {
+    pub fn is_busy(&self) -> bool {
+        self.is_working || self.is_fixing
+    }
 }
 
 /// The logs' rows or, where there is no log, the scenarios'. The verdicts at `own` are read afresh if the sheets
@@ -129,7 +137,8 @@ impl View for ReviewView {
 
     fn is_behind(&self, app: &App) -> bool {
         let state = &app.views.review;
-        app.data.shown().is_some() && (state.list.review.is_none() || app.data.is_superseded(state.version))
+        let is_stale = state.list.review.is_none() || app.data.is_superseded(state.version);
+        state.is_fixing || (app.data.shown().is_some() && is_stale)
     }
 
     fn settle(&self, app: &mut App) {

@@ -34,6 +34,9 @@ impl Live {
                     shown = Some(now.clone());
                     let _ = events.send(Event::Loaded(epoch, now));
                 }
+                if wake >= Wake::Report {
+                    let _ = events.send(Event::CaughtUp);
+                }
                 let policy = loader.workspace.policy().ok();
                 let files = loader.listing.files.iter().map(|(path, _)| path).chain(&policy);
                 // A folder that has only now been watched may have changed since it was read.

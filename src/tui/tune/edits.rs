@@ -3,8 +3,9 @@
 use super::form::{Addition, Kind, Setting, Suggest};
 use crate::engine::{Action as Then, Number, RuleKey, Side, Word};
 use crate::files::edit::{Step, Tree};
+use crate::files::syntax::Data;
 use crate::tui::action::Action;
-use crate::tui::app::{App, Tab};
+use crate::tui::app::App;
 use crate::tui::overlay::{Dialog, Overlay, Prompt, Typed, deed};
 use crate::tui::widgets::field::Field;
 
@@ -108,7 +109,13 @@ impl App {
             (Kind::Number, Action::Change) => {
                 self.ask_value(line, &line.about, Suggest::Nothing, |text| Ok(Tree::bare(text)))
             }
-            (Kind::Condition, Action::Change) => self.ask_value(line, CONDITION_HINT, Suggest::Nothing, condition),
+            (Kind::Condition, Action::Change) => {
+                // A list stays one, so that its last clause keeps its place and its comments.
+                let saved = self.data.draft().and_then(|draft| draft.saved_tree().at(&path));
+                let is_list = saved.is_some_and(|saved| matches!(saved.data, Data::List(_)));
+                let enlisted = move |typed: Tree| if is_list { Tree::of_list(typed.items().to_vec()) } else { typed };
+                self.ask_value(line, CONDITION_HINT, Suggest::Nothing, move |text| condition(text).map(enlisted));
+            }
             (Kind::Text(suggest), Action::Change) => {
                 let was_bare =
                     self.data.draft().and_then(|draft| draft.tree().at(&path)).is_some_and(|old| old.number().is_ok());
@@ -212,21 +219,5 @@ impl App {
                 [(RuleKey::Id, Tree::of_text(&id)), (RuleKey::When, when), (RuleKey::Then, Tree::bare(Then::Block))];
             Ok(tree.with(&path, Some(Tree::of_map(rule))))
         });
-    }
-
-    pub fn travel(&mut self, action: Action) {
-        if self.travel_accepts(action) {
-            return;
-        }
-        // Outside Tune, one `u` too many would quietly revert the saved policy.
-        if action == Action::Undo && self.views.tab != Tab::Tune && !self.data.is_dirty() {
-            return self.warn("There is nothing to undo here; a saved edit is undone in Tune");
-        }
-        let (steps, done) = if action == Action::Undo { (-1, "Undone") } else { (1, "Redone") };
-        match self.data.with_draft(|draft| draft.travel(steps)).flatten() {
-            Some(setting) if setting.is_empty() => self.tell(done),
-            Some(setting) => self.tell(format!("{done}: {setting}")),
-            None => self.warn(format!("There is nothing to {action}")),
-        }
     }
 }

@@ -110,13 +110,14 @@ impl View for TuneView {
     fn hints(&self, app: &App) -> Vec<Action> {
         use Action::{Change, Delete, Find, Less, More, NextProblem, Pane, Redo, Undo};
         let undo = app.data.is_dirty().then_some(Undo);
+        let redo = app.views.history.can_redo().then_some(Redo);
         let own = match app.views.tune.line().map(|line| &line.kind) {
             _ if app.views.tune.grid_has_focus => return [vec![Pane], GridView.hints(app)].concat(),
             Some(Kind::Choice { .. } | Kind::Edge { .. }) => vec![Less, More],
             Some(Kind::Number) => vec![Less, More, Change],
             _ => vec![Change],
         };
-        own.into_iter().chain(undo).chain([Pane, Find, Delete, NextProblem, Redo]).collect()
+        own.into_iter().chain(undo).chain(redo).chain([Pane, Find, Delete, NextProblem]).collect()
     }
 
     fn enter(&self, app: &mut App) {
@@ -181,9 +182,9 @@ impl View for TuneView {
         }
     }
 
-    /// Its keys act on the draft, which is always up to date.
-    fn is_behind(&self, _: &App) -> bool {
-        false
+    /// The form's keys act on the draft, which is always up to date.
+    fn is_behind(&self, app: &App) -> bool {
+        app.views.tune.grid_has_focus && GridView.is_behind(app)
     }
 
     fn settle(&self, app: &mut App) {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 use ratatui::text::{Line, Span};
-use similar::{Algorithm, ChangeTag, DiffTag, DiffableStr, capture_diff_slices, group_diff_ops};
+use similar::{Algorithm, ChangeTag, DiffableStr, capture_diff_slices, group_diff_ops};
 
 use crate::files::edit::{Plan, Texts};
+use crate::text::brief;
 use crate::tui::app::{App, Notice, Tab};
 use crate::tui::overlay::{Deed, Dialog, Overlay, deed};
 use crate::tui::widgets::lines::{Lines, hang};
@@ -16,21 +17,13 @@ pub const LEAVING: &str = "The draft is not saved";
 
 /// The changed lines of a plan with their numbers, and two lines around each.
 pub fn diff_lines(plan: &Plan) -> Result<impl Fn(usize) -> Lines + use<>> {
-    let Texts { before, after, first_line } = plan.texts()?;
+    let Texts { before, after, first_line, stranded } = plan.texts()?;
     let [before, after] = [before, after]
         .map(|text| Vec::from_iter(text.tokenize_lines().into_iter().map(|line| line.trim_end_matches(['\r', '\n']))));
     let (changes, mut rows) = (capture_diff_slices(Algorithm::Myers, &before, &after), Vec::new());
     // It may be about what follows too, so only its author can say whether it should go.
-    let stranded = changes.iter().filter(|change| change.tag() == DiffTag::Delete).filter_map(|change| {
-        let above = before[change.old_range().start.checked_sub(1)?].trim_start();
-        ["#", "//", "/*"]
-            .iter()
-            .any(|mark| above.starts_with(mark))
-            .then(|| first_line + change.new_range().start as u64 - 1)
-    });
-    rows.extend(stranded.map(|line| {
-        (String::new(), format!("The comment on line {line} stays, though what stood under it goes."), WARN)
-    }));
+    let note = |comment| format!("“{}” stays, though what stood under it goes.", brief(comment));
+    rows.extend(stranded.iter().map(|comment| (String::new(), note(comment), WARN)));
     let notes = rows.len();
     for group in group_diff_ops(changes, 2) {
         rows.extend((rows.len() > notes).then(|| ("   ⋮".to_owned(), String::new(), DIM)));
@@ -102,7 +95,7 @@ impl App {
             Ok(lines) => {
                 let write = deed(move |app| {
                     let (written, then) = (Arc::clone(&plan), then.clone());
-                    app.write(&plan.policy().source.path, move |app| app.write_draft(&written, then.as_ref()));
+                    app.announce_write(&plan.policy().source.path, move |app| app.write_draft(&written, then.as_ref()));
                 });
                 Dialog::new(&format!("Save {name}"), lines).on(&["Enter", "y", "Ctrl-S"], "save", write)
             }

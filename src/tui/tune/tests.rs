@@ -218,10 +218,10 @@ fn undo_and_redo_name_what_they_change() {
 fn the_diff_points_out_a_comment_that_loses_its_subject() {
     let policy = "trustAdmission:\n  allowedIntents:\n    # Until May\n    - write\n    - read\n";
     let mut bench = Bench::new(&[("policy.yaml", policy), ("rows.yaml", ROWS)], (120, 40));
-    bench.press("2").find("allowedIntents").press("j \x13").shows("The comment on line 3 stays");
+    bench.press("2").find("allowedIntents").press("j \x13").shows("“# Until May” stays");
     let last = "trustAdmission:\n  allowedIntents:\n    - read\n    # Until May\n    - write";
     let mut bench = Bench::new(&[("policy.yaml", last), ("rows.yaml", ROWS)], (120, 40));
-    bench.press("2").find("allowedIntents").press("jj \x13").shows("The comment on line 4 stays");
+    bench.press("2").find("allowedIntents").press("jj \x13").shows("“# Until May” stays");
 }
 
 #[test]
@@ -235,4 +235,12 @@ fn typing_the_saved_value_again_takes_the_edit_off_the_form() {
 fn the_enter_after_a_save_of_nothing_changes_nothing() {
     let mut bench = small();
     bench.find("write").press("\x13").shows("no edit to save").press("\r").lacks("DRAFT").press("\r").shows("DRAFT");
+}
+
+#[test]
+fn the_last_clause_of_a_condition_keeps_its_comments() {
+    let policy = "rules:\n- id: r\n  then: block\n  unless:\n  - caller: a\n  # Above\n  - caller: b # B\n";
+    let mut bench = Bench::new(&[("policy.yaml", policy)], (120, 40));
+    bench.press("2/unless\r\r\x15caller: b\r\x13\r");
+    assert_eq!(bench.read("policy.yaml"), policy.replace("  - caller: a\n", ""));
 }

@@ -86,8 +86,10 @@ impl App {
         let verdict = file.policy.judge(request.facts(), mode);
         let expect = emit::expectation(verdict.status, verdict.code_text(&file.policy));
         let scenario = NewScenario { name: name.into(), mode, request, expect };
-        let name = self.editor.add(&self.workspace.file(WHAT_IFS), scenario).map_err(|error| format!("{error:#}"))?;
+        let (name, rewrite) =
+            self.editor.add(&self.workspace.file(WHAT_IFS), scenario).map_err(|error| format!("{error:#}"))?;
         self.tell(format!("Saved in {WHAT_IFS} as “{name}”"));
+        self.wrote(format!("the what-if “{name}”"), rewrite);
         self.views.what_if = None;
         Ok(())
     }

@@ -83,7 +83,7 @@ pub fn changed<T>(
             .with(&list_in(document), Some(Tree::of_list(list_of(document).into_iter().flat_map(heirs).chain(added))))
     });
 
-    let edited = patch(&folded.source, &Vec::from_iter(wanted), Comments::Stay, |text, parsed| {
+    let (edited, _) = patch(&folded.source, &Vec::from_iter(wanted), Comments::Stay, |text, parsed| {
         Suite::of_parsed(text, Ok(parsed))
     })?;
     // Its place would be in the folded text.

@@ -59,9 +59,9 @@ impl Editor {
     }
 
     /// Adds a scenario at the end of a file, and gives the name that it got.
-    pub fn add(&mut self, path: &Path, scenario: NewScenario) -> Result<String> {
+    pub fn add(&mut self, path: &Path, scenario: NewScenario) -> Result<(String, Rewrite)> {
         let add = |file: &mut Changes| Ok(file.put(None, &[emit::to_node(&scenario)]).iter().map(name_of).collect());
-        self.change(path, Some("title: What-ifs\nscenarios: []\n"), [], add).map(|(name, _)| name)
+        self.change(path, Some("title: What-ifs\nscenarios: []\n"), [], add)
     }
 
     /// Sets what one row expects. A matrix is split around the row, so that its other rows expect what they did.

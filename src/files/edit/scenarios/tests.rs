@@ -157,7 +157,7 @@ fn no_scenario_is_added_past_the_limit_of_rows() {
             request: Source::new("a.json", r#"{"id": "x"}"#).request().unwrap(),
             expect: "allowed".into(),
         };
-        assert!(editor.add(path, new).unwrap_err().to_string().contains("as large as"));
+        assert!(editor.add(path, new).err().unwrap().to_string().contains("as large as"));
     });
     assert_eq!(edited, text);
 }

@@ -139,3 +139,10 @@ fn a_fix_admits_the_whole_group_whichever_of_its_requests_states_its_trust() {
         bench.press("3f").shows("It admits all 2 requests");
     }
 }
+
+#[test]
+fn keys_wait_for_a_fix_and_it_does_not_follow_the_user_to_another_view() {
+    let mut bench = week((120, 40));
+    assert!(bench.rush("f").app.is_behind());
+    bench.rush("1").press("j").lacks("It admits");
+}
