@@ -35,13 +35,13 @@ pub struct Chains {
 impl Chains {
     /// The rows of large groups, and of those that must be `whole`, are taken out.
     pub fn new(piles: &Piles, whole: &HashSet<Key>) -> Self {
-        let sieve = Sieve::new(piles.len(), piles.keys().map(Key::short));
+        let sieve = Sieve::new(piles.len(), piles.keys().map(|key| key.0));
         let mut chains = Self { next: (0..piles.len()).map(|_| ALONE.into()).collect(), ..Self::default() };
         let shares = rayon::current_num_threads().min(MOST_THREADS) as u64;
         let share = |own| {
-            let is_own = |key: &Key| ((key.short() >> 32) * shares) >> 32 == own;
+            let is_own = |key: &Key| ((key.0 >> 32) * shares) >> 32 == own;
             let rows = (0..piles.len() as u32).rev().zip(piles.keys().rev()).filter(|(_, key)| is_own(key));
-            chains.link(rows.filter(|(_, key)| sieve.may_repeat(key.short()) || whole.contains(key)), whole)
+            chains.link(rows.filter(|(_, key)| sieve.may_repeat(key.0) || whole.contains(key)), whole)
         };
         let mut ranks: Vec<_> = (0..shares).into_par_iter().flat_map_iter(share).collect();
         ranks.par_sort_unstable();

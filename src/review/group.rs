@@ -78,22 +78,25 @@ pub struct Group {
 
 impl Group {
     pub(super) fn new(member: &Member, file: usize) -> Self {
-        let Member { row, signature, verdict, .. } = member;
+        let Member { row, verdict, failing, .. } = member;
         let in_words = |(change, status, code): (Change, Status, &str)| {
             (change, if code.is_empty() { status.to_string() } else { emit::expectation(status, &brief(code)) })
         };
-        let mut ranges = Vec::new();
-        if signature.has_numbers {
-            member.failing.policy.causes(row.facts(), row.enforced(), None, |cause| {
-                if let Cause::Fact(subject, Seen::Number(number, _)) = cause {
-                    ranges.push((subject.clone(), (number, number)));
-                }
-            });
-        }
+        let (mut signature, mut ranges) = (Vec::new(), Vec::new());
+        failing.policy.causes(row.facts(), row.enforced(), None, |cause| {
+            signature::add(cause, |piece| signature.extend_from_slice(piece));
+            if let Cause::Fact(subject, Seen::Number(number, _)) = cause {
+                ranges.push((subject.clone(), (number, number)));
+            }
+        });
+        member
+            .query
+            .into_iter()
+            .for_each(|query| signature::add_text(query, |piece| signature.extend_from_slice(piece)));
         Self {
             key: member.key,
             section: member.section(),
-            signature: signature.bytes.as_slice().into(),
+            signature: signature.into(),
             status: verdict.status,
             stage: verdict.stage(),
             code: verdict.code_text(row.policy()).into(),

@@ -8,41 +8,48 @@ use foldhash::quality::RandomState;
 
 use super::Group;
 use super::verdicts::Judgement;
-use crate::engine::{Mode, Policy, Status, Verdict};
+use crate::engine::{Facts, Mode, Policy, Status, Verdict};
 use crate::files::PolicyFile;
-use crate::table::signature::Signature;
-use crate::table::{Change, Filter, Filters, Row};
+use crate::table::{Change, Filter, Filters, Row, signature};
 
-/// Stands for a group or a section within one process: 80 bits of hash, seeded at random.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-// A million of them may be held at once.
+/// Stands for a group or a section within one process: a hash, seeded at random.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+// A million of them may be held at once, each beside a `u16`.
 #[repr(Rust, packed(2))]
-pub struct Key(u64, u16);
+pub struct Key(pub(super) u64);
 
-impl Hash for Key {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.short());
-    }
-}
+static HASHER: LazyLock<RandomState> = LazyLock::new(Default::default);
 
 impl Key {
     #[inline]
     fn of(value: impl Hash) -> Self {
-        static HASHERS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
-        let [first, second] = HASHERS.each_ref().map(|hasher| hasher.hash_one(&value));
-        Self(first, second as u16)
+        Self(HASHER.hash_one(value))
     }
 
-    /// Most requests fail nothing, and need no hashing.
+    /// The key of what a request fails when it is enforced, and that verdict.
+    #[inline(always)]
+    fn of_failures(policy: &Policy, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>) -> (Self, Verdict) {
+        let mut hasher = HASHER.build_hasher();
+        let verdict = policy.causes(
+            facts,
+            as_if,
+            known,
+            #[inline(always)]
+            |cause| {
+                signature::add(
+                    cause,
+                    #[inline(always)]
+                    |piece| hasher.write(piece),
+                )
+            },
+        );
+        (Self(hasher.finish()), verdict)
+    }
+
+    /// Admitted requests are one group, but for those that a verdict's query sets apart.
     #[inline]
-    fn of_signature(signature: &Signature) -> Self {
-        if signature.bytes.is_empty() { Self::default() } else { Self::of(&signature.bytes) }
-    }
-
-    /// Enough of it to place it in a hash table.
-    pub(super) fn short(self) -> u64 {
-        self.0
+    fn of_admitted(query: Option<&String>) -> Self {
+        query.map_or_default(Self::of)
     }
 }
 
@@ -50,10 +57,9 @@ impl Key {
 pub struct Member<'a> {
     pub row: &'a Row<'a>,
     pub key: Key,
-    pub signature: &'a Signature,
     /// As if enforced.
     pub verdict: &'a Verdict,
-    /// The policy that the signature is from.
+    /// The policy whose checks its group fails.
     pub failing: &'a Arc<PolicyFile>,
     /// For admitted requests that a verdict sets apart: the query that finds them.
     pub query: Option<&'a String>,
@@ -66,7 +72,7 @@ impl Member<'_> {
     #[inline]
     pub fn section(&self) -> Key {
         let code = if self.verdict.status == Status::Allowed { u32::MAX } else { self.verdict.code_index() as u32 };
-        self.change.map_or(Key(code.into(), 0), |change| Key::of((code, change)))
+        self.change.map_or(Key(code.into()), |change| Key::of((code, change)))
     }
 }
 
@@ -82,15 +88,15 @@ impl Sorter {
     pub fn heeding(judgements: &[Judgement], policy: &Policy) -> (Self, Vec<Key>) {
         let mut let_in = Vec::new();
         let heed = |judgement: &Judgement| {
-            let mut signature = Signature::default();
-            if signature.add(policy, judgement.request.facts(), Some(Mode::Enforce), None).status == Status::Allowed
-                && let Some(query) = &judgement.traffic
-                && let Ok(filter) = query.parse::<Filter>()
-            {
-                signature.push(query);
-                let_in.push((filter, query.clone()));
+            let (key, verdict) = Key::of_failures(policy, judgement.request.facts(), Some(Mode::Enforce), None);
+            if verdict.status != Status::Allowed {
+                return key;
             }
-            Key::of_signature(&signature)
+            let traffic =
+                judgement.traffic.as_ref().and_then(|query| Some((query.parse::<Filter>().ok()?, query.clone())));
+            let key = Key::of_admitted(traffic.as_ref().map(|(_, query)| query));
+            let_in.extend(traffic);
+            key
         };
         let keys = judgements.iter().map(heed).collect();
         // The narrowest query has the first claim on a request.
@@ -101,7 +107,7 @@ impl Sorter {
     /// One of a row's groups, as yet with no rows.
     pub fn group(&self, key: Key, row: &Row, file: usize) -> Option<Group> {
         let mut group = None;
-        self.sort(row, &mut Signature::default(), |member| {
+        self.sort(row, |member| {
             if member.key == key {
                 group = Some(Group::new(member, file));
             }
@@ -109,26 +115,30 @@ impl Sorter {
         group
     }
 
-    /// Shows `join` the row as a member of each of its groups. `signature` is only room to work in.
+    /// Shows `join` the row as a member of each of its groups.
     #[inline]
-    pub fn sort(&self, row: &Row, signature: &mut Signature, mut join: impl FnMut(&Member)) {
-        let (lens, verdict) = (row.lens(), &signature.take(row));
+    pub fn sort(&self, row: &Row, mut join: impl FnMut(&Member)) {
+        let (lens, written) = (row.lens(), row.verdict());
+        let (failures, verdict) = &match written.status {
+            Status::Allowed => (Key::default(), *written),
+            _ => failures_of(row, row.policy(), Some(written)),
+        };
         let is_admitted = verdict.status == Status::Allowed;
         let query = if is_admitted { self.let_in.find(row) } else { None };
-        query.into_iter().for_each(|query| signature.push(query));
-        let key = Key::of_signature(signature);
-        join(&Member { row, key, signature, verdict, failing: &lens.policy, query, change: None });
+        let key = if is_admitted { Key::of_admitted(query) } else { *failures };
+        join(&Member { row, key, verdict, failing: &lens.policy, query, change: None });
 
         let change @ Some(_) = change(row, verdict) else { return };
         // Requests that now pass are told apart by what used to stop them.
         let failing = if is_admitted { &lens.baseline } else { &lens.policy };
-        if is_admitted {
-            signature.clear();
-            signature.add(&failing.policy, row.facts(), row.enforced(), None);
-        }
-        let key = Key::of((&signature.bytes, is_admitted, change, row.code()));
-        join(&Member { row, key, signature, verdict, failing, query: None, change });
+        let failures = if is_admitted { failures_of(row, &failing.policy, None).0 } else { *failures };
+        let key = Key::of((failures, is_admitted, change, row.code()));
+        join(&Member { row, key, verdict, failing, query: None, change });
     }
+}
+
+fn failures_of(row: &Row, policy: &Policy, known: Option<&Verdict>) -> (Key, Verdict) {
+    Key::of_failures(policy, row.facts(), row.enforced(), known)
 }
 
 /// How a row's decision differs from the baseline's or, with no other baseline, from the one that the log recorded.

@@ -13,7 +13,6 @@ use super::member::{Key, Sorter};
 use super::pile::{Overflow, Pile, Stub};
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
-use crate::table::signature::Signature;
 use crate::table::{MAX_ROWS, Row, Table};
 
 /// Invalid lines past these are only counted.
@@ -48,7 +47,7 @@ impl Tally {
 
     /// Takes rows of one block of a table, which are from the file with this number.
     pub fn add<'t>(&mut self, sorter: &Sorter, table: &Arc<Table>, file: usize, rows: impl Iterator<Item = Row<'t>>) {
-        let (mut signature, mut members, mut block) = (Signature::default(), Vec::with_capacity(MAX_ROWS), 0);
+        let (mut members, mut block) = (Vec::with_capacity(MAX_ROWS), 0);
         self.sightings.keep_up(self.total);
         for row in rows {
             (self.total, block) = (self.total + 1, row.id.block);
@@ -57,7 +56,7 @@ impl Tally {
                 continue;
             }
             self.written[row.verdict().code_index()][row.verdict().status.index()] += 1;
-            sorter.sort(&row, &mut signature, |member| members.push((Stub::of(member), member.section())));
+            sorter.sort(&row, |member| members.push((Stub::of(member), member.section())));
         }
 
         // In a loop of their own, the fetches of several groups from memory overlap.
@@ -136,15 +135,14 @@ impl Sightings {
 
     fn keep_up(&mut self, rows: usize) {
         if rows >= self.until {
-            *self = Self { counts: Vec::new(), until: rows + Self::ROWS };
+            *self = Self { counts: vec![0; Self::ROWS / 2], until: rows + Self::ROWS };
         }
     }
 
     /// Counts one more.
     #[inline]
     fn is_frequent(&mut self, group: Key) -> bool {
-        self.counts.resize(Self::ROWS / 2, 0);
-        let count = &mut self.counts[group.short() as usize % (Self::ROWS / 2)];
+        let count = &mut self.counts[group.0 as usize % (Self::ROWS / 2)];
         *count = count.saturating_add(1);
         *count >= Self::FREQUENT
     }

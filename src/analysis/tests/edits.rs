@@ -1,8 +1,9 @@
 //! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
+use crate::engine::Cause;
 use crate::engine::{Agents, Profiles, Rules};
-use crate::table::signature::Signature;
+use crate::table::signature;
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
     let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
@@ -61,9 +62,10 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
                 let verdict = policy.judge(facts, None);
                 assert_eq!(policy.reason(facts, None, &verdict), policy.explain(facts, None).reason(), "{text}");
                 let [quick, slow] = [Some(&verdict), None].map(|known| {
-                    let mut signature = Signature::default();
-                    let enforced = signature.add(&policy, facts, Some(Mode::Enforce), known);
-                    (signature.bytes, enforced.status, enforced.setting)
+                    let mut bytes = Vec::<u8>::new();
+                    let add = |cause: Cause| signature::add(cause, |piece| bytes.extend(piece));
+                    let enforced = policy.causes(facts, Some(Mode::Enforce), known, add);
+                    (bytes, enforced.status, enforced.setting)
                 });
                 assert_eq!(quick, slow, "{text}");
             }
