@@ -5,7 +5,7 @@ use hashbrown::HashMap;
 use super::verdict::evaluate;
 use super::{
     AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting, Stage,
-    Status, Subject, Test, Value, Verdict, Word,
+    Status, Subject, Test, Trust, Value, Verdict, Word,
 };
 
 /// A failed check, or one fact behind the check that came last.
@@ -43,6 +43,7 @@ impl Policy {
     ) -> Verdict {
         // On the same request, a stage that passed does so in any mode.
         let suspects = known.map_or(Stage::EVERY, |known| known.failed);
+        let stated_trust = facts.trust;
         let case = Case::refused_by(known.and_then(|known| known.setting), self, facts, suspects);
         evaluate::<true>(
             self,
@@ -52,7 +53,7 @@ impl Policy {
             #[inline(always)]
             |check, status| {
                 if status != Status::Allowed {
-                    causes(&check, &case, &facts, &self.rules, &mut found);
+                    causes(&check, &case, stated_trust, &self.rules, &mut found);
                 }
             },
         )
@@ -77,14 +78,14 @@ fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>
 }
 
 #[inline(always)]
-fn causes(check: &Check, case: &Case, stated: &Facts, rules: &Rules, found: &mut impl FnMut(Cause)) {
+fn causes(check: &Check, case: &Case, stated_trust: Option<Trust>, rules: &Rules, found: &mut impl FnMut(Cause)) {
     let facts = &case.facts;
     found(Cause::Check(check.code, if let Need::Spared(rule) = check.need { Some(rule.id.as_str()) } else { None }));
     let owner = match (check.setting, check.need) {
         (_, Need::Naming(_)) => None,
         (_, Need::TrustAtLeast(_)) => case
             .caller
-            .filter(|(_, agent)| agent.trust_level == facts.trust && stated.trust != facts.trust)
+            .filter(|(_, agent)| agent.trust_level == facts.trust && stated_trust != facts.trust)
             .map(|_| Fact::Caller),
         (Setting::Agent(_, AgentKey::MayRequest), _) => Some(Fact::Caller),
         (Setting::Agent(..), _) => Some(Fact::Target),

@@ -35,7 +35,7 @@ pub struct Chains {
 impl Chains {
     /// The rows of large groups, and of those that must be `whole`, are taken out.
     pub fn new(piles: &Piles, whole: &HashSet<Key>) -> Self {
-        let sieve = Sieve::new(piles.len(), piles.keys().map(|key| key.0));
+        let sieve = Sieve::new(piles.len(), &piles.all, |pile| pile.keys().map(|key| key.0));
         let mut chains = Self { next: (0..piles.len()).map(|_| ALONE.into()).collect(), ..Self::default() };
         let shares = rayon::current_num_threads().min(MOST_THREADS) as u64;
         let share = |own| {

@@ -93,10 +93,10 @@ impl Groups {
         let named = Callers::distinct(all.iter().flat_map(|groups| groups.whole()).map(|group| &group.callers));
         let named: Vec<_> = named.into_iter().map(Name::hashed).collect();
         let runs: Vec<_> = all.iter().flat_map(|groups| groups.aside.piles.callers()).chain([&*named]).collect();
-        let hashes = || runs.iter().copied().flatten().copied();
-        let sieve = Sieve::new(runs.iter().map(|run| run.len()).sum(), hashes());
-        let (mut once, mut others) = (0, HashSet::new());
-        hashes().for_each(|hash| if sieve.may_repeat(hash) { _ = others.insert(hash) } else { once += 1 });
-        once + others.len()
+        let count = runs.iter().map(|run| run.len()).sum();
+        let sieve = Sieve::new(count, &runs, |run| run.iter().copied());
+        let doubtful = runs.par_iter().flat_map_iter(|run| run.iter().copied().filter(|hash| sieve.may_repeat(*hash)));
+        let doubtful: Vec<_> = doubtful.collect();
+        count - doubtful.len() + HashSet::<_>::from_iter(doubtful).len()
     }
 }

@@ -83,13 +83,12 @@ pub struct Progress {
 impl Review {
     /// Takes the sections in, and works out all that follows from them.
     fn with_sections(mut self, mut sections: Vec<Section>) -> Self {
-        let refusals = sections.iter().filter(|it| it.change.is_none() && !it.status.admitted()).map(|it| &it.groups);
-        let (refused_callers, callers) = rayon::join(
-            || Groups::callers(&Vec::from_iter(refusals)),
-            || sections.par_iter().map(|section| Groups::callers(&[&section.groups])).collect::<Vec<_>>(),
-        );
-        self.refused_callers = refused_callers;
-        sections.iter_mut().zip(callers).for_each(|(section, callers)| section.callers = callers);
+        sections.par_iter_mut().for_each(|section| section.callers = Groups::callers(&[&section.groups]));
+        let refusals = Vec::from_iter(sections.iter().filter(|it| it.change.is_none() && !it.status.admitted()));
+        self.refused_callers = match refusals[..] {
+            [only] => only.callers,
+            _ => Groups::callers(&Vec::from_iter(refusals.iter().map(|section| &section.groups))),
+        };
         sections.sort_by_cached_key(Section::rank);
         (self.sections, self.changes) = sections.into_iter().partition(|section| section.change.is_none());
         for section in &self.sections {

@@ -67,6 +67,10 @@ impl Pile {
         self.rows[at].key
     }
 
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = Key> {
+        self.rows.iter().map(|row| row.key)
+    }
+
     pub fn place(&self, at: usize) -> Place {
         Place::of(&self.row(at), self.file)
     }
@@ -106,7 +110,7 @@ impl Overflow {
 /// The same once all have come, with their rows numbered in the order of the log.
 #[derive(Default)]
 pub struct Piles {
-    all: Vec<Pile>,
+    pub all: Vec<Pile>,
     numbers: Runs,
 }
 
@@ -133,7 +137,7 @@ impl Piles {
 
     /// Each row's group.
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = Key> {
-        self.all.iter().flat_map(|pile| &pile.rows).map(|row| row.key)
+        self.all.iter().flat_map(Pile::keys)
     }
 
     /// The hash of each caller, once or more, in runs.
