@@ -56,9 +56,9 @@ words! {
         Delete = "delete",
         /// Find a setting by name
         Find = "find",
-        /// Undo the last edit or accept
+        /// Undo the last edit, accept or what-if
         Undo = "undo",
-        /// Redo the edit or accept
+        /// Redo what was undone
         Redo = "redo",
         /// The decision is right
         IsRight = "right",

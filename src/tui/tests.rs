@@ -326,3 +326,11 @@ fn keys_wait_for_the_rows_that_a_write_has_changed() {
     bench.press("1uu").shows("Undone: the what-if “n, changed”");
     assert!(!bench.read("what-if.yaml").contains("changed"));
 }
+
+#[test]
+fn undo_keeps_its_order_when_a_change_on_disk_takes_an_edit_away() {
+    let policy = "trustAdmission: {policyMode: Enforce, allowSchemaMismatch: false}";
+    let mut bench = Bench::new(&[("policy.yaml", policy), ("a.yaml", "- {name: n, request: {intent: c}}")], (80, 24));
+    bench.press("2/allowSchema\r 1a2/policyMode\rhl").save("policy.yaml", &policy.replace("Enforce", "Disabled"));
+    bench.press("u").shows("Undone: the accept of n").press("u").shows("Undone: trustAdmission › allowSchemaMismatch");
+}

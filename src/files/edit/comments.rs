@@ -19,16 +19,27 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_ascii_start().len()
 }
 
-fn opens_comment(text: &str) -> bool {
-    ["#", "//", "/*"].iter().any(|mark| text.trim_ascii_start().starts_with(mark))
-}
-
 impl Layout<'_> {
-    /// Where an item of a list starts: at its dash, or at a `/* comment */` that leads it on its line.
-    pub fn item_start(&self, list: &Node, item: Span) -> usize {
-        let (start, lead) = (item.start as usize, self.lead(item.start as usize));
-        let comment = lead.rfind("/*").filter(|_| lead.trim_ascii_end().ends_with("*/"));
-        if self.is_flow(list) { comment.map_or(start, |at| start - lead.len() + at) } else { self.dash(item) }
+    /// Whether a text is one comment and nothing else.
+    fn is_comment(&self, text: &str) -> bool {
+        let text = text.trim_ascii();
+        match text.strip_prefix("/*") {
+            _ if self.format == Format::Yaml => text.starts_with('#'),
+            Some(rest) => rest.split_once("*/").is_some_and(|(_, after)| after.is_empty()),
+            None => text.starts_with("//") && !text.contains(['\r', '\n']),
+        }
+    }
+
+    /// Where a child of a list or map starts: at its dash, or at a `/* comment */` that leads it on its line.
+    pub fn child_start(&self, parent: &Node, children: &[Span], at: usize) -> usize {
+        let start = children[at].start as usize;
+        if !self.is_flow(parent) {
+            return if matches!(parent.data, Data::List(_)) { self.dash(children[at]) } else { start };
+        }
+        let comma = at.checked_sub(1).and_then(|previous| self.comma_after(children[previous]));
+        let gap = self.text.get(comma.unwrap_or(parent.span.start as usize) + 1..start).unwrap_or_default();
+        let lead = gap.rsplit(['\r', '\n']).next().unwrap_or_default().trim_ascii_start();
+        if self.is_comment(lead) { start - lead.len() } else { start }
     }
 
     /// The lines of comment straight above a value that opens its line, and below `floor`. A comment that is indented
@@ -41,10 +52,10 @@ impl Layout<'_> {
         let above = |top: &usize| {
             let before = &self.text[..*top];
             let before = before.strip_suffix("\r\n").or_else(|| before.strip_suffix(['\r', '\n']))?;
-            let is_block = self.format == Format::Json && before.trim_end_matches([' ', '\t']).ends_with("*/");
-            let first = self.line_start(if is_block { before.rfind("/*")? } else { before.len() });
-            let comment = &before[first..];
-            (first >= floor && opens_comment(comment) && indent(comment) <= lead.len()).then_some(first)
+            let before = before.trim_end_matches([' ', '\t']);
+            let opening = before.ends_with("*/").then(|| before.rfind("/*")).flatten();
+            let mut firsts = opening.into_iter().chain([before.len()]).map(|at| self.line_start(at));
+            firsts.find(|at| *at >= floor && self.is_comment(&before[*at..]) && indent(&before[*at..]) <= lead.len())
         };
         let line = start - lead.len();
         successors(Some(line), above).last().unwrap_or(line)..line
@@ -52,19 +63,14 @@ impl Layout<'_> {
 
     /// What follows the value from `start` to `end`, if only comments do on its line, and those indented under it.
     pub fn trailing(&self, start: usize, end: usize) -> Range<usize> {
-        let is_whole = |rest: &str| {
-            let is_open =
-                rest.trim_ascii().starts_with("/*") && rest.find("*/") != rest.trim_ascii_end().len().checked_sub(2);
-            opens_comment(rest) && !is_open
-        };
         let (stop, column) = (self.line_stop(end), self.lead(start).len());
-        if !self.text[end..stop].trim_ascii().is_empty() && !is_whole(&self.text[end..stop]) {
+        if !self.text[end..stop].trim_ascii().is_empty() && !self.is_comment(&self.text[end..stop]) {
             return end..end;
         }
         let below = |stop: &usize| {
             let next = stop + if self.text[*stop..].starts_with("\r\n") { 2 } else { 1 };
             let line = self.text.get(next..).map(|_| &self.text[next..self.line_stop(next)])?;
-            (is_whole(line) && indent(line) > column).then_some(next + line.len())
+            (self.is_comment(line) && indent(line) > column).then_some(next + line.len())
         };
         end..successors(Some(stop), below).last().unwrap_or(stop)
     }

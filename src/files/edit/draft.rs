@@ -12,8 +12,9 @@ use crate::files::PolicyFile;
 pub struct Draft {
     /// The file on disk.
     base: Version,
-    /// Every state from the first on. `at` is the present one, and those after it can be redone.
-    history: Vec<Version>,
+    /// Every state from the first on, with the number of the edit that led to it. `at` is the present one, and those
+    /// after it can be redone.
+    history: Vec<(Version, usize)>,
     at: usize,
     edits: usize,
     /// An edit that is still being typed.
@@ -27,12 +28,16 @@ pub struct Draft {
 impl Draft {
     pub fn new(file: Arc<PolicyFile>, assume: Assumptions) -> Self {
         let base = Version::of(file, assume.into());
-        Self { history: vec![base.clone()], base, at: 0, edits: 0, preview: None, conflict: None, plan: None }
+        Self { history: vec![(base.clone(), 0)], base, at: 0, edits: 0, preview: None, conflict: None, plan: None }
+    }
+
+    fn present(&self) -> &Version {
+        &self.history[self.at].0
     }
 
     /// The draft's tree, without an edit that is still being typed.
     pub fn tree(&self) -> &Tree {
-        &self.history[self.at].tree
+        &self.present().tree
     }
 
     pub fn saved_tree(&self) -> &Tree {
@@ -41,16 +46,16 @@ impl Draft {
 
     /// The policy to decide by.
     pub fn file(&self) -> &Arc<PolicyFile> {
-        &self.preview.as_ref().unwrap_or(&self.history[self.at]).file
+        &self.preview.as_ref().unwrap_or(self.present()).file
     }
 
     pub fn is_dirty(&self) -> bool {
-        !self.base.is(&self.history[self.at])
+        !self.base.is(self.present())
     }
 
     /// The version that an edit leads to: the file's own, or one more step from the present.
     fn version_of(&self, tree: Tree) -> Result<Version, String> {
-        if tree.same(&self.base.tree) { Ok(self.base.clone()) } else { self.history[self.at].edited(tree) }
+        if tree.same(&self.base.tree) { Ok(self.base.clone()) } else { self.present().edited(tree) }
     }
 
     /// Shows an edit without making it. A tree that is no valid policy shows nothing.
@@ -66,8 +71,8 @@ impl Draft {
         if !tree.same(self.tree()) {
             let version = self.version_of(tree)?;
             self.history.truncate(self.at + 1);
-            self.history.push(version);
             (self.at, self.edits) = (self.at + 1, self.edits + 1);
+            self.history.push((version, self.edits));
         }
         Ok(())
     }
@@ -77,11 +82,12 @@ impl Draft {
         self.edits
     }
 
-    /// Steps back or forth through the history, if there is a step to take. Gives the setting that this changes.
-    pub fn travel(&mut self, steps: isize) -> Option<String> {
-        let to = self.at.checked_add_signed(steps).filter(|to| *to < self.history.len())?;
+    /// Undoes or redoes the edit with this number, if it is next. Gives the setting that this changes.
+    pub fn travel(&mut self, edit: usize, is_back: bool) -> Option<String> {
+        let to = self.at.checked_add_signed(if is_back { -1 } else { 1 })?;
+        self.history.get(to.max(self.at)).filter(|(_, number)| *number == edit)?;
         let from = std::mem::replace(&mut self.at, to);
-        Some(first_difference(&self.history[from].tree, self.tree()).join(" › "))
+        Some(first_difference(&self.history[from].0.tree, self.tree()).join(" › "))
     }
 
     /// Takes note of the draft's own save. Other versions keep their text, so undo brings back comments and order too.
@@ -92,7 +98,7 @@ impl Draft {
 
     /// Builds on a new version of the file, which also takes the place of those in the history that say the same.
     fn adopt(&mut self, base: Version, is_same: impl Fn(&Version) -> bool) {
-        self.history.iter_mut().filter(|version| is_same(version)).for_each(|version| version.clone_from(&base));
+        self.history.iter_mut().filter(|(it, _)| is_same(it)).for_each(|(version, _)| version.clone_from(&base));
         (self.base, self.preview) = (base, None);
     }
 
@@ -109,12 +115,13 @@ impl Draft {
         let parted = self.conflict.take().filter(|_| !was_saved).map_or_else(|| before.clone(), |(_, parted)| parted);
         let conflicts = theirs.merged(&parted, self.tree(), true).1;
         // A version that clashes with the change is forgotten, or undo would overwrite the change unasked.
-        let carry = |version: &Version| theirs.merged(&before, &version.tree, true);
-        let clean = |versions: &[Version]| {
-            Vec::from_iter(versions.iter().map(carry).filter(|(_, clashes)| clashes.is_empty()).map(|(it, _)| it))
+        let carry = |((version, edit), at): (&(Version, usize), usize)| {
+            let (carried, clashes) = theirs.merged(&before, &version.tree, true);
+            (clashes.is_empty() || at == self.at).then_some((carried, *edit))
         };
-        let (earlier, later) = (clean(&self.history[..self.at]), clean(&self.history[self.at + 1..]));
-        (self.at, self.history) = (earlier.len(), [earlier, vec![carry(&self.history[self.at]).0], later].concat());
+        let present = self.history[self.at].1;
+        self.history = self.history.iter().zip(0..).filter_map(carry).collect();
+        self.at = self.history.partition_point(|(_, edit)| *edit < present);
         (self.base, self.preview) = (theirs, None);
         self.conflict = (!conflicts.is_empty() && self.is_dirty()).then_some((conflicts, parted));
     }
@@ -133,7 +140,7 @@ impl Draft {
 
     /// Its save.
     pub fn plan(&self) -> Arc<Plan> {
-        let (from, to) = (&self.base, &self.history[self.at]);
+        let (from, to) = (&self.base, self.present());
         let ahead = self.plan.clone().filter(|plan| plan.leads(from, to));
         ahead.unwrap_or_else(|| Arc::new(Plan::new(from.clone(), to.clone())))
     }

@@ -234,7 +234,7 @@ impl<'a> Layout<'a> {
         let in_comment =
             self.text[end..stop].rfind("/*").is_some_and(|open| !self.text[end + open..stop].contains("*/"));
         match self.comma_after(neighbour) {
-            _ if at == 0 => match self.item_start(parent, neighbour) {
+            _ if at == 0 => match self.child_start(parent, children, 0) {
                 start if self.lead(start).trim().is_empty() => vec![self.lines_before(start, &[written + ","])],
                 start => vec![insert(start, written + ", ")],
             },
@@ -248,19 +248,13 @@ impl<'a> Layout<'a> {
 
     pub fn remove(&self, parent: &Node, children: &[Span], at: usize) -> Vec<Splice> {
         let (child, end) = (children[at], self.end(children[at]));
-        let start = if matches!(parent.data, Data::List(_)) && !self.is_flow(parent) {
-            self.dash(child)
-        } else {
-            child.start as usize
-        };
+        let start = self.child_start(parent, children, at);
         let starts_line = self.lead(start).trim().is_empty();
         if !self.is_flow(parent) {
             // A map's first key may share its line with the dash of a list.
-            let next = children
-                .get(at + 1)
-                .map(|next| next.start as usize)
-                .filter(|next| self.text[self.line_stop(end).min(*next)..*next].trim().is_empty());
-            return vec![if starts_line { self.delete_lines(start, end) } else { delete(start..next.unwrap_or(end)) }];
+            let next = self.text.len() - self.text[self.line_stop(end)..].trim_ascii_start().len();
+            let stop = if at + 1 < children.len() { next } else { end };
+            return vec![if starts_line { self.delete_lines(start, end) } else { delete(start..stop) }];
         }
         let (mut range, mut splices) = (start..end, Vec::new());
         let previous_comma = at.checked_sub(1).and_then(|previous| self.comma_after(children[previous]));
@@ -274,8 +268,9 @@ impl<'a> Layout<'a> {
             (Some(comma), _) | (None, Some(comma)) => splices.push(delete(comma..comma + 1)),
             (None, None) => {}
         }
+        // A comment on its line goes with it.
         let alone =
-            starts_line && range.start == start && self.text[range.end..self.line_stop(range.end)].trim().is_empty();
+            starts_line && range.start == start && self.trailing(start, range.end).end >= self.line_stop(range.end);
         splices.push(if alone { self.delete_lines(start, range.end) } else { delete(range) });
         splices
     }

@@ -32,7 +32,10 @@ fn owners(claims: impl Iterator<Item = (usize, Identity)>) -> HashMap<Identity, 
 /// What a map may still be known by after an edit.
 fn parts(item: &Node) -> impl Iterator<Item = Identity> {
     let entries = item.entries().unwrap_or_default().iter();
-    entries.flat_map(|it| [Identity::Entry(hash((&it.key, it.value.digest()))), Identity::Key(hash(&it.key))])
+    entries.flat_map(|it| {
+        let values = it.value.items().iter().map(|value| Identity::Entry(hash((&it.key, value.digest()))));
+        values.chain([Identity::Key(hash(&it.key))])
+    })
 }
 
 /// An item goes by its whole if both lists have that, else by its name, else by a part that only it has on each side.

@@ -14,7 +14,6 @@ use super::layout::{Layout, Splice};
 use super::matching::{identities, moves};
 use crate::files::Source;
 use crate::files::syntax::{Data, Entry, Node, Parsed, Span};
-use crate::text::one_line;
 
 /// More than anyone adds to one list or map at once, and a guard against a mend that never takes.
 const MOST_MENDS: usize = 1000;
@@ -187,7 +186,7 @@ impl Mender<'_> {
         }
         let text = self.layout.text;
         let heading = self.layout.heading(range.end - text[range].trim_ascii_start().len(), 0);
-        self.stranded.borrow_mut().extend(Some(one_line(text[heading].trim_ascii())).filter(|it| !it.is_empty()));
+        self.stranded.borrow_mut().extend(Some(text[heading].trim_ascii().to_owned()).filter(|it| !it.is_empty()));
         splices
     }
 }

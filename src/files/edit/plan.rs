@@ -67,8 +67,10 @@ impl Plan {
             patch(&file.source, &[wanted], Comments::Go, |text, parsed| (text.clone(), parsed.documents[0].owned()))?;
         let saved = PolicyFile::of_root(&source, Ok(root.clone())).map_err(brief)?.assuming(assume);
         ensure!(saved.policy == file.policy, "the saved file would not read back as the draft");
-        stranded.dedup();
-        Ok(Outcome { on_disk: Version::of_root(&root, Arc::new(saved), Arc::clone(assume)), stranded })
+        let on_disk = Version::of_root(&root, Arc::new(saved), Arc::clone(assume));
+        stranded.dedup_by(|later, earlier| later.contains(&**earlier));
+        stranded.retain(|comment| visible(&on_disk).0.contains(comment));
+        Ok(Outcome { on_disk, stranded })
     }
 
     pub fn texts(&self) -> Result<Texts<'_>> {

@@ -27,7 +27,7 @@ impl Layout<'_> {
 
     /// The lines of comment above an item, the item with the comments inside its commas, and the comments after it.
     fn parts(&self, list: &Node, items: &[Span], at: usize) -> Option<[Range<usize>; 3]> {
-        let (start, end) = (self.item_start(list, items[at]), self.end(items[at]));
+        let (start, end) = (self.child_start(list, items, at), self.end(items[at]));
         let comma = self.comma_after(items[at]).filter(|_| self.is_flow(list));
         let tail = self.trailing(start, comma.map_or(end, |comma| comma + 1));
         let body = start..self.text[..comma.unwrap_or(end)].trim_ascii_end().len();

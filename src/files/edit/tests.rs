@@ -20,7 +20,7 @@ const POLICIES: [(&str, &str); 4] = [
     ("policy.yaml", "trustAdmission: {}  # k1\rrules: []  # k2\r"),
     (
         "policy.jsonc",
-        "// k1\n{\n\t\"name\": \"Mesh\", // k2\n\t\"trustAdmission\": {\n\t\t/* k3 */\n\t\t\"allowedIntents\": [\n\t\t\t\"a\" /* in:allowedIntents */,\n\t\t\t\"b\" // in:allowedIntents\n\t\t],\n\t\t\"mode\": \"Enforce\" /* k4\n */\n\t},\n\t\"agents\": {\"bot\": {}, \"other\": {\"capabilities\": [\"a\"]},} // k5\n}\n",
+        "// k1\n{\n\t\"name\": \"Mesh\", // in:name\n\t\"trustAdmission\": {\n\t\t/* k3 */\n\t\t\"allowedIntents\": [\n\t\t\t\"a\" /* in:allowedIntents */,\n\t\t\t\"b\" // in:allowedIntents\n\t\t],\n\t\t\"mode\": \"Enforce\" /* k4\n */\n\t},\n\t\"agents\": {\"bot\": {}, \"other\": {\"capabilities\": [\"a\"]},} // k5\n}\n",
     ),
 ];
 
@@ -255,11 +255,24 @@ fn comments_of_every_shape_stay_with_their_clause() {
     for (old, callers, new) in [
         ("[\n/* A\n A */\na, // 1\nb]", "ba", "[\nb,\n/* A\n A */\na // 1\n]"),
         ("[/* A */ a /* 1 */, /* B */ b]", "ba", "[/* B */ b, /* A */ a /* 1 */]"),
+        ("[\na, // 1\n/* B/* */ b, // 2\nc // 3\n]", "c", "[\nc // 3\n]"),
+        ("[\na, // 1\nb // 2\n]", "a", "[\na // 1\n]"),
+        ("[/* A */ a, /* B */ b]", "b", "[/* B */ b]"),
         ("[a,\n// B\nb]", "ba", "[\n// B\nb,\na]"),
         ("[\n  // A\n  a\n]", "ca", "[\n  c,\n  // A\n  a\n]"),
     ] {
         assert_eq!(retyped("policy.json", json(old), callers), json(new));
     }
+}
+
+#[test]
+fn a_clause_that_moves_and_gains_a_name_keeps_its_comment() {
+    let rule = |when| format!("rules:\n- id: r\n  then: block\n  when:\n{when}");
+    let typed = Some("[{caller: [c, z]}, {caller: [a, x]}]");
+    assert_eq!(
+        saved("policy.yaml", &rule("  - caller: a # A\n  - caller: c # C\n"), "rules 0 when", typed),
+        rule("  - caller: [c, z] # C\n  - caller: [a, x] # A\n")
+    );
 }
 
 #[test]
@@ -299,6 +312,24 @@ fn a_hercules_configuration_shows_only_its_own_section() {
     let mode = [Step::key(crate::engine::PolicyKey::TrustAdmission), Step::key(crate::engine::TrustKey::Mode)];
     draft.edit(draft.tree().with(&mode, Some(Tree::of_text("Enforce")))).unwrap();
     assert_eq!(draft.plan().texts().unwrap().after, r#"{"Enabled": true, "PolicyMode": "Enforce"}"#);
+}
+
+#[test]
+fn only_comments_of_its_own_section_are_said_to_lose_their_subject() {
+    let stranded = |opening: &str| {
+        let gate = format!("{opening}\n\"AllowedIntents\": [\"a\"], \"Enabled\": true}}");
+        let mut draft = draft(
+            "appsettings.json",
+            &format!("{{\n/* db */\n\"Db\": \"s3cret\", \"Mesh\": {{\n// s3cret\n{gate}}}}}"),
+        );
+        let path = [Step::key(crate::engine::PolicyKey::TrustAdmission), Step::key(crate::engine::TrustKey::Intents)];
+        draft.edit(draft.tree().with(&path, None)).unwrap();
+        draft.plan().texts().unwrap().stranded.concat()
+    };
+    assert_eq!(stranded("\"TrustAdmission\": { // note */"), "");
+    assert_eq!(stranded("/* x */ \"TrustAdmission\": { /* in */"), "");
+    assert_eq!(stranded("/* x\n// */ \"TrustAdmission\": {"), "");
+    assert_eq!(stranded("\"TrustAdmission\": {\n// all of tools-*/"), "// all of tools-*/");
 }
 
 #[test]

@@ -15,8 +15,8 @@ pub struct History {
 }
 
 enum Step {
-    /// The draft keeps these itself.
-    Edit,
+    /// The draft keeps these itself, by their numbers.
+    Edit(usize),
     Write(Written),
 }
 
@@ -36,7 +36,7 @@ impl History {
     /// Takes in the edits that are new.
     pub(super) fn follow(&mut self, draft: Option<&Draft>) {
         let edits = draft.map_or(0, Draft::edits);
-        (std::mem::replace(&mut self.edits, edits)..edits).for_each(|_| self.push(Step::Edit));
+        (std::mem::replace(&mut self.edits, edits)..edits).for_each(|earlier| self.push(Step::Edit(earlier + 1)));
     }
 
     pub fn can_redo(&self) -> bool {
@@ -58,19 +58,26 @@ impl App {
 
     /// Undoes or redoes.
     pub(super) fn travel(&mut self, action: Action) {
-        let (steps, told) = if action == Action::Undo { (-1, "Undone") } else { (1, "Redone") };
+        let (is_back, told) = if action == Action::Undo { (true, "Undone") } else { (false, "Redone") };
         // Outside Tune, one `u` too many would quietly revert the saved policy.
-        let spares_edits = action == Action::Undo && self.views.tab != Tab::Tune && !self.data.is_dirty();
+        let spares_edits = is_back && self.views.tab != Tab::Tune && !self.data.is_dirty();
         let [from, to] = self.views.history.ends(action);
-        while let Some(step) = from.pop_if(|step| !(spares_edits && matches!(step, Step::Edit))) {
-            if let Step::Write(written) = step {
-                let path = written.rewrite.path().to_owned();
-                return self.announce_write(&path, move |app| app.revert(written, action, told));
-            }
-            // The draft forgets an edit that clashes with a change on disk.
-            if let Some(setting) = self.data.with_draft(|draft| draft.travel(steps)).flatten() {
-                to.push(step);
-                return self.tell(if setting.is_empty() { told.into() } else { format!("{told}: {setting}") });
+        while let Some(step) = from.pop_if(|step| !(spares_edits && matches!(step, Step::Edit(_)))) {
+            match step {
+                Step::Write(written) => {
+                    let path = written.rewrite.path().to_owned();
+                    return self.announce_write(&path, move |app| app.revert(written, action, told));
+                }
+                // After a change on disk, an edit may be forgotten or make no difference.
+                Step::Edit(edit) => {
+                    let Some(setting) = self.data.with_draft(|draft| draft.travel(edit, is_back)).flatten() else {
+                        continue;
+                    };
+                    to.push(step);
+                    if !setting.is_empty() {
+                        return self.tell(format!("{told}: {setting}"));
+                    }
+                }
             }
         }
         let here = if from.is_empty() { "" } else { " here; a saved edit is undone in Tune" };

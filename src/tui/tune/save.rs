@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 use similar::{Algorithm, ChangeTag, DiffableStr, capture_diff_slices, group_diff_ops};
 
 use crate::files::edit::{Plan, Texts};
-use crate::text::brief;
+use crate::text::{brief, one_line};
 use crate::tui::app::{App, Notice, Tab};
 use crate::tui::overlay::{Deed, Dialog, Overlay, deed};
 use crate::tui::widgets::lines::{Lines, hang};
@@ -22,7 +22,7 @@ pub fn diff_lines(plan: &Plan) -> Result<impl Fn(usize) -> Lines + use<>> {
         .map(|text| Vec::from_iter(text.tokenize_lines().into_iter().map(|line| line.trim_end_matches(['\r', '\n']))));
     let (changes, mut rows) = (capture_diff_slices(Algorithm::Myers, &before, &after), Vec::new());
     // It may be about what follows too, so only its author can say whether it should go.
-    let note = |comment| format!("“{}” stays, though what stood under it goes.", brief(comment));
+    let note = |comment| format!("“{}” stays, though what stood under it goes.", brief(&one_line(comment)));
     rows.extend(stranded.iter().map(|comment| (String::new(), note(comment), WARN)));
     let notes = rows.len();
     for group in group_diff_ops(changes, 2) {
