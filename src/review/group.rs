@@ -83,7 +83,8 @@ impl Group {
             (change, if code.is_empty() { status.to_string() } else { emit::expectation(status, &brief(code)) })
         };
         let (mut signature, mut ranges) = (Vec::new(), Vec::new());
-        failing.policy.causes(row.facts(), row.enforced(), None, |cause| {
+        let known = Arc::ptr_eq(failing, &row.lens().policy).then(|| row.verdict());
+        failing.policy.causes(row.facts(), row.enforced(), known, |cause| {
             signature::add(cause, |piece| signature.extend_from_slice(piece));
             if let Cause::Fact(subject, Seen::Number(number, _)) = cause {
                 ranges.push((subject.clone(), (number, number)));

@@ -1,8 +1,7 @@
 //! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
-use crate::engine::Cause;
-use crate::engine::{Agents, Profiles, Rules};
+use crate::engine::{Agents, Cause, Profiles, Rules};
 use crate::table::signature;
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {

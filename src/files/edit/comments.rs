@@ -126,8 +126,7 @@ impl<'a> Keeper<'a> {
         let column = lead.chars().count();
         let gap = if lead.ends_with(|c: char| !c.is_whitespace()) { " " } else { "" };
         let lines = removed.split(['\r', '\n']).skip(1).filter(|line| !line.trim_ascii().is_empty());
-        let place =
-            |line: &str| Some(text.substr_range(line)?.start + column.min(line.len() - line.trim_ascii_start().len()));
+        let place = |line: &str| Some(text.substr_range(line)?.start + column.min(indent(line)));
         let mut splices = vec![insert(start, format!("{gap}{mark} "))];
         splices.extend(lines.filter_map(place).map(|at| insert(at, format!("{mark} "))));
         if !rest.is_empty() && !rest.starts_with(mark) {

@@ -115,12 +115,12 @@ impl Draft {
         let parted = self.conflict.take().filter(|_| !was_saved).map_or_else(|| before.clone(), |(_, parted)| parted);
         let conflicts = theirs.merged(&parted, self.tree(), true).1;
         // A version that clashes with the change is forgotten, or undo would overwrite the change unasked.
-        let carry = |((version, edit), at): (&(Version, usize), usize)| {
-            let (carried, clashes) = theirs.merged(&before, &version.tree, true);
-            (clashes.is_empty() || at == self.at).then_some((carried, *edit))
-        };
         let present = self.history[self.at].1;
-        self.history = self.history.iter().zip(0..).filter_map(carry).collect();
+        let carry = |(version, edit): &(Version, usize)| {
+            let (carried, clashes) = theirs.merged(&before, &version.tree, true);
+            (clashes.is_empty() || *edit == present).then_some((carried, *edit))
+        };
+        self.history = self.history.iter().filter_map(carry).collect();
         self.at = self.history.partition_point(|(_, edit)| *edit < present);
         (self.base, self.preview) = (theirs, None);
         self.conflict = (!conflicts.is_empty() && self.is_dirty()).then_some((conflicts, parted));

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::files::syntax::Node;
 
@@ -40,23 +40,24 @@ fn parts(item: &Node) -> impl Iterator<Item = Identity> {
 
 /// An item goes by its whole if both lists have that, else by its name, else by a part that only it has on each side.
 pub fn identities(lists: [&[Node]; 2]) -> [Vec<Identity>; 2] {
-    let whole = |item: &Node| Identity::Whole(item.digest());
-    let wholes = lists.map(|list| owners(list.iter().map(whole).enumerate()));
-    let plain = |item: &Node| {
-        let shared = Some(whole(item)).filter(|whole| wholes.iter().all(|side| side.contains_key(whole)));
-        shared.or_else(|| item.identity().map(|name| Identity::Name(hash(name))))
+    let wholes = lists.map(|list| Vec::from_iter(list.iter().map(|item| (item, item.digest()))));
+    let digests = wholes.each_ref().map(|list| HashSet::<_>::from_iter(list.iter().map(|(_, whole)| *whole)));
+    let plain = |item: &Node, whole: u64| match digests.iter().all(|side| side.contains(&whole)) {
+        true => Some(Identity::Whole(whole)),
+        false => item.identity().map(|name| Identity::Name(hash(name))),
     };
-    let sides = lists.map(|list| {
-        let edited = list.iter().enumerate().filter(|(_, item)| plain(item).is_none());
-        owners(edited.flat_map(|(at, item)| parts(item).map(move |part| (at, part))))
+    let lists = wholes.map(|list| Vec::from_iter(list.into_iter().map(|(item, whole)| (item, plain(item, whole)))));
+    let sides = lists.each_ref().map(|list| {
+        let edited = list.iter().enumerate().filter(|(_, (_, plain))| plain.is_none());
+        owners(edited.flat_map(|(at, (item, _))| parts(item).map(move |part| (at, part))))
     });
     let is_telling = |part: &Identity| sides.iter().all(|side| matches!(side.get(part), Some(Some(_))));
-    let identity = |last: &mut Option<Identity>, item: &Node| {
-        let own = plain(item).or_else(|| parts(item).filter(is_telling).min());
+    let identity = |last: &mut Option<Identity>, (item, plain): (&Node, Option<Identity>)| {
+        let own = plain.or_else(|| parts(item).filter(is_telling).min());
         *last = own.or(*last);
         Some(own.unwrap_or(Identity::After(hash(*last))))
     };
-    lists.map(|list| list.iter().scan(None, identity).collect())
+    lists.map(|list| list.into_iter().scan(None, identity).collect())
 }
 
 /// The moves that put the items which both lists have once in their new order, each as the places `[to, from]`.

@@ -19,7 +19,7 @@ pub struct Data {
     pub sort: Sort,
     /// The text of the filter in force.
     pub query: String,
-    /// The user has just written one, and it has not been read again yet.
+    /// The user has just written a file, and it has not been read again yet.
     pub awaits_files: bool,
     filter: Filter,
     baseline: Option<Arc<PolicyFile>>,
