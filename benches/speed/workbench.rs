@@ -120,7 +120,7 @@ pub fn large_log() {
             (r#""maxWallClockSecondsPerRequest": 9,"#, r#""capabilities""#),
             (r#""assume": {"risk": "low"},"#, r#""agents""#),
             (r#""agent/new": {"trustLevel": "Trusted"},"#, r#""agent/a0": {"#),
-            (r#""version": 2,"#, r#""allowedEffects""#),
+            (r#""scratch","#, r#""preview""#),
             (r#""reason": "Too large.","#, r#""then""#),
         ];
         for (edit, additions) in [

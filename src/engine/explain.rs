@@ -1,7 +1,5 @@
 //! A verdict together with every check behind it.
 
-use std::borrow::Cow;
-
 use serde::Serialize;
 
 use super::pipeline::in_force;
@@ -60,9 +58,10 @@ impl Policy {
         Explanation { verdict, policy: self, case, as_if, checks }
     }
 
-    /// The reason for a verdict that [`Policy::judge`] gave on these facts. It is quicker than explaining them again.
-    pub(crate) fn reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict) -> Cow<'static, str> {
-        let Some(stage) = verdict.stage() else { return why_allowed(verdict).into() };
+    /// Adds the reason for a verdict that [`Policy::judge`] gave on these facts, quicker than explaining them again.
+    #[inline(always)]
+    pub(crate) fn write_reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict, out: &mut String) {
+        let Some(stage) = verdict.stage() else { return out.push_str(why_allowed(verdict)) };
         let (case, mut decider) = (Case::refused_by(verdict.setting, self, facts, stage.bit()), None);
         evaluate::<true>(self, &case, as_if, stage.bit(), |check, status| {
             if status == verdict.status && decider.is_none() {
@@ -70,13 +69,12 @@ impl Policy {
             }
         });
         debug_assert!(decider.is_some(), "the verdict is not on these facts");
-        decider.map_or_default(|check| reason::unmet(&check, self, &case)).into()
+        decider.iter().for_each(|check| reason::write_unmet(check, self, &case, out));
     }
 }
 
 fn why_allowed(verdict: &Verdict) -> &'static str {
-    let was_checked = Stage::ALL.iter().any(|stage| verdict.outcome(*stage) != Outcome::Off);
-    if was_checked { "every stage passed" } else { "no stage checks this request" }
+    if verdict.checked != 0 { "every stage passed" } else { "no stage checks this request" }
 }
 
 impl<'a> Explanation<'a> {

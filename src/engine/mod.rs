@@ -47,7 +47,7 @@ pub(crate) use case::Case;
 pub(crate) use cause::{Cause, Seen};
 pub use condition::{Bound, Condition, Subject, Test, TestKind, Truth, Values};
 pub use decision::{Decision, Status};
-pub(crate) use edit::Edit;
+pub(crate) use edit::{Edit, RequestList};
 pub use explain::{Explanation, Finding, Step};
 pub use fact::{ApprovalStatus, Classification, Fact, Trust, Value};
 pub use name::Name;

@@ -77,6 +77,11 @@ impl Hash for Number {
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Most are counts, which take a fraction of the time to write that any whole number does.
+        let count = self.nearest as u32;
+        if f64::from(count) == self.nearest {
+            return count.fmt(f);
+        }
         match self.as_whole() {
             Some(whole) => whole.fmt(f),
             None => fmt::Debug::fmt(&self.nearest, f),

@@ -117,7 +117,9 @@ fn trust_stages<'a, J: Judge<'a>>(policy: &'a Policy, gate: &'a TrustGate, judge
         judge.need(Need::Listed(Fact::Caller, peers), Code::Identity, Setting::Trust(TrustKey::Peers));
     }
 
-    if let Some(&floor) = gate.trust_levels.iter().min() {
+    if judge.heeds(Stage::Trust.bit())
+        && let Some(&floor) = gate.trust_levels.iter().min()
+    {
         judge.need(Need::TrustAtLeast(floor), Code::Trust, Setting::Trust(TrustKey::TrustLevels));
     }
 
@@ -145,7 +147,9 @@ fn trust_stages<'a, J: Judge<'a>>(policy: &'a Policy, gate: &'a TrustGate, judge
         );
     }
 
-    if let Some(&ceiling) = gate.classifications.iter().max() {
+    if judge.heeds(Stage::Classification.bit())
+        && let Some(&ceiling) = gate.classifications.iter().max()
+    {
         let setting = Setting::Trust(TrustKey::Classifications);
         judge.need(Need::ClassificationAtMost(ceiling), Code::Classification, setting);
     }

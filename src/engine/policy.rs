@@ -4,7 +4,9 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
-use super::{Classification, Code, Condition, Gate, Name, NameList, Number, Profiles, Rules, Side, Trust, Word, words};
+use super::{
+    Classification, Code, Condition, Fact, Gate, Name, NameList, Number, Profiles, Rules, Side, Trust, Word, words,
+};
 
 /// Gates, profiles and rules. A gate that is `None` does not run.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -246,6 +248,17 @@ pub struct Assumptions {
 }
 
 impl Assumptions {
+    /// What is assumed of a fact of [`Fact::NAMED`].
+    #[inline(always)]
+    pub(super) fn name(&self, fact: Fact) -> Option<&Name> {
+        match fact {
+            Fact::SchemaVersion => self.schema_version.as_ref(),
+            Fact::Risk => self.risk.as_ref(),
+            Fact::CredentialScope => self.credential_scope.as_ref(),
+            _ => None,
+        }
+    }
+
     /// These assumptions, with `fallback`'s where there are none.
     #[must_use]
     pub fn or(self, fallback: Self) -> Self {

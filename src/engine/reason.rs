@@ -8,16 +8,21 @@ use super::{
 };
 use crate::text::{either, one_line};
 
-/// Why a request fails a check. A filter may ask this of a million rows, so it is written straight into one string.
+/// Why a request fails a check.
 pub(super) fn unmet(check: &Check, policy: &Policy, case: &Case) -> String {
     let mut reason = String::with_capacity(128);
-    let _ = shortfall(check, policy, &case.facts, &mut reason);
+    write_unmet(check, policy, case, &mut reason);
+    reason
+}
+
+/// A filter may ask this of a million rows, so it is written straight into one string.
+pub(super) fn write_unmet(check: &Check, policy: &Policy, case: &Case, out: &mut String) {
+    let _ = shortfall(check, policy, &case.facts, out);
     if let Some((_, Some(when))) = check.code.stage().and_then(Stage::gate).and_then(|gate| policy.gate(gate))
         && when.truth(&case.facts) == Truth::Unknown
     {
-        reason.extend(["; the gate ran because ", &why_not_no(when, &case.facts, "gate")]);
+        out.extend(["; the gate ran because ", &why_not_no(when, &case.facts, "gate")]);
     }
-    reason
 }
 
 fn shortfall(check: &Check, policy: &Policy, facts: &Facts, out: &mut String) -> fmt::Result {
@@ -121,8 +126,7 @@ fn supplied(check: &Check, policy: &Policy, case: &Case) -> Option<String> {
         (Need::TrustAtLeast(_), None) => assume.trust?.to_string(),
         (Need::ClassificationAtMost(_), _) => assume.classification?.to_string(),
         (Need::VersionAtLeast(_), _) => assume.schema_version.as_ref()?.to_string(),
-        (Need::Listed(Fact::Risk, _), _) => assume.risk.as_ref()?.to_string(),
-        (Need::Listed(Fact::CredentialScope, _), _) => assume.credential_scope.as_ref()?.to_string(),
+        (Need::Listed(fact, _), _) => assume.name(fact)?.to_string(),
         _ => return None,
     };
     Some(format!("{assumed} if not given"))

@@ -66,6 +66,12 @@ impl Verdict {
         if let Some(Setting::Boundary(_, side)) = self.setting { Some(side) } else { None }
     }
 
+    /// The place of the agent whose profile decided.
+    #[inline]
+    pub(crate) fn agent_mut(&mut self) -> Option<&mut u32> {
+        if let Some(Setting::Agent(at, _)) = &mut self.setting { Some(at) } else { None }
+    }
+
     /// The place of its code among [`Policy::codes`].
     #[inline]
     pub(crate) fn code_index(&self) -> usize {

@@ -87,13 +87,13 @@ fn tally(counts: &Counts) -> String {
 
 /// What a failed row expected and got, as labelled lines.
 fn failure(row: &Row) -> Vec<(&'static str, String)> {
-    let (verdict, policy) = (row.verdict(), &row.lens().policy);
+    let (verdict, policy) = (&row.verdict(), &row.lens().policy);
     let expect = row.expectation();
     let line = verdict.setting.and_then(|setting| policy.line(setting));
     let lines = [
         ("expected", expect.map(ToString::to_string)),
         ("got", Some(format!("{} / {}", verdict.status, escape(row.code())))),
-        ("because", Some(row.reason().into())),
+        ("because", Some(row.reason())),
         ("policy", line.map(|line| format!("{}:{line}", shown(&policy.source.path)))),
         ("help", expect.and_then(|expect| expect.hint(verdict, row.policy()))),
     ];
@@ -166,7 +166,7 @@ pub fn json(workspaces: &[Checked], out: &mut dyn Write) -> io::Result<()> {
                 name: row.name(),
                 passed: row.passed(),
                 expected: row.expectation().map(ToString::to_string),
-                help: unmet.and_then(|expect| expect.hint(row.verdict(), row.policy())),
+                help: unmet.and_then(|expect| expect.hint(&row.verdict(), row.policy())),
                 decision: row.decision(),
             }
         }))

@@ -84,7 +84,7 @@ impl Group {
         };
         let (mut signature, mut ranges) = (Vec::new(), Vec::new());
         let known = Arc::ptr_eq(failing, &row.lens().policy).then(|| row.verdict());
-        failing.policy.causes(row.facts(), row.enforced(), known, |cause| {
+        failing.policy.causes(row.facts(), row.enforced(), known.as_ref(), |cause| {
             signature::add(cause, |piece| signature.extend_from_slice(piece));
             if let Cause::Fact(subject, Seen::Number(number, _)) = cause {
                 ranges.push((subject.clone(), (number, number)));

@@ -118,7 +118,7 @@ impl Sorter {
     /// Shows `join` the row as a member of each of its groups.
     #[inline]
     pub fn sort(&self, row: &Row, mut join: impl FnMut(&Member)) {
-        let (lens, written) = (row.lens(), row.verdict());
+        let (lens, written) = (row.lens(), &row.verdict());
         let (failures, verdict) = &match written.status {
             Status::Allowed => (Key::default(), *written),
             _ => failures_of(row, row.policy(), Some(written)),
@@ -153,17 +153,17 @@ fn change<'t>(row: &Row<'t>, enforced: &Verdict) -> Option<(Change, Status, &'t 
     if Arc::ptr_eq(&lens.policy, &lens.baseline) {
         let recorded = row.recorded()?;
         let code = recorded.code.as_ref().map_or("", |code| code.as_str());
-        return differs((recorded.status, code), row.verdict()).map(|as_written| {
+        return differs((recorded.status, code), &row.verdict()).map(|as_written| {
             differs((recorded.status.enforced(), code), enforced)
                 .map_or(as_written, |(change, ..)| (change, recorded.status, code))
         });
     }
     let (written, code) = row.before();
     let before = if written.status == Status::Allowed {
-        *written
+        written
     } else {
         lens.baseline.policy.judge(row.facts(), row.enforced())
     };
     differs((before.status, before.code_text(&lens.baseline.policy)), enforced)
-        .or_else(|| differs((written.status, code), row.verdict()))
+        .or_else(|| differs((written.status, code), &row.verdict()))
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::batch::Verdicts;
 use super::{Batch, Counts, Lens, Row, Sheet};
-use crate::engine::{Edit, Setting};
+use crate::engine::Edit;
 use crate::files::PolicyFile;
 
 #[derive(Debug)]
@@ -21,8 +21,6 @@ pub struct Block {
 #[derive(Debug)]
 pub struct Summary {
     pub counts: Counts,
-    /// How many rows settings decide. One may stand twice.
-    pub decided: Vec<(Setting, usize)>,
     /// For each row, whether it failed, changed or could not be read.
     pub needs_a_look: Box<[bool]>,
 }
@@ -57,10 +55,9 @@ impl Block {
 }
 
 impl Summary {
-    pub fn of<'t>(block: &Block, rows: impl Iterator<Item = Row<'t>>) -> Self {
+    pub fn of<'t>(rows: impl Iterator<Item = Row<'t>>) -> Self {
         let mut counts = Counts::default();
         let needs_a_look = rows.map(|row| counts.add(&row)).collect();
-        let decided = block.now.counted().filter_map(|(verdict, rows)| Some((verdict.setting?, rows))).collect();
-        Self { counts, decided, needs_a_look }
+        Self { counts, needs_a_look }
     }
 }

@@ -1,7 +1,7 @@
 //! How many rows pass, and how many have each status, stage and change.
 
 use super::{Change, Row};
-use crate::engine::{Stage, Status, Word};
+use crate::engine::{Code, Stage, Status, Word};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -9,13 +9,13 @@ pub struct Counts {
     pub failed: usize,
     pub unchecked: usize,
     statuses: [usize; Status::ALL.len()],
-    stages: [usize; Stage::ALL.len()],
+    codes: [usize; Code::ALL.len()],
     changes: [usize; 3],
 }
 
 impl Counts {
     /// Returns whether the row failed, changed or could not be read.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, row: &Row) -> bool {
         let (passed, verdict, change) = (row.passed(), row.verdict(), row.change());
         *match passed {
@@ -24,7 +24,7 @@ impl Counts {
             None => &mut self.unchecked,
         } += 1;
         self.statuses[verdict.status.index()] += 1;
-        verdict.stage().into_iter().for_each(|stage| self.stages[stage.index()] += 1);
+        self.codes[verdict.code.index()] += 1;
         change.into_iter().for_each(|change| self.changes[change as usize] += 1);
         passed == Some(false) || change.is_some() || verdict.status == Status::Invalid
     }
@@ -32,7 +32,7 @@ impl Counts {
     pub fn merge(&mut self, other: &Self) {
         let sum = |mine: &mut [usize], theirs: &[usize]| mine.iter_mut().zip(theirs).for_each(|(a, b)| *a += b);
         sum(&mut self.statuses, &other.statuses);
-        sum(&mut self.stages, &other.stages);
+        sum(&mut self.codes, &other.codes);
         sum(&mut self.changes, &other.changes);
         self.passed += other.passed;
         self.failed += other.failed;
@@ -45,7 +45,7 @@ impl Counts {
 
     /// The rows that a stage decides.
     pub fn stage(&self, stage: Stage) -> usize {
-        self.stages[stage.index()]
+        Code::ALL.iter().filter(|code| code.stage() == Some(stage)).map(|code| self.codes[code.index()]).sum()
     }
 
     pub fn has_changes(&self) -> bool {

@@ -94,17 +94,15 @@ impl Needle {
     }
 }
 
-/// Whether the text holds `words`, which are in lower case.
-fn holds_words(text: &str, words: &str) -> bool {
-    match (text.is_ascii(), words.as_bytes()) {
-        (true, wanted @ [first, ..]) => {
-            let starts = memchr::memchr2_iter(*first, first.to_ascii_uppercase(), text.as_bytes());
-            starts
-                .filter_map(|at| text.as_bytes().get(at..at + wanted.len()))
-                .any(|part| part.eq_ignore_ascii_case(wanted))
-        }
-        _ => text.to_lowercase().contains(words),
+/// A row's reason, code and name in lower case, as one text, since one search is quicker than three.
+fn words_of(row: &Row) -> String {
+    let mut text = row.reason();
+    for part in [row.code(), &row.name()] {
+        text.push('\0');
+        text.push_str(part);
     }
+    text.make_ascii_lowercase();
+    if text.is_ascii() { text } else { text.to_lowercase() }
 }
 
 impl FromStr for Filter {
@@ -221,10 +219,7 @@ impl Term {
         let value =
             |subject: &Subject| row.problem().is_none().then(|| subject.value(&row.policy().fill(row.facts())))?;
         match self {
-            Self::Words(words) => {
-                let found = |text: &str| holds_words(text, words);
-                found(&row.name()) || found(row.code()) || found(&row.reason())
-            }
+            Self::Words(words) => words_of(row).contains(words),
             Self::Is(State::Failed) => row.passed() == Some(false),
             Self::Is(State::Passed) => row.passed() == Some(true),
             Self::Is(State::Unchecked) => row.passed().is_none(),

@@ -21,8 +21,8 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use batch::Batch;
 pub use batch::MAX_ROWS;
+use batch::{Batch, Verdicts};
 use block::Block;
 pub use counts::Counts;
 pub use filter::Filter;
@@ -33,7 +33,7 @@ pub use runs::Runs;
 pub use selection::{Selection, Sort};
 pub use sheet::Sheet;
 
-use crate::engine::{Edit, Mode};
+use crate::engine::{Edit, Mode, Setting};
 use crate::files::PolicyFile;
 
 /// What rows are decided by.
@@ -109,6 +109,18 @@ impl Table {
     pub fn map_blocks<'t, T: Send>(&'t self, work: impl Fn(Rows<'t>) -> T + Sync) -> Vec<T> {
         let blocks: Vec<_> = (0..self.blocks.len() as u32).collect();
         map_in_parallel(&blocks, |block| work(self.rows_of(*block)))
+    }
+
+    /// How many rows each setting decides.
+    pub fn decided(&self) -> HashMap<Setting, usize> {
+        let share = self.blocks.len().div_ceil(rayon::current_num_threads()).max(32);
+        let of =
+            |blocks: &&[Block]| Verdicts::decided(blocks.iter().map(|block| &*block.now), &self.lens.policy.policy);
+        let mut decided = HashMap::new();
+        for (setting, rows) in map_in_parallel(&Vec::from_iter(self.blocks.chunks(share)), of).into_iter().flatten() {
+            *decided.entry(setting).or_default() += rows;
+        }
+        decided
     }
 
     fn rows_of(&self, block: u32) -> Rows<'_> {

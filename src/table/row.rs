@@ -75,7 +75,7 @@ impl<'t> Rows<'t> {
         self.first.sheet()
     }
 
-    /// Readies the block for a pass that reads most rows' names and verdicts.
+    /// Readies the block for a pass that reads most rows' names.
     pub fn warmed(self) -> Self {
         self.first.warm_block();
         self
@@ -102,7 +102,6 @@ impl<'t> Row<'t> {
     /// Readies its block for a pass over many of the rows.
     pub fn warm_block(&self) {
         self.block.batch.warm();
-        self.block.now.warm();
     }
 
     pub fn lens(&self) -> &'t Lens {
@@ -201,8 +200,9 @@ impl<'t> Row<'t> {
         self.own_mode().filter(|mode| *mode == Mode::Disabled).or(Some(Mode::Enforce))
     }
 
-    pub fn verdict(&self) -> &'t Verdict {
-        &self.block.now[self.at()]
+    #[inline(always)]
+    pub fn verdict(&self) -> Verdict {
+        self.block.now.get(self.at())
     }
 
     pub fn code(&self) -> &'t str {
@@ -210,8 +210,8 @@ impl<'t> Row<'t> {
     }
 
     /// The verdict and code under the baseline.
-    pub fn before(&self) -> (&'t Verdict, &'t str) {
-        let verdict = &self.block.before[self.at()];
+    pub fn before(&self) -> (Verdict, &'t str) {
+        let verdict = self.block.before.get(self.at());
         (verdict, verdict.code_text(&self.lens.baseline.policy))
     }
 
@@ -220,7 +220,7 @@ impl<'t> Row<'t> {
         if std::sync::Arc::ptr_eq(&self.block.now, &self.block.before) {
             return None;
         }
-        let (now, before) = (self.verdict(), &self.block.before[self.at()]);
+        let (now, before) = (self.verdict(), self.block.before.get(self.at()));
         // A rule is known by its id, since an edit can move it.
         let same_code = now.code == before.code && (now.code != Code::Rule || self.before().1 == self.code());
         Change::between(before.status, now.status, same_code)
@@ -233,7 +233,7 @@ impl<'t> Row<'t> {
     /// Whether its expectation holds, if it has one.
     #[inline(always)]
     pub fn passed(&self) -> Option<bool> {
-        Some(self.expectation()?.is_met(self.verdict(), self.policy()))
+        Some(self.expectation()?.is_met(&self.verdict(), self.policy()))
     }
 
     /// `None` if the request could not be read.
@@ -241,17 +241,19 @@ impl<'t> Row<'t> {
         self.problem().is_none().then(|| self.policy().explain(self.facts(), self.as_if()))
     }
 
-    pub fn reason(&self) -> Cow<'static, str> {
+    pub fn reason(&self) -> String {
+        let mut reason = String::with_capacity(256);
         match self.problem() {
-            Some(problem) => problem.reason().into(),
-            None => self.policy().reason(self.facts(), self.as_if(), self.verdict()),
+            Some(problem) => reason += &problem.reason(),
+            None => self.policy().write_reason(self.facts(), self.as_if(), &self.verdict(), &mut reason),
         }
+        reason
     }
 
     pub fn decision(&self) -> Decision {
         match self.explain() {
             Some(explanation) => explanation.decision(self.ids()[0]),
-            None => Decision::invalid(self.reason().into(), Some(self.line())),
+            None => Decision::invalid(self.reason(), Some(self.line())),
         }
     }
 }

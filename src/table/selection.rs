@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 
-use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::block::Summary;
 use super::{Counts, Filter, Row, RowId, Runs, Table, map_in_parallel};
-use crate::engine::{Setting, words};
+use crate::engine::words;
 
 /// Names that agree for longer than this stay in file order.
 const SORTED_BYTES: usize = 200;
@@ -23,8 +22,6 @@ pub struct Selection {
     blocks: Runs,
     /// Of the whole table, whatever the filter.
     pub counts: Counts,
-    /// How many rows each setting decides.
-    pub decided: HashMap<Setting, usize>,
 }
 
 impl Selection {
@@ -61,16 +58,9 @@ impl Selection {
     }
 }
 
-fn summed(counts: impl Iterator<Item = (Setting, usize)>) -> HashMap<Setting, usize> {
-    let mut sums = HashMap::new();
-    counts.for_each(|(setting, rows)| *sums.entry(setting).or_default() += rows);
-    sums
-}
-
 impl Table {
     fn summary(&self, block: u32) -> &Summary {
-        let own = &self.blocks[block as usize];
-        own.summary.get_or_init(|| Summary::of(own, self.rows_of(block)))
+        self.blocks[block as usize].summary.get_or_init(|| Summary::of(self.rows_of(block)))
     }
 
     /// Whether a row failed, changed or could not be read.
@@ -91,9 +81,6 @@ impl Table {
             Selection { blocks: self.blocks.iter().map(|block| block.batch.len()).collect(), ..Selection::default() };
         let parts = map_in_parallel(&blocks, |block| self.summary(*block));
         parts.iter().for_each(|part| all.counts.merge(&part.counts));
-        // With a thousand agents, each block has thousands of these.
-        let sum_of = |parts: &&[&Summary]| summed(parts.iter().flat_map(|part| part.decided.iter().copied()));
-        all.decided = summed(map_in_parallel(&Vec::from_iter(parts.chunks(32)), sum_of).into_iter().flatten());
         if *filter != Filter::default() || sort != Sort::File {
             let mut rows = self.matching(filter);
             self.sort(&mut rows, sort);

@@ -56,7 +56,7 @@ pub fn id(signature: &[u8]) -> String {
 
 /// The id of the group that a row is in.
 pub fn id_of(row: &Row) -> String {
-    let (mut signature, verdict) = (Vec::new(), row.verdict());
+    let (mut signature, verdict) = (Vec::new(), &row.verdict());
     match verdict.status {
         Status::Allowed | Status::Invalid => return verdict.status.text().into(),
         _ => row.policy().causes(row.facts(), row.enforced(), Some(verdict), |cause| {

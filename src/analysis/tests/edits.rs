@@ -28,7 +28,10 @@ fn rearrange(policy: &mut Policy, random: &mut Rng) {
 /// A request that gets another verdict after the edit than it does afresh.
 fn wrong_after(old: Lens, new: Lens, sheets: &[Arc<Sheet>]) -> Option<Request> {
     let again = Table::new(new, sheets, Some(&Table::new(old, sheets, None)));
-    let wrong = again.rows().find(|row| *row.verdict() != row.policy().judge(row.facts(), row.as_if()));
+    let mut decided = hashbrown::HashMap::new();
+    again.rows().filter_map(|row| row.verdict().setting).for_each(|setting| *decided.entry(setting).or_default() += 1);
+    assert_eq!(again.decided(), decided);
+    let wrong = again.rows().find(|row| row.verdict() != row.policy().judge(row.facts(), row.as_if()));
     wrong.map(|row| row.request())
 }
 
@@ -59,7 +62,9 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
             let policy = parse(&text).policy;
             for facts in random.choose_multiple(&world.requests, 250).into_iter().map(Request::facts) {
                 let verdict = policy.judge(facts, None);
-                assert_eq!(policy.reason(facts, None, &verdict), policy.explain(facts, None).reason(), "{text}");
+                let mut reason = String::new();
+                policy.write_reason(facts, None, &verdict, &mut reason);
+                assert_eq!(reason, policy.explain(facts, None).reason(), "{text}");
                 let [quick, slow] = [Some(&verdict), None].map(|known| {
                     let mut bytes = Vec::<u8>::new();
                     let add = |cause: Cause| signature::add(cause, |piece| bytes.extend(piece));
@@ -96,6 +101,22 @@ fn an_agent_whose_profile_comes_goes_or_changes_is_decided_again() {
         "b: {mayRequest: j}",
         "a: {}, b: {mayRequest: i}",
     ];
+    for (old, new) in all.iter().flat_map(|old| all.map(|new| (*old, new))) {
+        assert_eq!(wrong_after(lens(old), lens(new), &sheets), None, "from {old} to {new}");
+    }
+}
+
+#[test]
+fn a_refusal_stays_with_its_agent_when_agents_change_places() {
+    let lens = |agents: &str| {
+        let profile = |agent| format!("{agent}: {{mayRequest: j, maxTokensPerRequest: 1}}, ");
+        let agents: String = agents.chars().map(profile).collect();
+        Lens::new(Arc::new(parse(&format!("trustAdmission: {{}}\nagents: {{{agents}}}"))), false)
+    };
+    let sheets = sheets(
+        "[{name: m, request: {tokens: 5}, matrix: {caller: [a, b, c, null], target: [a, b, c, null], intent: [i, j]}}]",
+    );
+    let all = ["ab", "ba", "cab", "acb", "b", "bc"];
     for (old, new) in all.iter().flat_map(|old| all.map(|new| (*old, new))) {
         assert_eq!(wrong_after(lens(old), lens(new), &sheets), None, "from {old} to {new}");
     }

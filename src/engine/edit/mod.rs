@@ -3,11 +3,13 @@
 //! A stage that the edit does not reach finds what it found before. So it need not be tested if it passed, and requests
 //! that the edit does not reach at all mostly share a new verdict if they shared the old one.
 
+mod reach;
 mod touch;
 
 use hashbrown::HashMap;
 
-use self::touch::{Requests, Touch};
+pub(crate) use self::reach::RequestList;
+use self::reach::{Requests, Touch};
 use super::pipeline::in_force;
 use super::verdict::evaluate;
 use super::{Case, Condition, Facts, Gate, Mode, Policy, Stage, Verdict, Word};
@@ -18,20 +20,21 @@ pub(crate) struct Edit<'a> {
     /// A bit for each stage that it reaches for every request, and what it reaches besides.
     everywhere: u16,
     touches: Vec<Touch>,
-    /// Whether it takes a request's filled facts to tell if they reach it.
-    reads_filled: bool,
     /// A bit for each stage that may be switched on or off even where the edit does not reach.
     switched: u16,
     /// A bit for each stage of a gate that has a `when`.
     conditional: u16,
     keeps_modes: bool,
     keeps_rule_order: bool,
+    /// For each agent's place before, its place now, if it is still there.
+    moves: Vec<u32>,
 }
 
 impl<'a> Edit<'a> {
     /// Each policy comes with the mode that it is judged in, which is not Disabled.
     pub fn between((old, old_as_if): (&Policy, Option<Mode>), (new, as_if): (&'a Policy, Option<Mode>)) -> Self {
         let places: HashMap<_, _> = old.rules.iter().enumerate().map(|(at, rule)| (&rule.id, at)).collect();
+        let agents: HashMap<_, _> = new.agents.iter().map(|(at, key, _)| (key, at)).collect();
         let mode = |policy, gate| running(policy, gate).map(|(mode, _)| mode);
         let touches = touch::all(old, new);
         let of_all = touches.iter().filter(|touch| matches!(touch.requests, Requests::All));
@@ -41,30 +44,25 @@ impl<'a> Edit<'a> {
             new,
             as_if,
             everywhere,
-            reads_filled: touches.iter().any(|touch| touch.requests.read_filled()),
             touches,
             switched: switched(old, new),
             conditional: stages_of(|gate| matches!(running(new, gate), Some((_, Some(_))))),
             keeps_modes: old_as_if == as_if && Gate::ALL.iter().all(|gate| mode(old, *gate) == mode(new, *gate)),
             keeps_rule_order: new.rules.iter().filter_map(|rule| places.get(&rule.id)).is_sorted(),
+            moves: old.agents.iter().map(|(_, key, _)| agents.get(key).copied().unwrap_or_default()).collect(),
         }
     }
 
-    /// A bit for each stage that may find otherwise for a request, even one that is off. With none, the request also has
-    /// the profiles and the filled facts that it had, so a gate's `when` answers as it did.
-    #[inline(always)]
-    pub fn reach(&self, stated: Facts) -> u16 {
-        if self.touches.is_empty() {
-            return self.everywhere;
-        }
-        let case = self.reads_filled.then(|| Case::for_stages(self.new, stated, 0));
-        let touches = |reach: u16, Touch { requests, stages }: &Touch| {
-            if reach & stages != *stages && requests.include(&stated, case.as_ref()) { reach | stages } else { reach }
-        };
-        self.touches.iter().fold(self.everywhere, touches)
+    /// For each request, a bit for each stage that may find otherwise for it, even one that is off. With none, it also
+    /// has the profiles and the filled facts that it had, so a gate's `when` answers as it did.
+    pub fn reaches(&self, requests: &impl RequestList) -> Vec<u16> {
+        let mut reaches = vec![self.everywhere; requests.len()];
+        self.touches.iter().for_each(|touch| touch.mark(self.new, requests, &mut reaches));
+        reaches
     }
 
-    /// Whether all the requests that had this verdict, and that the edit does not reach, have one verdict now.
+    /// Whether all the requests that had this verdict but for its agent, and that the edit does not reach, have one
+    /// verdict now, each with the agent that it had.
     #[inline]
     pub fn keeps_together(&self, before: &Verdict) -> bool {
         let is_within = |stages: u16| before.failed & !stages == 0;
@@ -79,8 +77,14 @@ impl<'a> Edit<'a> {
             }
     }
 
-    /// The same as [`Policy::judge`], but quicker for knowing the edit's reach and the verdict before.
+    /// The place that an agent has now.
     #[inline]
+    pub fn moved(&self, agent: u32) -> u32 {
+        self.moves.get(agent as usize).copied().unwrap_or_default()
+    }
+
+    /// The same as [`Policy::judge`], but quicker for knowing the edit's reach and the verdict before.
+    #[inline(always)]
     pub fn judge(&self, facts: Facts, own_mode: Option<Mode>, before: &Verdict, reach: u16) -> Verdict {
         // The rules are reached wherever a fact that some condition reads is filled otherwise.
         let reopened = if reach & Stage::Rules.bit() == 0 { 0 } else { self.conditional };

@@ -1,58 +1,15 @@
-//! The requests and the stages that each difference between two policies can matter to.
+//! The differences between two policies, each as the requests and the stages that it can matter to.
 
 use hashbrown::{HashMap, HashSet};
 
+use super::reach::{Requests, Touch};
 use crate::engine::{
-    Agent, Assumptions, Case, Classification, EnvironmentGate, Fact, Facts, Gate, Mode, Name, NameList, Need, Policy,
-    Profiles, Rule, Rules, Stage, TargetLimits, Trust, TrustGate,
+    Agent, Assumptions, Environment, EnvironmentGate, Fact, Gate, Mode, Name, NameList, Policy, Profiles, Rule, Rules,
+    Stage, TargetLimits, TrustGate,
 };
 
 /// Up to so many edited profiles are always looked up by name.
 const MANY: usize = 10;
-
-pub struct Touch {
-    pub requests: Requests,
-    /// A bit for each.
-    pub stages: u16,
-}
-
-/// All but `Lacking` go by the facts once their gaps are filled.
-pub enum Requests {
-    All,
-    /// Those that do not state the fact.
-    Lacking(Fact),
-    /// Those whose fact is in the list.
-    Naming(Fact, NameList),
-    /// Those that meet just one of two floors.
-    TrustBetween([Trust; 2]),
-    /// Those that meet just one of two ceilings.
-    ClassifiedBetween([Classification; 2]),
-    /// Those that one of the rules fires on.
-    Firing(Box<Rules>),
-}
-
-impl Requests {
-    pub fn read_filled(&self) -> bool {
-        use Fact::{Caller, Effect, Environment, Intent, Target};
-        !matches!(self, Self::All | Self::Lacking(_) | Self::Naming(Caller | Target | Intent | Effect | Environment, _))
-    }
-
-    /// There is a `case` if they [`Self::read_filled`].
-    #[inline(always)]
-    pub fn include(&self, stated: &Facts, case: Option<&Case>) -> bool {
-        let differ = |[old, new]: [Need; 2]| case.is_none_or(|case| old.holds(case) != new.holds(case));
-        match self {
-            Self::All => true,
-            Self::Lacking(fact) => stated.value(*fact).is_none(),
-            Self::Naming(fact, names) => names.admits(case.map_or(stated, |case| &case.facts).name(*fact)),
-            Self::TrustBetween(floors) => differ(floors.map(Need::TrustAtLeast)),
-            Self::ClassifiedBetween(ceilings) => differ(ceilings.map(Need::ClassificationAtMost)),
-            Self::Firing(rules) => {
-                case.is_none_or(|case| rules.shortlisted(&case.facts, |_, rule| !Need::Spared(rule).holds(case)))
-            }
-        }
-    }
-}
 
 /// Modes, switches and a gate's `when` are left out: they decide whether a stage runs and what comes of a finding, and
 /// not what it finds, and [`super::Edit::between`] compares them. Every field is named, so that a new one cannot be
@@ -79,8 +36,8 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
         let of_targets = of_targets(&old.agents, agents);
         touch(targets, of_targets);
         // A request that names no one must meet every profile's limits.
-        let limits_others = old.agents.first_with_may_request != agents.first_with_may_request;
-        touch(limits_others.then_some(Requests::Lacking(Fact::Caller)), Stage::Capability.bit());
+        let [was, is] = [&old.agents, agents].map(|agents| agents.first_with_may_request.and_then(|at| agents.key(at)));
+        touch((was != is).then_some(Requests::Lacking(Fact::Caller)), Stage::Capability.bit());
         touch(Some(Requests::Lacking(Fact::Target)), of_targets);
     }
 
@@ -91,7 +48,7 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     // Only a policy with no environment takes one that a request brings.
     let is_switched = old.environments.keys().is_empty() != environments.keys().is_empty();
     let places = selecting(Fact::Environment, [&old.environments, environments], PartialEq::eq);
-    touch(if is_switched { Some(Requests::All) } else { places }, Gate::Environment.stages());
+    touch(if is_switched { Some(Requests::All) } else { places }, of_places(&old.environments, environments));
 
     let Assumptions { trust, classification, schema_version, risk, credential_scope } = assume;
     for (differs, fact, stage) in [
@@ -119,8 +76,25 @@ fn of_targets(old: &Profiles<Agent>, new: &Profiles<Agent>) -> u16 {
             | Stage::Schema.bit_if(old.min_schema_version != *min_schema_version)
             | Stage::Budget.bit_if((old.max_tokens, old.max_seconds) != (*max_tokens, *max_seconds))
     };
-    let each = old.iter().zip(new.iter()).map(|((.., old), (.., new))| between(&old.limits, &new.limits));
-    if old.keys() == new.keys() { each.fold(0, |all, stages| all | stages) } else { Stage::OF_AGENTS }
+    differing([old, new], |old, new| between(&old.limits, &new.limits)).unwrap_or(Stage::OF_AGENTS)
+}
+
+/// The stages in which some environment's profile may differ.
+fn of_places(old: &Profiles<Environment>, new: &Profiles<Environment>) -> u16 {
+    let between = |old: &Environment, new: &Environment| {
+        let Environment { version: _, allowed_effects, target_scopes, filesystem, network, credential_scopes } = new;
+        Stage::Effect.bit_if(old.allowed_effects != *allowed_effects)
+            | Stage::Scope.bit_if(old.target_scopes != *target_scopes)
+            | Stage::Boundary.bit_if((&old.filesystem, &old.network) != (filesystem, network))
+            | Stage::Credential.bit_if(old.credential_scopes != *credential_scopes)
+    };
+    differing([old, new], between).unwrap_or(Gate::Environment.stages())
+}
+
+/// The stages that differ `between` any profile's two versions. `None` unless the tables have the same keys.
+fn differing<P>([old, new]: [&Profiles<P>; 2], between: impl Fn(&P, &P) -> u16) -> Option<u16> {
+    let each = old.iter().zip(new.iter()).map(|((.., old), (.., new))| between(old, new));
+    (old.keys() == new.keys()).then(|| each.fold(0, |all, stages| all | stages))
 }
 
 fn trust_gate([old, new]: [TrustGate; 2]) -> [(Option<Requests>, Stage); 5] {

@@ -15,10 +15,6 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn with_capacity(values: usize) -> Self {
-        Self { places: HashTable::with_capacity(values), ..Self::default() }
-    }
-
     /// The value's place in the pool, which it is added to if it is new.
     #[inline]
     pub fn intern<T: Hash + Eq + Clone>(&mut self, pool: &mut Vec<T>, value: Option<&T>) -> u16 {

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use self::index::Index;
 pub use self::packer::Packer;
 pub use self::verdicts::Verdicts;
-use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Trust};
+use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, RequestList, Trust};
 use crate::files::Diagnostic;
 use crate::files::read::record::Recorded;
 
@@ -33,6 +33,8 @@ pub struct Batch {
     invalid: Vec<Diagnostic>,
     /// Each row's id and then its trace id.
     ids: String,
+    /// Whether a row's scenario asks for a mode.
+    has_modes: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -170,5 +172,23 @@ impl Batch {
     /// The distinct extras of the rows.
     pub fn extras(&self) -> &[Extras] {
         &self.extras
+    }
+}
+
+impl RequestList for Batch {
+    fn len(&self) -> usize {
+        self.len()
+    }
+
+    #[inline(always)]
+    fn facts(&self, at: usize) -> Facts<'_> {
+        self.facts(at)
+    }
+
+    fn test_names(&self, slot: usize, test: impl Fn(Option<&Name>) -> bool) -> impl Fn(usize) -> bool {
+        let names = self.names.iter().zip(&self.uses);
+        let answers: Vec<_> = names.map(|(name, uses)| uses & 1 << slot != 0 && test(Some(name))).collect();
+        let if_missing = test(None);
+        move |at| *answers.get(usize::from(self.rows[at].names[slot])).unwrap_or(&if_missing)
     }
 }

@@ -1,84 +1,100 @@
 //! Deciding a batch's rows.
 
-use super::{Batch, Index, NONE, Packed, Place};
-use crate::engine::{Edit, Mode, Policy, Verdict};
+use super::{Batch, Index, NONE, Place};
+use crate::engine::{AgentKey, Edit, Mode, Policy, Setting, Verdict, Word};
 
 impl Batch {
     /// Decides every row. A scenario's own mode wins over `as_if`.
     pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Verdicts {
-        self.verdicts(|at, row, pool| pool.place(&policy.judge(self.facts(at), row.mode.or(as_if))))
+        let mut pool = Pool::default();
+        let judge = |at| self.if_valid(at, || policy.judge(self.facts(at), self.mode(at).or(as_if)));
+        let rows = (0..self.len()).map(judge).map(|verdict| pool.place(verdict)).collect();
+        Verdicts { kinds: pool.kinds.into(), rows }
     }
 
     /// The same, but quicker for knowing the verdicts from before an edit.
     pub fn judge_after(&self, edit: &Edit, before: &Verdicts) -> Verdicts {
         self.warm();
-        before.warm();
-        // For each earlier verdict: the place of the one that its rows have now, if they stay together.
-        let mut heirs = vec![NONE; before.distinct.len()];
-        self.verdicts(|at, row, pool| {
-            let (reach, heir) = (edit.reach(self.facts(at)), &mut heirs[usize::from(before.places[at])]);
-            let is_spared = reach == 0 && row.mode.is_none();
+        // For each earlier kind of verdict: the kind that its rows have now, if they stay together.
+        let (mut heirs, mut pool) = (vec![NONE; before.kinds.len()], Pool::default());
+        let mut rows = before.rows.clone();
+        for (at, (row, reach)) in rows.iter_mut().zip(edit.reaches(self)).enumerate() {
+            let heir = &mut heirs[usize::from(row.kind)];
+            let is_spared = reach == 0 && !(self.has_modes && self.mode(at).is_some());
             if is_spared && *heir != NONE {
-                return *heir;
+                *row = Pooled { kind: *heir, agent: edit.moved(row.agent) };
+                continue;
             }
-            let place = pool.place(&edit.judge(self.facts(at), row.mode, &before[at], reach));
-            if is_spared && edit.keeps_together(&before[at]) {
-                *heir = place;
+            let was = before.get(at);
+            *row = pool.place(self.if_valid(at, || edit.judge(self.facts(at), self.mode(at), &was, reach)));
+            if is_spared && edit.keeps_together(&was) {
+                *heir = row.kind;
             }
-            place
-        })
+        }
+        Verdicts { kinds: pool.kinds.into(), rows }
     }
 
     #[inline(always)]
-    fn verdicts(&self, mut place: impl FnMut(usize, &Packed, &mut Pool) -> u16) -> Verdicts {
-        let mut pool = Pool { distinct: Vec::new(), index: Index::with_capacity(self.len() / 2) };
-        let place = |(at, row): (usize, &Packed)| match row.place {
-            Place::Invalid(_) => pool.place(&Verdict::INVALID),
-            _ => place(at, row, &mut pool),
-        };
-        let places = self.rows.iter().enumerate().map(place).collect();
-        Verdicts { distinct: pool.distinct.as_slice().into(), places }
+    fn if_valid(&self, at: usize, judge: impl FnOnce() -> Verdict) -> Verdict {
+        if matches!(self.rows[at].place, Place::Invalid(_)) { Verdict::INVALID } else { judge() }
     }
 }
 
+/// The verdicts on a batch's rows. But for the agent whose profile decided, few differ, so each kind is stored once.
+#[derive(Debug)]
+pub struct Verdicts {
+    kinds: Box<[Verdict]>,
+    rows: Box<[Pooled]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(2))]
+struct Pooled {
+    kind: u16,
+    agent: u32,
+}
+
+#[derive(Default)]
 struct Pool {
-    distinct: Vec<Verdict>,
+    kinds: Vec<Verdict>,
     index: Index,
 }
 
 impl Pool {
-    #[inline]
-    fn place(&mut self, verdict: &Verdict) -> u16 {
-        self.index.intern(&mut self.distinct, Some(verdict))
+    #[inline(always)]
+    fn place(&mut self, mut verdict: Verdict) -> Pooled {
+        let agent = verdict.agent_mut().map_or(0, std::mem::take);
+        Pooled { kind: self.index.intern(&mut self.kinds, Some(&verdict)), agent }
     }
-}
-
-/// The verdicts on a batch's rows. Few differ, so each is stored once.
-#[derive(Debug)]
-pub struct Verdicts {
-    distinct: Box<[Verdict]>,
-    places: Box<[u16]>,
 }
 
 impl Verdicts {
-    /// As [`Batch::warm`].
-    pub fn warm(&self) {
-        std::hint::black_box(self.distinct.iter().fold(0, |sum, verdict| sum ^ verdict.status as u8));
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> Verdict {
+        let Pooled { kind, agent } = self.rows[at];
+        let mut verdict = self.kinds[usize::from(kind)];
+        verdict.agent_mut().into_iter().for_each(|own| *own = agent);
+        verdict
     }
 
-    /// Each verdict, and how many rows have it.
-    pub fn counted(&self) -> impl Iterator<Item = (&Verdict, usize)> {
-        let mut counts = vec![0; self.distinct.len()];
-        self.places.iter().for_each(|place| counts[usize::from(*place)] += 1);
-        self.distinct.iter().zip(counts)
-    }
-}
-
-impl std::ops::Index<usize> for Verdicts {
-    type Output = Verdict;
-
-    #[inline]
-    fn index(&self, at: usize) -> &Verdict {
-        &self.distinct[usize::from(self.places[at])]
+    /// How many rows each setting decides in some batches. One may stand twice.
+    pub fn decided<'v>(all: impl Iterator<Item = &'v Self>, policy: &Policy) -> Vec<(Setting, usize)> {
+        let (mut by_agent, mut decided) =
+            (vec![[0; AgentKey::ALL.len()]; policy.agents.keys().entries().len()], Vec::new());
+        for Self { kinds, rows } in all {
+            let mut by_kind = vec![0; kinds.len()];
+            for &Pooled { kind, agent } in rows {
+                match kinds[usize::from(kind)].setting {
+                    Some(Setting::Agent(_, key)) => by_agent[agent as usize][key.index()] += 1,
+                    _ => by_kind[usize::from(kind)] += 1,
+                }
+            }
+            decided.extend(kinds.iter().zip(by_kind).filter_map(|(kind, rows)| Some((kind.setting?, rows))));
+        }
+        for (agent, rows) in (0..).zip(by_agent) {
+            decided.extend(AgentKey::ALL.iter().map(|key| Setting::Agent(agent, *key)).zip(rows));
+        }
+        decided.retain(|(_, rows)| *rows > 0);
+        decided
     }
 }

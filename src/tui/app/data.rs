@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use hashbrown::HashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Event, Job};
 use crate::advice::Vocabulary;
-use crate::engine::Assumptions;
+use crate::engine::{Assumptions, Setting};
 use crate::files::PolicyFile;
 use crate::files::edit::Plan;
 use crate::files::edit::draft::Draft;
@@ -43,6 +44,8 @@ pub struct Shown {
     pub table: Arc<Table>,
     pub sheets: Vec<Arc<Sheet>>,
     pub selection: Selection,
+    /// How many rows each setting decides.
+    pub decided: HashMap<Setting, usize>,
     pub sort: Sort,
     pub query: String,
     /// The width that most rows' names need.
@@ -226,6 +229,7 @@ impl Data {
             let selection = table.select(&filter, sort);
             Event::Decided(Box::new(Shown {
                 name_width: name_width(&table),
+                decided: table.decided(),
                 vocabulary: OnceLock::new(),
                 seen,
                 table,

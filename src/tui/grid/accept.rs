@@ -45,7 +45,7 @@ fn accept(row: &Row, editor: &mut Editor) -> Result<(String, Rewrite)> {
     let places: Vec<_> =
         places.map(|(axis, chosen)| (axis.choices.element_offset(chosen).unwrap_or(0), axis.choices.len())).collect();
     let expect = emit::expectation(row.verdict().status, row.code());
-    let rewrite = editor.accept(&row.sheet().path, &scenario.name, &places, (row.verdict(), row.code()))?;
+    let rewrite = editor.accept(&row.sheet().path, &scenario.name, &places, (&row.verdict(), row.code()))?;
     let was = row.expectation().map_or_default(|was| format!(", and no longer {was}"));
     let split = if scenario.matrix.rows() > 1 { "; split off from its matrix" } else { "" };
     Ok((format!("Now expects {expect}{was}{split}"), rewrite))

@@ -125,7 +125,7 @@ fn outcome(row: &Row, trace: &trace::Trace, width: usize) -> Lines {
         Span::styled(clip(&format!("ignored in this log: {}", all_of(keys.iter(), 6)), width), WARN).into()
     }));
     let unmet = row.expectation().filter(|_| row.passed() == Some(false));
-    let hint = unmet.and_then(|expect| expect.hint(row.verdict(), row.policy())).map(|hint| wrap(&hint, WARN, width));
+    let hint = unmet.and_then(|expect| expect.hint(&row.verdict(), row.policy())).map(|hint| wrap(&hint, WARN, width));
     [flow(items, "   ", width), hint.unwrap_or_default()].concat()
 }
 

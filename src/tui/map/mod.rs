@@ -82,7 +82,7 @@ impl View for MapView {
         let is_task = row.policy().trust.is_none() || row.facts().name(Fact::Environment).is_some();
         let usual = if is_task { [Fact::Effect, Fact::Environment] } else { [Fact::Trust, Fact::Classification] }
             .map(Subject::Fact);
-        let mut subjects = involved(row.policy(), row.verdict());
+        let mut subjects = involved(row.policy(), &row.verdict());
         subjects.truncate(if row.verdict().stage() == Some(Stage::Trust) { 1 } else { 2 });
         subjects.extend(usual.into_iter().filter(|subject| !subjects.contains(subject)).collect::<Vec<_>>());
         let Map { axes, chosen } = &mut app.views.map;

@@ -160,7 +160,7 @@ fn scenario(app: &App, present: &Present, scene: &Scene, width: usize, height: u
     let name =
         flow(wrap(&title, ACCENT.bold(), width).into_iter().chain(answer.map(super::Answer::line)), "   ", width);
     let sentence = sentence(scene, is_asking, width);
-    let is_as_written = present.changed.is_none() || explanation.verdict == *scene.row.verdict();
+    let is_as_written = present.changed.is_none() || explanation.verdict == scene.row.verdict();
     let notes = if is_as_written { notes(scene, width) } else { Lines::new() };
 
     let join = |parts: &[&Lines], gap: usize| {

@@ -89,7 +89,7 @@ pub fn table(scene: &Scene, step: usize, area: Rect, width: usize) -> Lines {
                 Span::styled(fit(stage(row), stage_width), ACCENT),
             ];
             let has_room = rows.len() * 2 <= lines_per_part(area);
-            let reason = if step == 0 { String::new() } else { row.reason().into() };
+            let reason = if step == 0 { String::new() } else { row.reason() };
             let reason = if has_room {
                 reason
             } else {

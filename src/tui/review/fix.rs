@@ -118,7 +118,7 @@ fn broken_checks(lens: &Lens, sheets: &[Arc<Sheet>]) -> Option<String> {
     let tables = Vec::from_iter([written].into_iter().chain(enforced).map(|lens| Table::new(lens, &suites, None)));
     let is_broken = |row: Row| {
         row.passed() == Some(false)
-            && row.expectation().is_some_and(|it| it.is_met(row.before().0, &lens.baseline.policy))
+            && row.expectation().is_some_and(|it| it.is_met(&row.before().0, &lens.baseline.policy))
     };
     let rows = tables[0].rows().filter(|row| tables.iter().any(|table| is_broken(table.row(row.id))));
     // By their places, so that one which breaks both ways is named once.

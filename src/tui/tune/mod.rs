@@ -84,11 +84,11 @@ fn build(app: &App, is_open: &dyn Fn(&str) -> bool) -> Option<Vec<Setting>> {
     Some(form.build(draft.tree(), draft.saved_tree(), is_app_settings(&draft.file().source.path)))
 }
 
-fn decided(Shown { selection, table, .. }: &Shown) -> HashMap<String, usize> {
+fn decided(shown: &Shown) -> HashMap<String, usize> {
     let (mut decided, mut id) = (HashMap::new(), String::new());
-    for (setting, rows) in &selection.decided {
+    for (setting, rows) in &shown.decided {
         id.clear();
-        for step in path_of(*setting, &table.lens.policy.policy).unwrap_or_default() {
+        for step in path_of(*setting, &shown.table.lens.policy.policy).unwrap_or_default() {
             form::descend(&mut id, &step);
             *decided.entry_ref(&id).or_default() += rows;
         }
