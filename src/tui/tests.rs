@@ -69,7 +69,7 @@ impl Bench {
                 match effect {
                     Effect::Open(loader, epoch) => self.loader = Some((loader, epoch)),
                     Effect::Work(_, job) => self.app.handle(job()),
-                    Effect::Load(_) => self.app.handle(Event::CaughtUp),
+                    Effect::Load(_) => self.app.handle(Event::CaughtUp(self.app.data.epoch())),
                     Effect::AfterFrame(work) => work(&mut self.app),
                     Effect::Copy(text) => self.copied = text,
                     _ => {}
@@ -324,7 +324,22 @@ fn keys_wait_for_the_rows_that_a_write_has_changed() {
         assert!(!bench.app.is_behind());
     }
     bench.press("1uu").shows("Undone: the what-if “n, changed”");
-    assert!(!bench.read("what-if.yaml").contains("changed"));
+}
+
+#[test]
+fn undoing_the_first_what_if_takes_its_file_away_unless_someone_has_written_in_it() {
+    let files = [("policy.yaml", "trustAdmission: {}"), ("a.yaml", "- {name: n, request: {intent: c}}")];
+    let mut bench = Bench::new(&files, (80, 24));
+    let (saved, path) = (bench.press("i\x13\r").read("what-if.yaml"), bench.app.workspace.root.join("what-if.yaml"));
+    bench.press("u").shows("Undone");
+    assert!(!path.exists());
+    assert_eq!(bench.press("\x12").read("what-if.yaml"), saved);
+    bench.press("u").save("what-if.yaml", "# mine\n[]").press("\x12").shows("made again since");
+    assert_eq!(bench.read("what-if.yaml"), "# mine\n[]");
+
+    std::fs::remove_file(&path).unwrap();
+    let edited = bench.press("ggi\x13\r").read("what-if.yaml") + "# mine\n";
+    assert_eq!(bench.save("what-if.yaml", &edited).press("u").shows("edited since").read("what-if.yaml"), edited);
 }
 
 #[test]

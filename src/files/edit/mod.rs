@@ -57,6 +57,11 @@ fn lock_folder(file: &Path) -> Option<File> {
     File::open(folder_of(file)).inspect(|folder| _ = folder.lock()).ok()
 }
 
+fn create(source: &Source) -> Result<()> {
+    write::atomically(&source.path, |out| out.write_all(source.text().as_bytes()))
+        .with_context(|| format!("cannot write {}", source.path.display()))
+}
+
 /// Replaces a file's text, in the file's own encoding, unless it has changed since `source` was read.
 fn save(source: &Source, text: &str) -> Result<()> {
     let (path, name) = (&source.path, source.path.display());

@@ -54,7 +54,7 @@ pub enum Event {
     /// The files as they are now, for the workspace that was opened in this epoch.
     Loaded(u64, Snapshot),
     /// The answer to a [`Wake::Report`]: whatever had changed has been sent.
-    CaughtUp,
+    CaughtUp(u64),
     Decided(Box<Shown>),
     /// A job's result, to be taken in if the workspace of this epoch is still open.
     Done(u64, Box<dyn FnOnce(&mut App) + Send>),
@@ -178,8 +178,7 @@ impl App {
                     self.tell("The policy changed on disk; your draft now builds on the new version");
                 }
             }
-            Event::Loaded(..) => {}
-            Event::CaughtUp => self.data.awaits_files = false,
+            Event::CaughtUp(epoch) if epoch == self.data.epoch() => self.data.awaits_files = false,
             Event::Decided(shown) => {
                 if let Some(earlier) = self.data.show(*shown) {
                     self.views.grid.follow(&earlier, self.data.shown());
@@ -187,7 +186,8 @@ impl App {
                 }
             }
             Event::Done(epoch, take_in) if epoch == self.data.epoch() => take_in(self),
-            Event::Done(..) => {}
+            // These are from a workspace that has been closed.
+            Event::Loaded(..) | Event::CaughtUp(_) | Event::Done(..) => {}
             Event::Terminate => self.effects.push(Effect::Quit),
         }
         self.settle();

@@ -64,7 +64,8 @@ fn review(table: &Arc<Table>, sheets: &[Arc<Sheet>], filter: &Filter, own: Optio
     let has_logs = sheets.iter().any(|sheet| sheet.is_log());
     let is_loaded = |now: &Source| sheets.iter().flat_map(|sheet| &sheet.suite).any(|suite| suite.outline.is_of(now));
     let fresh = own.and_then(|path| Suite::parse(&Source::read(path).ok().filter(|now| !is_loaded(now))?).ok());
-    let others = sheets.iter().filter(|sheet| is_verdicts(sheet) && (fresh.is_none() || Some(&*sheet.path) != own));
+    let outdated = own.filter(|path| fresh.is_some() || !path.exists());
+    let others = sheets.iter().filter(|sheet| is_verdicts(sheet) && Some(&*sheet.path) != outdated);
     let judgements = others.filter_map(|sheet| sheet.suite.as_deref()).chain(&fresh).flat_map(verdicts::read);
     let reviewer = Reviewer::new(&table.lens.policy.policy, filter, judgements.collect());
     let is_traffic = |sheet: &Sheet| if has_logs { sheet.is_log() } else { !is_verdicts(sheet) };

@@ -27,7 +27,7 @@ fn a_verdict_is_a_scenario_and_can_be_taken_back() {
     bench.press("jxmOur nightly job\r").shows("1 of 5 groups judged");
     insta::assert_snapshot!(bench.read("reviewed.yaml"));
     bench.press("u").lacks("Our nightly job").shows("1 of 5 groups").press("u").shows("0 of 5 groups");
-    assert_eq!(bench.read("reviewed.yaml"), "title: Review verdicts\nscenarios: []\n");
+    assert!(!bench.app.workspace.file("reviewed.yaml").exists(), "the first verdict made the file");
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_second_note_on_a_code_of_one_group_is_not_lost() {
 #[test]
 fn verdicts_are_marked_at_once_and_come_out_the_same_however_fast_the_keys() {
     week((120, 40)).press("j").rush("a").shows("✓    intent reindex");
-    for keys in ["xmhi\rgja", "xgjau", "xmhi\r", "aagjx", "gagjx", "aaaaaaaaaaaa", "anauuu"] {
+    for keys in ["xmhi\rgja", "xgjau", "xmhi\r", "aagjx", "gagjx", "aaaaaaaaaaaa", "anau", "anauuux", "xux"] {
         let slow = week((120, 40)).press("j").press(keys).read("reviewed.yaml");
         assert_eq!(week((120, 40)).press("j").rush(keys).read("reviewed.yaml"), slow, "{keys:?}");
     }

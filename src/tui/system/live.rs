@@ -35,7 +35,7 @@ impl Live {
                     let _ = events.send(Event::Loaded(epoch, now));
                 }
                 if wake >= Wake::Report {
-                    let _ = events.send(Event::CaughtUp);
+                    let _ = events.send(Event::CaughtUp(epoch));
                 }
                 let policy = loader.workspace.policy().ok();
                 let files = loader.listing.files.iter().map(|(path, _)| path).chain(&policy);

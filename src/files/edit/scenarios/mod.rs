@@ -13,13 +13,14 @@ use anyhow::{Context, Result};
 pub use changes::Changes;
 use changes::{changed, name_of};
 
-use super::{Rewrite, Step, Tree, brief, lock_folder, read, save};
+use super::rewrite::Effect;
+use super::{Rewrite, Step, Tree, brief, create, lock_folder, read, save};
 use crate::engine::{Status, Verdict, Word};
+use crate::files::Source;
 use crate::files::emit::{self, NewScenario};
 use crate::files::read::expectation::ExpectKey;
 use crate::files::read::outline::{Outline, TextHash};
 use crate::files::read::scenario::{ScenarioKey, Suite};
-use crate::files::{Source, write};
 
 /// Changes scenario files. One that it has seen in its present state need not be parsed whole.
 #[derive(Default)]
@@ -47,13 +48,13 @@ impl Editor {
             None => Suite::parse(&source).map_err(brief)?.outline,
         };
         let (result, after) = changed(&before, &names.into_iter().map(TextHash::of).collect(), change)?;
-        let text = after.source.text();
-        match blank {
-            None => save(&source, text)?,
-            Some(_) => write::atomically(path, |out| out.write_all(text.as_bytes()))
-                .with_context(|| format!("cannot write {}", path.display()))?,
-        }
-        let rewrite = Rewrite::between(&source, &after.source);
+        let rewrite = if blank.is_some() {
+            create(&after.source)?;
+            Rewrite::between(&Source::new(path, ""), &after.source, Effect::Made)
+        } else {
+            save(&source, after.source.text())?;
+            Rewrite::between(&source, &after.source, Effect::Edited)
+        };
         self.recent = vec![Arc::new(after), before];
         Ok((result, rewrite))
     }
