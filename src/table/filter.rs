@@ -6,20 +6,24 @@ use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
 use smol_str::StrExt;
 
+use super::wording::Wording;
 use super::{Row, query, signature};
 use crate::engine::{Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
 use crate::text::{self, brief};
+
+/// The words of so many rows stay in the cache while they are searched.
+const SEARCHED: usize = 128;
 
 /// Terms that must all hold.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Filter {
     terms: Vec<(bool, Term)>,
+    /// In lower case, and anywhere in the name, code or reason. They cost the most, so they come last.
+    words: Vec<(bool, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 enum Term {
-    /// In lower case, and anywhere in the name, code or reason.
-    Words(String),
     Is(State),
     /// The id of a group in a review.
     Group(String),
@@ -94,39 +98,26 @@ impl Needle {
     }
 }
 
-/// A row's reason, code and name in lower case, as one text, since one search is quicker than three.
-fn words_of(row: &Row) -> String {
-    let mut text = row.reason();
-    for part in [row.code(), &row.name()] {
-        text.push('\0');
-        text.push_str(part);
-    }
-    text.make_ascii_lowercase();
-    if text.is_ascii() { text } else { text.to_lowercase() }
-}
-
 impl FromStr for Filter {
     type Err = String;
 
     fn from_str(query: &str) -> Result<Self, String> {
-        let mut terms = Vec::new();
+        let mut filter = Self::default();
         for token in query::terms(query) {
-            let negated = token.strip_prefix('-');
-            terms.extend(term(negated.unwrap_or(token))?.map(|term| (negated.is_none(), term)));
+            let (wanted, token) = token.strip_prefix('-').map_or((true, token), |rest| (false, rest));
+            if let Some((key, operator, value)) = query::parts(token) {
+                filter.terms.extend(term(&key, operator, &value)?.map(|term| (wanted, term)));
+            } else {
+                let words = query::unquoted(token).to_lowercase();
+                filter.words.extend((!words.is_empty()).then_some((wanted, words)));
+            }
         }
-        // Words need the reason, which costs the most to build.
-        terms.sort_by_key(|(_, term)| matches!(term, Term::Words(_)));
-        Ok(Self { terms })
+        Ok(filter)
     }
 }
 
 /// `None` while the term is only half typed.
-fn term(token: &str) -> Result<Option<Term>, String> {
-    let Some((key, operator, value)) = &query::parts(token) else {
-        let words = query::unquoted(token).to_lowercase();
-        return Ok((!words.is_empty()).then_some(Term::Words(words)));
-    };
-    let operator = *operator;
+fn term(key: &str, operator: &str, value: &str) -> Result<Option<Term>, String> {
     let bound = match operator {
         "<" => Some(Bound::Below),
         "<=" => Some(Bound::AtMost),
@@ -154,7 +145,7 @@ fn term(token: &str) -> Result<Option<Term>, String> {
             (Some(Key::Enforced), _) => Term::Text(Field::EnforcedCode, needle),
             (Some(Key::Tag), _) => Term::Text(Field::Tag, needle),
             (Some(Key::File), _) => Term::Text(Field::File, needle),
-            (None, Some(subject)) if (operator, value.as_str()) == (":", "*") => Term::Given(subject),
+            (None, Some(subject)) if (operator, value) == (":", "*") => Term::Given(subject),
             (None, Some(subject)) => fact_term(subject, bound, value, needle)?,
         },
     ))
@@ -195,7 +186,30 @@ fn chosen<W: Word>(key: &str, value: &str) -> Result<Vec<W>, String> {
 impl Filter {
     #[inline]
     pub fn matches(&self, row: &Row) -> bool {
+        self.terms_hold(row) && (self.words.is_empty() || self.with_words(&[*row]).next().is_some())
+    }
+
+    /// The rows that match, found quicker than one by one.
+    pub fn matching<'t>(&self, rows: impl Iterator<Item = Row<'t>>) -> Vec<Row<'t>> {
+        let rows: Vec<_> = rows.filter(|row| self.terms_hold(row)).collect();
+        if self.words.is_empty() {
+            rows
+        } else {
+            rows.chunks(SEARCHED).flat_map(|rows| self.with_words(rows)).collect()
+        }
+    }
+
+    #[inline]
+    fn terms_hold(&self, row: &Row) -> bool {
         self.terms.iter().all(|(wanted, term)| term.holds(row) == *wanted)
+    }
+
+    fn with_words<'t>(&self, rows: &[Row<'t>]) -> impl Iterator<Item = Row<'t>> {
+        let (wording, mut kept) = (Wording::of(rows), vec![true; rows.len()]);
+        for (wanted, words) in &self.words {
+            kept.iter_mut().zip(wording.holds(words)).for_each(|(is_kept, holds)| *is_kept &= holds == *wanted);
+        }
+        rows.iter().zip(kept).filter_map(|(row, is_kept)| is_kept.then_some(*row))
     }
 
     /// Some subjects, and the text that each has in every row that matches, in lower case.
@@ -219,7 +233,6 @@ impl Term {
         let value =
             |subject: &Subject| row.problem().is_none().then(|| subject.value(&row.policy().fill(row.facts())))?;
         match self {
-            Self::Words(words) => words_of(row).contains(words),
             Self::Is(State::Failed) => row.passed() == Some(false),
             Self::Is(State::Passed) => row.passed() == Some(true),
             Self::Is(State::Unchecked) => row.passed().is_none(),

@@ -15,6 +15,7 @@ mod selection;
 mod sheet;
 pub mod signature;
 mod tail;
+mod wording;
 
 use std::sync::Arc;
 

@@ -242,12 +242,16 @@ impl<'t> Row<'t> {
     }
 
     pub fn reason(&self) -> String {
-        let mut reason = String::with_capacity(256);
-        match self.problem() {
-            Some(problem) => reason += &problem.reason(),
-            None => self.policy().write_reason(self.facts(), self.as_if(), &self.verdict(), &mut reason),
-        }
+        let mut reason = String::with_capacity(128);
+        self.write_reason(&mut reason);
         reason
+    }
+
+    pub(super) fn write_reason(&self, out: &mut String) {
+        match self.problem() {
+            Some(problem) => out.push_str(&problem.reason()),
+            None => self.policy().write_reason(self.facts(), self.as_if(), &self.verdict(), out),
+        }
     }
 
     pub fn decision(&self) -> Decision {

@@ -1,43 +1,54 @@
 //! Deciding a batch's rows.
 
 use super::{Batch, Index, NONE, Place};
-use crate::engine::{AgentKey, Edit, Mode, Policy, Setting, Verdict, Word};
+use crate::engine::{AgentKey, Edit, Mode, Policy, Setting, Status, Verdict, Word};
 
 impl Batch {
     /// Decides every row. A scenario's own mode wins over `as_if`.
     pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Verdicts {
         let mut pool = Pool::default();
-        let judge = |at| self.if_valid(at, || policy.judge(self.facts(at), self.mode(at).or(as_if)));
-        let rows = (0..self.len()).map(judge).map(|verdict| pool.place(verdict)).collect();
+        let judge = |at: usize| match self.rows[at].place {
+            Place::Invalid(_) => Verdict::INVALID,
+            _ => policy.judge(self.facts(at), self.mode(at).or(as_if)),
+        };
+        let rows = (0..self.len()).map(judge).map(|verdict| pool.place(verdict, NONE)).collect();
         Verdicts { kinds: pool.kinds.into(), rows }
     }
 
     /// The same, but quicker for knowing the verdicts from before an edit.
     pub fn judge_after(&self, edit: &Edit, before: &Verdicts) -> Verdicts {
         self.warm();
-        // For each earlier kind of verdict: the kind that its rows have now, if they stay together.
-        let (mut heirs, mut pool) = (vec![NONE; before.kinds.len()], Pool::default());
-        let mut rows = before.rows.clone();
+        let (mut rows, mut pool) = (before.rows.clone(), Pool::default());
+        let mut heirs = vec![Heirs { spared: NONE, latest: NONE }; before.kinds.len()];
         for (at, (row, reach)) in rows.iter_mut().zip(edit.reaches(self)).enumerate() {
-            let heir = &mut heirs[usize::from(row.kind)];
+            let heirs = &mut heirs[usize::from(row.kind)];
             let is_spared = reach == 0 && !(self.has_modes && self.mode(at).is_some());
-            if is_spared && *heir != NONE {
-                *row = Pooled { kind: *heir, agent: edit.moved(row.agent) };
+            if is_spared && heirs.spared != NONE {
+                *row = Pooled { kind: heirs.spared, agent: edit.moved(row.agent) };
                 continue;
             }
             let was = before.get(at);
-            *row = pool.place(self.if_valid(at, || edit.judge(self.facts(at), self.mode(at), &was, reach)));
+            let now = if was.status == Status::Invalid {
+                was
+            } else {
+                edit.judge(self.facts(at), self.mode(at), &was, reach)
+            };
+            *row = pool.place(now, heirs.latest);
+            heirs.latest = row.kind;
             if is_spared && edit.keeps_together(&was) {
-                *heir = row.kind;
+                heirs.spared = row.kind;
             }
         }
         Verdicts { kinds: pool.kinds.into(), rows }
     }
+}
 
-    #[inline(always)]
-    fn if_valid(&self, at: usize, judge: impl FnOnce() -> Verdict) -> Verdict {
-        if matches!(self.rows[at].place, Place::Invalid(_)) { Verdict::INVALID } else { judge() }
-    }
+/// The kinds of verdict that the rows of one kind have after an edit.
+#[derive(Clone)]
+struct Heirs {
+    /// That of all the rows which the edit does not reach, if they stay together.
+    spared: u16,
+    latest: u16,
 }
 
 /// The verdicts on a batch's rows. But for the agent whose profile decided, few differ, so each kind is stored once.
@@ -61,10 +72,12 @@ struct Pool {
 }
 
 impl Pool {
+    /// Trying the `likely` kind is quicker than looking one up.
     #[inline(always)]
-    fn place(&mut self, mut verdict: Verdict) -> Pooled {
+    fn place(&mut self, mut verdict: Verdict, likely: u16) -> Pooled {
         let agent = verdict.agent_mut().map_or(0, std::mem::take);
-        Pooled { kind: self.index.intern(&mut self.kinds, Some(&verdict)), agent }
+        let is_likely = self.kinds.get(usize::from(likely)) == Some(&verdict);
+        Pooled { kind: if is_likely { likely } else { self.index.intern(&mut self.kinds, Some(&verdict)) }, agent }
     }
 }
 

@@ -1,0 +1,80 @@
+//! Searching rows for words.
+
+use memchr::memmem::Finder;
+
+use super::Row;
+
+/// The reason, code and name of each of some rows, in lower case. One long search is far quicker than many short ones.
+pub struct Wording {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Wording {
+    pub fn of(rows: &[Row]) -> Self {
+        let mut text = String::with_capacity(128 * rows.len());
+        let write = |row: &Row| {
+            row.write_reason(&mut text);
+            for part in ["\0", row.code(), "\0", &row.name(), "\0"] {
+                text.push_str(part);
+            }
+            text.len()
+        };
+        let mut ends: Vec<_> = rows.iter().map(write).collect();
+        text.make_ascii_lowercase();
+        if !text.is_ascii() {
+            // Another case may be of another length.
+            let (mixed, mut start) = (std::mem::take(&mut text), 0);
+            for end in &mut ends {
+                text += &mixed[start..*end].to_lowercase();
+                start = std::mem::replace(end, text.len());
+            }
+        }
+        Self { text, ends }
+    }
+
+    /// For each row, whether it holds `words`, which are in lower case.
+    pub fn holds(&self, words: &str) -> impl Iterator<Item = bool> {
+        let finder = Finder::new(words);
+        let find = move |from: usize| finder.find(&self.text.as_bytes()[from..]).map(|at| from + at);
+        let mut next = find(0);
+        self.ends.iter().map(move |end| next.take_if(|at| *at < *end).inspect(|_| next = find(*end)).is_some())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use crate::files::read::scenario::Suite;
+    use crate::files::{PolicyFile, Source};
+    use crate::table::{Filter, Lens, Row, Sheet, Table};
+
+    #[test]
+    fn searching_many_rows_at_once_finds_what_reading_each_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let policy = "trustAdmission: {allowedPeers: Ab}";
+        let policy = Arc::new(PolicyFile::parse(Source::new("policy.yaml", policy)).unwrap());
+        // The last two have another length in lower case.
+        for values in [&["Ab", "ab", "b"][..], &["Ab", "Äb", "İb", "ẞ"]] {
+            let mut scenario = |n| {
+                let [name, caller] = [(); 2].map(|()| random.choice(values).unwrap());
+                format!("- {{name: {n}{name}, request: {{caller: {caller}}}}}\n")
+            };
+            let suite = Suite::parse(&Source::new("s.yaml", String::from_iter((0..300).map(&mut scenario)))).unwrap();
+            let table = Table::alone(Lens::new(policy.clone(), false), Sheet::of_suite(Path::new("s"), suite.into()));
+            let words = ["aB", "äB", "ß", "1", "İ", "passed", "identity", "bevery", "bcaller"];
+            for (wanted, unwanted) in words.iter().flat_map(|wanted| words.map(|unwanted| (wanted, unwanted))) {
+                let holds = |row: &Row, words: &str| {
+                    let parts = [&*row.name(), row.code(), &row.reason()].map(str::to_lowercase);
+                    parts.iter().any(|part| part.contains(&words.to_lowercase()))
+                };
+                let filter: Filter = format!("{wanted} -{unwanted}").parse().unwrap();
+                let slow = table.rows().filter(|row| holds(row, wanted) && !holds(row, unwanted)).map(|row| row.id);
+                let quick = filter.matching(table.rows()).into_iter().map(|row| row.id);
+                assert_eq!(Vec::from_iter(quick), Vec::from_iter(slow), "{wanted} -{unwanted}");
+            }
+        }
+    }
+}
