@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use super::{
     Action, AgentKey, ApprovalStatus, Bound, Case, Check, Condition, Fact, Facts, Name, Need, Policy, Rule, Setting,
-    Stage, Subject, Test, TestKind, Truth, Value, Values, Word, version,
+    Stage, Subject, Test, TestKind, Truth, Value, Values, version,
 };
 use crate::text::{either, one_line};
 
@@ -26,15 +26,14 @@ pub(super) fn write_unmet(check: &Check, policy: &Policy, case: &Case, out: &mut
 }
 
 fn shortfall(check: &Check, policy: &Policy, facts: &Facts, out: &mut String) -> fmt::Result {
-    // This part is quicker written by itself than as an argument of the rest.
-    let seen = |out, fact| write_seen(&Subject::Fact(fact), facts, out);
+    let seen = |fact: Fact| fmt::from_fn(move |f| seen(&Subject::Fact(fact), facts).fmt(f));
     match check.need {
         Need::Naming(fact) => {
             write!(out, "{fact} is missing; needs one, since some agents have {}", key(check.setting))
         }
-        Need::Listed(fact, list) => write!(seen(out, fact)?, "; {} {list}", demand(check.setting, policy, facts)),
-        Need::TrustAtLeast(floor) => write!(seen(out, Fact::Trust)?, "; needs {floor}"),
-        Need::ClassificationAtMost(ceiling) => write!(seen(out, Fact::Classification)?, "; needs {ceiling} or lower"),
+        Need::Listed(fact, list) => write!(out, "{}; {} {list}", seen(fact), demand(check.setting, policy, facts)),
+        Need::TrustAtLeast(floor) => write!(out, "{}; needs {floor}", seen(Fact::Trust)),
+        Need::ClassificationAtMost(ceiling) => write!(out, "{}; needs {ceiling} or lower", seen(Fact::Classification)),
         Need::VersionAtLeast(minimum) => {
             let other_kind = |seen: &Name| !version::meets(minimum.as_str(), seen.as_str());
             let note = if facts.name(Fact::SchemaVersion).is_some_and(other_kind) {
@@ -42,19 +41,19 @@ fn shortfall(check: &Check, policy: &Policy, facts: &Facts, out: &mut String) ->
             } else {
                 ""
             };
-            write!(seen(out, Fact::SchemaVersion)?, "; needs {minimum} or newer{note}")
+            write!(out, "{}; needs {minimum} or newer{note}", seen(Fact::SchemaVersion))
         }
-        Need::TokensAtMost(limit) => write!(seen(out, Fact::Tokens)?, "; the limit is {limit}"),
-        Need::SecondsAtMost(limit) => write!(seen(out, Fact::Seconds)?, "; the limit is {limit}"),
+        Need::TokensAtMost(limit) => write!(out, "{}; the limit is {limit}", seen(Fact::Tokens)),
+        Need::SecondsAtMost(limit) => write!(out, "{}; the limit is {limit}", seen(Fact::Seconds)),
         Need::KnownEnvironment => match policy.environments.keys() {
             known if known.is_empty() => {
-                write!(seen(out, Fact::Environment)?, "; needs a profile, and the policy has none")
+                write!(out, "{}; needs a profile, and the policy has none", seen(Fact::Environment))
             }
-            known => write!(seen(out, Fact::Environment)?, "; needs {known}"),
+            known => write!(out, "{}; needs {known}", seen(Fact::Environment)),
         },
         Need::KnownBoundary => {
             let known = policy.environment.as_ref().map(|gate| gate.boundaries.keys());
-            write!(seen(out, Fact::Effect)?, "; requiredBoundaryByEffect covers {}", or_missing(known))
+            write!(out, "{}; requiredBoundaryByEffect covers {}", seen(Fact::Effect), or_missing(known))
         }
         Need::Boundary { side, found, required } => {
             write!(out, "{side} is {}; {} needs {required}", or_missing(found), or_missing(facts.name(Fact::Effect)))
@@ -185,24 +184,17 @@ fn approval_scope(facts: &Facts, state: bool) -> Option<String> {
 
 /// `trust is Trusted`. A text attribute may be a command, so its value is left out.
 fn seen(subject: &Subject, facts: &Facts) -> impl Display {
-    fmt::from_fn(move |f| write_seen(subject, facts, f).map(drop))
-}
-
-#[inline(always)]
-fn write_seen<'w, W: Write>(subject: &Subject, facts: &Facts, out: &'w mut W) -> Result<&'w mut W, fmt::Error> {
-    match subject {
-        Subject::Fact(fact) => out.write_str(fact.text())?,
-        Subject::Attribute(_) => write!(out, "{subject}")?,
-    }
-    out.write_str(" is ")?;
-    match (subject, subject.value(facts)) {
-        (_, None) => out.write_str("missing")?,
-        (Subject::Attribute(_), Some(Value::Text(_))) => out.write_str("text")?,
-        (_, Some(Value::Text(name))) => write!(out, "{}", name.set_off())?,
-        (_, Some(Value::Number(number))) => write!(out, "{}", subject.show(number))?,
-        (_, Some(Value::Flag(flag))) => write!(out, "{flag}")?,
-    }
-    Ok(out)
+    fmt::from_fn(move |f| {
+        subject.fmt(f)?;
+        f.write_str(" is ")?;
+        match (subject, subject.value(facts)) {
+            (_, None) => f.write_str("missing"),
+            (Subject::Attribute(_), Some(Value::Text(_))) => f.write_str("text"),
+            (_, Some(Value::Text(name))) => name.set_off().fmt(f),
+            (_, Some(Value::Number(number))) => subject.show(number).fmt(f),
+            (_, Some(Value::Flag(flag))) => flag.fmt(f),
+        }
+    })
 }
 
 fn fired(rule: &Rule, facts: &Facts) -> String {
