@@ -17,7 +17,7 @@ mod tree;
 mod version;
 
 use std::borrow::Cow;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -57,8 +57,8 @@ fn lock_folder(file: &Path) -> Option<File> {
     File::open(folder_of(file)).inspect(|folder| _ = folder.lock()).ok()
 }
 
-fn create(source: &Source) -> Result<()> {
-    write::atomically(&source.path, |out| out.write_all(source.text().as_bytes()))
+fn create(source: &Source, like: Option<Metadata>) -> Result<()> {
+    write::atomically_like(like, &source.path, |out| out.write_all(source.text().as_bytes()))
         .with_context(|| format!("cannot write {}", source.path.display()))
 }
 

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 pub use changes::Changes;
 use changes::{changed, name_of};
 
-use super::rewrite::Effect;
+use super::rewrite::Fate;
 use super::{Rewrite, Step, Tree, brief, create, lock_folder, read, save};
 use crate::engine::{Status, Verdict, Word};
 use crate::files::Source;
@@ -49,11 +49,11 @@ impl Editor {
         };
         let (result, after) = changed(&before, &names.into_iter().map(TextHash::of).collect(), change)?;
         let rewrite = if blank.is_some() {
-            create(&after.source)?;
-            Rewrite::between(&Source::new(path, ""), &after.source, Effect::Made)
+            create(&after.source, None)?;
+            Rewrite::between(&Source::new(path, ""), &after.source, Fate::Made)
         } else {
             save(&source, after.source.text())?;
-            Rewrite::between(&source, &after.source, Effect::Edited)
+            Rewrite::between(&source, &after.source, Fate::Edited)
         };
         self.recent = vec![Arc::new(after), before];
         Ok((result, rewrite))
