@@ -77,7 +77,7 @@ impl Hash for Number {
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Most are counts, which take a fraction of the time to write that any whole number does.
+        // Most are small counts, and a `u32` is far quicker to write than an `i128`.
         let count = self.nearest as u32;
         if f64::from(count) == self.nearest {
             return count.fmt(f);

@@ -53,8 +53,9 @@ impl<'a> Reviewer<'a> {
     pub fn add(&self, table: &Arc<Table>, number: impl Fn(&Sheet) -> Option<usize> + Sync) {
         table.map_blocks(|rows| {
             if let Some(file) = number(rows.sheet()) {
+                let rows = rows.clone().zip(self.filter.matches_each(rows.warmed()));
                 // No filter hides a line that could not be read: it might have matched.
-                let rows = rows.warmed().filter(|row| self.filter.matches(row) || row.problem().is_some());
+                let rows = rows.filter(|(row, matches)| *matches || row.problem().is_some()).map(|(row, _)| row);
                 self.own_tally().add(&self.sorter, table, file, rows);
             }
         });

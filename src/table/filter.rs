@@ -186,30 +186,28 @@ fn chosen<W: Word>(key: &str, value: &str) -> Result<Vec<W>, String> {
 impl Filter {
     #[inline]
     pub fn matches(&self, row: &Row) -> bool {
-        self.terms_hold(row) && (self.words.is_empty() || self.with_words(&[*row]).next().is_some())
+        if self.words.is_empty() { self.terms_hold(row) } else { self.matches_each([*row].into_iter()) == [true] }
     }
 
-    /// The rows that match, found quicker than one by one.
-    pub fn matching<'t>(&self, rows: impl Iterator<Item = Row<'t>>) -> Vec<Row<'t>> {
-        let rows: Vec<_> = rows.filter(|row| self.terms_hold(row)).collect();
-        if self.words.is_empty() {
-            rows
-        } else {
-            rows.chunks(SEARCHED).flat_map(|rows| self.with_words(rows)).collect()
+    /// The same for each of many rows, which is quicker.
+    pub fn matches_each<'t>(&self, rows: impl Iterator<Item = Row<'t>> + Clone) -> Vec<bool> {
+        let mut answers: Vec<_> = rows.clone().map(|row| self.terms_hold(&row)).collect();
+        if !self.words.is_empty() {
+            let (left, mut open): (Vec<_>, Vec<_>) = rows.zip(&mut answers).filter(|(_, matches)| **matches).unzip();
+            for (wording, open) in left.chunks(SEARCHED).map(Wording::of).zip(open.chunks_mut(SEARCHED)) {
+                for (wanted, words) in &self.words {
+                    open.iter_mut()
+                        .zip(wording.holds(words))
+                        .for_each(|(matches, holds)| **matches &= holds == *wanted);
+                }
+            }
         }
+        answers
     }
 
     #[inline]
     fn terms_hold(&self, row: &Row) -> bool {
         self.terms.iter().all(|(wanted, term)| term.holds(row) == *wanted)
-    }
-
-    fn with_words<'t>(&self, rows: &[Row<'t>]) -> impl Iterator<Item = Row<'t>> {
-        let (wording, mut kept) = (Wording::of(rows), vec![true; rows.len()]);
-        for (wanted, words) in &self.words {
-            kept.iter_mut().zip(wording.holds(words)).for_each(|(is_kept, holds)| *is_kept &= holds == *wanted);
-        }
-        rows.iter().zip(kept).filter_map(|(row, is_kept)| is_kept.then_some(*row))
     }
 
     /// Some subjects, and the text that each has in every row that matches, in lower case.

@@ -102,7 +102,7 @@ impl Table {
         Row::new(self, id)
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
+    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> + Clone {
         (0..self.blocks.len() as u32).flat_map(|block| self.rows_of(block))
     }
 
@@ -114,6 +114,7 @@ impl Table {
 
     /// How many rows each setting decides.
     pub fn decided(&self) -> HashMap<Setting, usize> {
+        // Each share needs a count for every agent, so they are few and large.
         let share = self.blocks.len().div_ceil(rayon::current_num_threads()).max(32);
         let of =
             |blocks: &&[Block]| Verdicts::decided(blocks.iter().map(|block| &*block.now), &self.lens.policy.policy);

@@ -56,6 +56,7 @@ pub struct Row<'t> {
 }
 
 /// The rows that are left of one block.
+#[derive(Clone)]
 pub struct Rows<'t> {
     first: Row<'t>,
     places: Range<u32>,

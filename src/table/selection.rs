@@ -91,8 +91,10 @@ impl Table {
 
     fn matching(&self, filter: &Filter) -> Vec<RowId> {
         // A place in a batch takes a quarter of the room of a row's id.
-        let places = self
-            .map_blocks(|rows| filter.matching(rows.warmed()).iter().map(|row| row.id.at as u16).collect::<Vec<_>>());
+        let places = self.map_blocks(|rows| {
+            let answers = (0u16..).zip(filter.matches_each(rows.warmed()));
+            Vec::from_iter(answers.filter_map(|(at, matches)| matches.then_some(at)))
+        });
         let mut rows = Vec::with_capacity(places.iter().map(Vec::len).sum());
         for (places, block) in places.into_iter().zip(0..) {
             rows.extend(places.into_iter().map(|at| RowId { block, at: at.into() }));

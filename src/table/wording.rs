@@ -71,9 +71,9 @@ mod tests {
                     parts.iter().any(|part| part.contains(&words.to_lowercase()))
                 };
                 let filter: Filter = format!("{wanted} -{unwanted}").parse().unwrap();
-                let slow = table.rows().filter(|row| holds(row, wanted) && !holds(row, unwanted)).map(|row| row.id);
-                let quick = filter.matching(table.rows()).into_iter().map(|row| row.id);
-                assert_eq!(Vec::from_iter(quick), Vec::from_iter(slow), "{wanted} -{unwanted}");
+                let slow = Vec::from_iter(table.rows().map(|row| holds(&row, wanted) && !holds(&row, unwanted)));
+                assert_eq!(filter.matches_each(table.rows()), slow, "{wanted} -{unwanted}");
+                assert!(table.rows().zip(slow).take(9).all(|(row, matches)| filter.matches(&row) == matches));
             }
         }
     }

@@ -26,7 +26,7 @@ pub(crate) struct Edit<'a> {
     conditional: u16,
     keeps_modes: bool,
     keeps_rule_order: bool,
-    /// For each agent's place before, its place now, if it is still there.
+    /// For each agent's place before, its place now. One that has gone has 0, but the edit reaches all its requests.
     moves: Vec<u32>,
 }
 

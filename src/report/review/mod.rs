@@ -51,11 +51,10 @@ impl Report<'_> {
             ("Period", review.period.map(|period| period.to_string())),
             (
                 "Refused",
-                Some(format!(
-                    "{} if enforced, of which DryRun admits {} today",
-                    grouped(review.refused()),
-                    grouped(review.newly_refused())
-                )),
+                Some(match (grouped(review.refused()), review.newly_refused()) {
+                    (all, 0) => all,
+                    (all, admitted) => format!("{all} if enforced, of which DryRun admits {} today", grouped(admitted)),
+                }),
             ),
             ("Verdicts", Some(format!("{}{}", review.progress, stray.unwrap_or_default()))),
             ("Invalid", (review.invalid > 0).then(|| counted(review.invalid, "line"))),

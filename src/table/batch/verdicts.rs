@@ -48,6 +48,7 @@ impl Batch {
 struct Heirs {
     /// That of all the rows which the edit does not reach, if they stay together.
     spared: u16,
+    /// That of the last row which was decided, and so probably of the next.
     latest: u16,
 }
 
@@ -62,6 +63,7 @@ pub struct Verdicts {
 #[repr(Rust, packed(2))]
 struct Pooled {
     kind: u16,
+    /// It means nothing unless an agent's profile decided.
     agent: u32,
 }
 
@@ -90,7 +92,7 @@ impl Verdicts {
         verdict
     }
 
-    /// How many rows each setting decides in some batches. One may stand twice.
+    /// How many rows each setting decides in some batches. A setting may come up more than once.
     pub fn decided<'v>(all: impl Iterator<Item = &'v Self>, policy: &Policy) -> Vec<(Setting, usize)> {
         let (mut by_agent, mut decided) =
             (vec![[0; AgentKey::ALL.len()]; policy.agents.keys().entries().len()], Vec::new());
