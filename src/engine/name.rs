@@ -1,5 +1,6 @@
 //! Names, ready to be compared.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 
@@ -47,9 +48,13 @@ impl Name {
     }
 
     /// The name as it stands in a reason: in quotes if it has spaces, which would pass for the sentence's own.
-    pub(crate) fn set_off(&self) -> impl fmt::Display {
-        let has_spaces = !text::is_plain(&self.text) && self.text.contains(char::is_whitespace);
-        fmt::from_fn(move |f| if has_spaces { write!(f, "“{self}”") } else { fmt::Display::fmt(self, f) })
+    pub(crate) fn set_off(&self) -> Cow<'_, str> {
+        let shown = text::brief(&self.text);
+        if text::is_plain(&self.text) || !self.text.contains(char::is_whitespace) {
+            shown
+        } else {
+            format!("“{shown}”").into()
+        }
     }
 
     /// The name after Unicode case folding.

@@ -122,6 +122,11 @@ impl NameList {
         self.position(name).map(|at| &self.entries()[at as usize])
     }
 
+    #[inline]
+    pub(super) fn shown(&self) -> &str {
+        self.index.shown.get_or_init(|| text::either(self.entries().iter().map(Name::set_off), 5))
+    }
+
     /// Whether the name is given and in the list.
     #[inline(always)]
     pub fn admits(&self, name: Option<&Name>) -> bool {
@@ -146,7 +151,7 @@ impl Hash for NameList {
 /// Shows the first few entries as `a, b or c`.
 impl fmt::Display for NameList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.index.shown.get_or_init(|| text::either(self.entries().iter().map(Name::set_off), 5)))
+        f.write_str(self.shown())
     }
 }
 
