@@ -34,7 +34,7 @@ fn shortfall(check: &Check, policy: &Policy, facts: &Facts, out: &mut String) ->
         Need::Naming(fact) => {
             write!(out, "{fact} is missing; needs one, since some agents have {}", key(check.setting))
         }
-        // The most common reason by far, and twice as quick to write with no formatter.
+        // Many stages give this reason, and with no formatter a filter by its words is about a fifth quicker.
         Need::Listed(fact, list) => {
             let value = facts.name(fact).map_or(MISSING.into(), Name::set_off);
             let (owner, verb) = demand(check.setting, policy, facts);

@@ -13,14 +13,12 @@ use super::member::{Key, Sorter};
 use super::pile::{Overflow, Pile, Stub};
 use crate::engine::{Policy, Status, Word};
 use crate::files::Diagnostic;
-use crate::table::{Row, Table};
+use crate::table::{MAX_ROWS, Row, Table};
 
 /// Invalid lines past these are only counted.
 pub const MOST_INVALID: usize = 1000;
 /// Frequent groups have this many times the room, since they would be kept whole in the end anyway.
 const ROOM_IF_FREQUENT: usize = 64;
-/// So many rows are still in the cache when they are read again.
-const STRETCH: usize = 256;
 
 #[derive(Default)]
 // Threads that write to one cache line hold each other up.
@@ -49,33 +47,31 @@ impl Tally {
 
     /// Takes rows of one block of a table, which are from the file with this number.
     pub fn add<'t>(&mut self, sorter: &Sorter, table: &Arc<Table>, file: usize, rows: impl Iterator<Item = Row<'t>>) {
-        let (mut rows, mut members, mut block) = (rows.peekable(), Vec::with_capacity(STRETCH), 0);
-        let (mut roll, mut piles) = (Roll::default(), HashMap::<_, Vec<_>>::new());
+        let (mut members, mut block) = (Vec::with_capacity(MAX_ROWS), 0);
         self.sightings.keep_up(self.total);
-        while rows.peek().is_some() {
-            for row in rows.by_ref().take(STRETCH) {
-                (self.total, block) = (self.total + 1, row.id.block);
-                if let Some(problem) = row.problem() {
-                    self.add_invalid((file, row.line()), problem);
-                    continue;
-                }
-                self.written[row.verdict().code_index()][row.verdict().status.index()] += 1;
-                sorter.sort(&row, |member| members.push((Stub::of(member), member.section())));
+        for row in rows {
+            (self.total, block) = (self.total + 1, row.id.block);
+            if let Some(problem) = row.problem() {
+                self.add_invalid((file, row.line()), problem);
+                continue;
             }
+            self.written[row.verdict().code_index()][row.verdict().status.index()] += 1;
+            sorter.sort(&row, |member| members.push((Stub::of(member), member.section())));
+        }
 
-            // In a loop of their own, the fetches of several groups from memory overlap.
-            for (stub, section) in members.drain(..) {
-                let (key, row) = (stub.key(), stub.row(table, block));
-                if let Some(group) = self.groups.get_mut(&key) {
-                    self.recurring += usize::from(group.count == 1);
-                    group.add(&row, file, roll.number(&row, &mut self.roster));
-                } else if self.groups.len() < self.room
-                    || (self.groups.len() / ROOM_IF_FREQUENT < self.room && self.sightings.is_frequent(key))
-                {
-                    self.join_one(sorter, key, &row, file, &mut roll);
-                } else {
-                    piles.entry(section).or_default().push(stub);
-                }
+        // In a loop of their own, the fetches of several groups from memory overlap.
+        let (mut roll, mut piles) = (Roll::default(), HashMap::<_, Vec<_>>::new());
+        for (stub, section) in members {
+            let (key, row) = (stub.key(), stub.row(table, block));
+            if let Some(group) = self.groups.get_mut(&key) {
+                self.recurring += usize::from(group.count == 1);
+                group.add(&row, file, roll.number(&row, &mut self.roster));
+            } else if self.groups.len() < self.room
+                || (self.groups.len() / ROOM_IF_FREQUENT < self.room && self.sightings.is_frequent(key))
+            {
+                self.join_one(sorter, key, &row, file, &mut roll);
+            } else {
+                piles.entry(section).or_default().push(stub);
             }
         }
         for (section, rows) in piles {

@@ -324,6 +324,7 @@ fn keys_wait_for_the_rows_that_a_write_has_changed() {
         assert!(!bench.app.is_behind());
     }
     bench.press("1uu").shows("Undone: the what-if “n, changed”");
+    assert!(!bench.app.workspace.file("what-if.yaml").exists());
 }
 
 #[test]

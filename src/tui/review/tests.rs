@@ -114,6 +114,9 @@ fn verdicts_are_marked_at_once_and_come_out_the_same_however_fast_the_keys() {
         let slow = week((120, 40)).press("j").press(keys).read("reviewed.yaml");
         assert_eq!(week((120, 40)).press("j").rush(keys).read("reviewed.yaml"), slow, "{keys:?}");
     }
+    let is_left = |bench: &mut Bench| bench.app.workspace.file("reviewed.yaml").exists();
+    assert!(!is_left(week((120, 40)).press("j").press("anauuu")));
+    assert!(!is_left(week((120, 40)).press("j").rush("anauuu")));
 }
 
 #[test]
