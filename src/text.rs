@@ -34,8 +34,12 @@ pub fn brief(text: &str) -> Cow<'_, str> {
 }
 
 /// Prose as one line.
-pub fn one_line(text: &str) -> String {
-    escape(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned()
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    let (text, is_printable) = (text.trim(), |byte: u8| byte.is_ascii_graphic() | (byte == b' '));
+    if text.bytes().fold(true, |all, byte| all & is_printable(byte)) && !text.contains("  ") {
+        return text.into();
+    }
+    escape(&text.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned().into()
 }
 
 /// `a`, `a or b`, `a, b or c`; past `most` entries, the rest is counted.

@@ -46,7 +46,7 @@ impl<'a> Case<'a> {
         let caller = policy.agents.get(name(Fact::Caller, policy.agents.limit_callers));
         facts.trust = Some(policy.trust_of(facts.trust, caller.and_then(|(_, agent)| agent.trust_level)));
         facts.classification = facts.classification.or(assume.classification);
-        facts.names = std::array::from_fn(|slot| facts.names[slot].or(assume.name(Fact::NAMED[slot])));
+        facts.assumed = Some(assume);
         let environment = policy.environments.get(name(Fact::Environment, of_places));
         let known_in_place = policy.environments.keys().is_empty() && facts.extras.environment.is_some();
         Self {

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::verdict::evaluate;
+use super::verdict::{EVERY_RULE, evaluate};
 use super::{
     AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting, Stage,
     Status, Subject, Test, Trust, Value, Verdict, Word,
@@ -12,7 +12,7 @@ use super::{
 #[derive(Clone, Copy, Debug)]
 pub enum Cause<'a> {
     /// A check failed with this code. A rule has an id too.
-    Check(Code, Option<&'a str>),
+    Check(Code, Option<&'a Name>),
     /// A fact had a part in it.
     Fact(&'a Subject, Seen<'a>),
 }
@@ -22,7 +22,9 @@ pub enum Cause<'a> {
 pub enum Seen<'a> {
     /// It is not given.
     Missing,
-    /// A name, a level, true or false.
+    /// A name, folded if its case does not count.
+    Name(&'a Name),
+    /// A level, true or false.
     Word(&'a str),
     /// A number, and the limit that it is past, if there is one.
     Number(Number, Option<(Bound, Number)>),
@@ -31,32 +33,22 @@ pub enum Seen<'a> {
 }
 
 impl Policy {
-    /// Decides a request as [`Policy::judge`] does, and tells `found` each cause of each failure, in pipeline order.
-    /// A verdict that is already `known` makes it quicker, but then the stages that pass are shown as off.
-    #[inline(always)]
+    /// Tells `found` each cause of each failure of a request, in pipeline order. Knowing its verdict makes that quicker.
     pub(crate) fn causes(
         &self,
         facts: Facts,
         as_if: Option<Mode>,
         known: Option<&Verdict>,
         mut found: impl FnMut(Cause),
-    ) -> Verdict {
+    ) {
         // On the same request, a stage that passed does so in any mode.
         let suspects = known.map_or(Stage::EVERY, |known| known.failed);
-        let stated_trust = facts.trust;
         let case = Case::refused_by(known.and_then(|known| known.setting), self, facts, suspects);
-        evaluate::<true>(
-            self,
-            &case,
-            as_if,
-            suspects,
-            #[inline(always)]
-            |check, status| {
-                if status != Status::Allowed {
-                    causes(&check, &case, stated_trust, &self.rules, &mut found);
-                }
-            },
-        )
+        evaluate::<EVERY_RULE>(self, &case, as_if, suspects, |check, status| {
+            if status != Status::Allowed {
+                each(&check, &case, facts.trust, &self.rules, &mut found);
+            }
+        });
     }
 }
 
@@ -70,17 +62,24 @@ fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>
         }
         (Subject::Attribute(_), Some(Value::Text(_))) => Seen::Text(None),
         (Subject::Fact(fact), Some(Value::Text(name))) => {
-            Seen::Word(if fact.is_caseless() { name.folded() } else { name }.as_str())
+            Seen::Name(if fact.is_caseless() { name.folded() } else { name })
         }
         (_, Some(Value::Number(number))) => Seen::Number(number, limit),
         (_, Some(Value::Flag(flag))) => Seen::Word(if flag { "true" } else { "false" }),
     }
 }
 
+/// Tells `found` each cause of one failure.
 #[inline(always)]
-fn causes(check: &Check, case: &Case, stated_trust: Option<Trust>, rules: &Rules, found: &mut impl FnMut(Cause)) {
+pub(super) fn each(
+    check: &Check,
+    case: &Case,
+    stated_trust: Option<Trust>,
+    rules: &Rules,
+    mut found: impl FnMut(Cause),
+) {
     let facts = &case.facts;
-    found(Cause::Check(check.code, if let Need::Spared(rule) = check.need { Some(rule.id.as_str()) } else { None }));
+    found(Cause::Check(check.code, if let Need::Spared(rule) = check.need { Some(&rule.id) } else { None }));
     let owner = match (check.setting, check.need) {
         (_, Need::Naming(_)) => None,
         (_, Need::TrustAtLeast(_)) => case
@@ -92,28 +91,21 @@ fn causes(check: &Check, case: &Case, stated_trust: Option<Trust>, rules: &Rules
         (_, Need::KnownEnvironment | Need::KnownBoundary) => None,
         _ => (check.code >= Code::Effect && check.code != Code::Rule).then_some(Fact::Environment),
     };
-    let (fact, limit) = match check.need {
-        Need::Missing(fact) | Need::Naming(fact) | Need::Listed(fact, _) => (fact, None),
-        Need::TrustAtLeast(_) => (Fact::Trust, None),
-        Need::ClassificationAtMost(_) => (Fact::Classification, None),
-        Need::VersionAtLeast(_) => (Fact::SchemaVersion, None),
-        Need::TokensAtMost(limit) => (Fact::Tokens, Some(limit.into())),
-        Need::SecondsAtMost(limit) => (Fact::Seconds, Some(limit)),
-        Need::KnownEnvironment => (Fact::Environment, None),
-        Need::KnownBoundary | Need::Boundary { .. } | Need::Approval | Need::ApprovalNot(_) | Need::ApprovalInScope => {
-            (Fact::Effect, None)
-        }
-        Need::Possibly(_) => return,
+    let limit = match check.need {
+        Need::TokensAtMost(limit) => Some(limit.into()),
+        Need::SecondsAtMost(limit) => Some(limit),
         Need::Spared(_) => {
             let tested = check.setting.rule().into_iter().flat_map(|at| &rules.tested(at).0);
             return tested
                 .for_each(|(subject, tests)| found(Cause::Fact(subject, seen_by(subject, tests.iter(), facts))));
         }
+        _ => None,
     };
     if let Some(owner) = &owner.map(Subject::Fact) {
         found(Cause::Fact(owner, seen(owner, facts, None)));
     }
-    let subject = &Subject::Fact(fact);
+    // A boundary and an approval are asked of an effect.
+    let subject = &Subject::Fact(check.need.fact().unwrap_or(Fact::Effect));
     found(Cause::Fact(subject, seen(subject, facts, limit.map(|limit| (Bound::Above, limit)))));
 }
 

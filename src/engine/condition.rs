@@ -180,6 +180,15 @@ impl Test {
         self.kind.truth(self.subject.value(facts))
     }
 
+    /// Whether its answer is unknown, which a name need not be looked up for.
+    #[inline]
+    pub(super) fn is_unknown(&self, facts: &Facts) -> bool {
+        match (&self.kind, self.subject.value(facts)) {
+            (TestKind::Is(Values::Names(_)), Some(Value::Text(_))) => false,
+            (kind, value) => kind.truth(value) == Truth::Unknown,
+        }
+    }
+
     /// Its limit if it has one, and the side of that which a number is on.
     pub(crate) fn side(&self, number: Number) -> Option<(Bound, Number)> {
         let TestKind::Compare(bound, limit) = self.kind else { return None };
@@ -272,16 +281,23 @@ impl Subject {
 
     /// The names of the subject's levels, if it has levels.
     pub fn levels(&self) -> Option<Vec<&'static str>> {
+        let levels = Vec::from_iter((0..).map_while(|rank: u64| self.level(rank.into())));
+        (!levels.is_empty()).then_some(levels)
+    }
+
+    /// The level that a number is the rank of, if the subject has levels.
+    #[inline]
+    pub(super) fn level(&self, number: Number) -> Option<&'static str> {
         match self {
-            Self::Fact(Fact::Trust) => Some(Trust::texts().collect()),
-            Self::Fact(Fact::Classification) => Some(Classification::texts().collect()),
+            Self::Fact(Fact::Trust) => Trust::texts().nth(number.as_f64() as usize),
+            Self::Fact(Fact::Classification) => Classification::texts().nth(number.as_f64() as usize),
             _ => None,
         }
     }
 
     /// A number as this subject's values are written: a rank becomes its level.
     pub fn show(&self, number: Number) -> impl fmt::Display + use<> {
-        let level = self.levels().and_then(|levels| levels.get(number.as_f64() as usize).copied());
+        let level = self.level(number);
         fmt::from_fn(move |f| match level {
             Some(level) => f.write_str(level),
             None => fmt::Display::fmt(&number, f),

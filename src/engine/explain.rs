@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::pipeline::in_force;
-use super::verdict::evaluate;
+use super::verdict::{EVERY_RULE, evaluate};
 use super::{
     Case, Check, Code, Decision, Facts, Gate, Mode, Need, Outcome, Policy, Rule, Setting, Stage, Status, Truth,
     Verdict, Word, reason,
@@ -54,7 +54,8 @@ impl Policy {
     /// Decides a request as [`Policy::judge`] does, and keeps the checks.
     pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
         let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
-        let verdict = evaluate::<true>(self, &case, as_if, Stage::EVERY, |check, status| checks.push((check, status)));
+        let verdict =
+            evaluate::<EVERY_RULE>(self, &case, as_if, Stage::EVERY, |check, status| checks.push((check, status)));
         Explanation { verdict, policy: self, case, as_if, checks }
     }
 
@@ -62,8 +63,11 @@ impl Policy {
     #[inline(always)]
     pub(crate) fn write_reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict, out: &mut String) {
         let Some(stage) = verdict.stage() else { return out.push_str(why_allowed(verdict)) };
+        if let Some(rule) = verdict.setting.and_then(Setting::rule).and_then(|at| self.rules.get(at as usize)) {
+            return reason::fired(rule, &self.fill(facts), out);
+        }
         let (case, mut decider) = (Case::refused_by(verdict.setting, self, facts, stage.bit()), None);
-        evaluate::<true>(self, &case, as_if, stage.bit(), |check, status| {
+        evaluate::<EVERY_RULE>(self, &case, as_if, stage.bit(), |check, status| {
             if status == verdict.status && decider.is_none() {
                 decider = Some(check);
             }

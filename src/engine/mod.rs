@@ -15,6 +15,7 @@
 //! assert_eq!(policy.decide(&request).reason, "trust is Unverified; needs Trusted");
 //! ```
 
+mod answer;
 mod attributes;
 mod case;
 mod cause;
@@ -23,6 +24,7 @@ mod decision;
 mod edit;
 mod explain;
 mod fact;
+mod failures;
 mod name;
 mod name_list;
 mod need;
@@ -37,11 +39,13 @@ mod request;
 mod rules;
 mod setting;
 mod shortlist;
+mod signature;
 mod stage;
 mod verdict;
 pub(crate) mod version;
 mod word;
 
+pub(crate) use answer::Answer;
 pub use attributes::{Attribute, Attributes};
 pub(crate) use case::Case;
 pub(crate) use cause::{Cause, Seen};
@@ -50,6 +54,7 @@ pub use decision::{Decision, Status};
 pub(crate) use edit::{Edit, RequestList};
 pub use explain::{Explanation, Finding, Step};
 pub use fact::{ApprovalStatus, Classification, Fact, Trust, Value};
+pub(crate) use failures::Failures;
 pub use name::Name;
 pub use name_list::NameList;
 pub(crate) use need::{Check, Need};
@@ -60,9 +65,11 @@ pub use policy::{
     Agent, Agents, Assumptions, Boundary, Environment, EnvironmentGate, Mode, Policy, TargetLimits, TrustGate,
 };
 pub use profiles::Profiles;
+pub(crate) use request::Names;
 pub use request::{Approval, Extras, Facts, Request};
 pub use rules::{Action, Rule, Rules};
 pub use setting::{AgentKey, EnvironmentGateKey, EnvironmentKey, PolicyKey, RuleKey, Setting, Side, TrustKey};
+pub(crate) use signature::{Key, Sign, Signature};
 pub use stage::{Code, Gate, Outcome, Stage};
 pub use verdict::Verdict;
 pub use word::Word;

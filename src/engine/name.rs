@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::LazyLock;
 
-use foldhash::fast::FixedState;
+use foldhash::fast::RandomState;
 use serde::{Serialize, Serializer};
 use smol_str::SmolStr;
 
@@ -21,7 +22,7 @@ pub struct Name {
 impl Name {
     /// Any text can be a name.
     pub fn new(text: &str) -> Self {
-        let plain = |text: &str| Self { text: text.into(), hash: FixedState::default().hash_one(text), folded: None };
+        let plain = |text: &str| Self { text: text.into(), hash: Self::hash_of(text), folded: None };
         let mut name = plain(text);
         if text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase() | !byte.is_ascii()) {
             let folded =
@@ -40,6 +41,13 @@ impl Name {
     #[inline]
     pub(crate) fn hashed(&self) -> u64 {
         self.hash
+    }
+
+    /// The hash that a name with this text has. It is seeded at random, so no file can be written to make two collide.
+    #[inline]
+    pub(crate) fn hash_of(text: &str) -> u64 {
+        static HASHER: LazyLock<RandomState> = LazyLock::new(Default::default);
+        HASHER.hash_one(text)
     }
 
     #[cfg(test)]

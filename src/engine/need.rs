@@ -72,6 +72,27 @@ impl Need<'_> {
             }
         }
     }
+
+    /// The fact whose value it holds against a list or a limit.
+    #[inline(always)]
+    pub fn fact(&self) -> Option<Fact> {
+        Some(match *self {
+            Self::Missing(fact) | Self::Naming(fact) | Self::Listed(fact, _) => fact,
+            Self::TrustAtLeast(_) => Fact::Trust,
+            Self::ClassificationAtMost(_) => Fact::Classification,
+            Self::VersionAtLeast(_) => Fact::SchemaVersion,
+            Self::TokensAtMost(_) => Fact::Tokens,
+            Self::SecondsAtMost(_) => Fact::Seconds,
+            Self::KnownEnvironment => Fact::Environment,
+            Self::KnownBoundary => Fact::Effect,
+            Self::Boundary { .. }
+            | Self::Approval
+            | Self::ApprovalNot(_)
+            | Self::ApprovalInScope
+            | Self::Possibly(_)
+            | Self::Spared(_) => return None,
+        })
+    }
 }
 
 impl Check<'_> {

@@ -77,11 +77,6 @@ impl Hash for Number {
 
 impl fmt::Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Most are small counts, and a `u32` is far quicker to write than an `i128`.
-        let count = self.nearest as u32;
-        if f64::from(count) == self.nearest {
-            return count.fmt(f);
-        }
         match self.as_whole() {
             Some(whole) => whole.fmt(f),
             None => fmt::Debug::fmt(&self.nearest, f),

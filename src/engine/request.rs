@@ -5,8 +5,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use smol_str::SmolStr;
 
 use super::{
-    ApprovalStatus, Attribute, Attributes, Classification, Environment, Fact, Name, Number, Subject, TargetLimits,
-    Trust, Value, Word,
+    ApprovalStatus, Assumptions, Attribute, Attributes, Classification, Environment, Fact, Name, Number, Subject,
+    TargetLimits, Trust, Value, Word,
 };
 
 /// A set of facts, all optional. It serializes to the flat form, and has no place for a payload.
@@ -73,8 +73,9 @@ pub struct Approval {
 /// All that a decision depends on. It borrows, so rows can be stored more tightly than a [`Request`] is.
 #[derive(Clone, Copy, Debug)]
 pub struct Facts<'a> {
-    /// The facts of [`Fact::NAMED`], in that order.
-    pub names: [Option<&'a Name>; 9],
+    pub(crate) names: Names<'a>,
+    /// What stands in for the names that are not stated, once the gaps have been filled.
+    pub(crate) assumed: Option<&'a Assumptions>,
     /// See [`Fact::Trust`].
     pub trust: Option<Trust>,
     /// See [`Fact::Classification`].
@@ -87,11 +88,23 @@ pub struct Facts<'a> {
     pub extras: &'a Extras,
 }
 
+/// The facts of [`Fact::NAMED`], in that order. Most stages read one or two, so they are not unpacked ahead.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Names<'a> {
+    Own(&'a [Option<Name>; 9]),
+    /// Their places in a pool. One that is past its end is not stated.
+    Pooled(&'a [u16; 9], &'a [Name]),
+}
+
 impl<'a> Facts<'a> {
     /// The value of a fact of [`Fact::NAMED`].
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, fact: Fact) -> Option<&'a Name> {
-        self.names[fact.slot()?]
+        let stated = match self.names {
+            Names::Own(names) => names[fact.slot()?].as_ref(),
+            Names::Pooled(places, pool) => pool.get(usize::from(places[fact.slot()?])),
+        };
+        stated.or_else(|| self.assumed?.name(fact))
     }
 
     /// The value of an attribute.
@@ -137,8 +150,8 @@ impl<'a> Facts<'a> {
 
     /// A request that states these facts and no id or time.
     pub fn to_request(&self) -> Request {
-        let Self { names, trust, classification, tokens, seconds, extras } = *self;
-        let (names, extras) = (names.map(Option::<&Name>::cloned), extras.clone());
+        let Self { trust, classification, tokens, seconds, extras, .. } = *self;
+        let (names, extras) = (Fact::NAMED.map(|fact| self.name(fact).cloned()), extras.clone());
         Request { names, trust, classification, tokens, seconds, extras, ..Request::default() }
     }
 }
@@ -147,7 +160,7 @@ impl Request {
     /// The view that [`Policy::judge`](super::Policy::judge) takes.
     pub fn facts(&self) -> Facts<'_> {
         let Self { trust, classification, tokens, seconds, ref extras, .. } = *self;
-        Facts { names: self.names.each_ref().map(Option::as_ref), trust, classification, tokens, seconds, extras }
+        Facts { names: Names::Own(&self.names), assumed: None, trust, classification, tokens, seconds, extras }
     }
 
     /// The value of a fact of [`Fact::NAMED`].

@@ -70,7 +70,7 @@ impl Gate {
 }
 
 impl Stage {
-    pub(super) const EVERY: u16 = u16::MAX;
+    pub(crate) const EVERY: u16 = u16::MAX;
     /// The bits of those that read an agent's limits.
     pub(super) const OF_AGENTS: u16 = Self::Capability.bit() | Self::Schema.bit() | Self::Budget.bit();
 

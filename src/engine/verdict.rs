@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use super::pipeline::{self, Judge};
 use super::{
-    Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Rule, Rules, Setting,
-    Side, Stage, Status, TargetLimits, Word,
+    Answer, Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Rule, Rules,
+    Setting, Side, Stage, Status, TargetLimits, Word,
 };
 
 /// A decision without its words: small enough to keep one for each of millions of rows.
@@ -72,35 +72,32 @@ impl Verdict {
         if let Some(Setting::Agent(at, _)) = &mut self.setting { Some(at) } else { None }
     }
 
-    /// The place of its code among [`Policy::codes`].
-    #[inline]
-    pub(crate) fn code_index(&self) -> usize {
-        self.code.index() + self.setting.and_then(Setting::rule).map_or(0, |at| at as usize)
+    #[inline(always)]
+    pub(crate) fn answer(&self) -> Answer {
+        Answer::new(self.status, self.code, self.setting)
     }
 
     /// The code as a decision states it, under the policy that gave this verdict. An invalid request has none.
     pub fn code_text<'a>(&self, policy: &'a Policy) -> &'a str {
-        match self.setting {
-            _ if self.status == Status::Invalid => "",
-            Some(Setting::Rule(at)) => policy.rules.get(at as usize).map_or("", |rule| rule.id.as_str()),
-            _ => self.code.text(),
-        }
+        self.answer().code_text(policy)
     }
 }
 
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate::<false>(self, &Case::new(self, facts), as_if, Stage::EVERY, |_, _| {})
+        evaluate::<1>(self, &Case::new(self, facts), as_if, Stage::EVERY, |_, _| {})
     }
 }
 
+pub(super) const EVERY_RULE: usize = usize::MAX;
+
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested, and the verdict shows it as off. Unless `THOROUGH`, rules that
-/// cannot alter the verdict are skipped.
+/// A stage with no bit in `suspects` passes untested, and the verdict shows it as off. Once so many `RULES` have
+/// fired, those that cannot alter the verdict are skipped.
 #[inline(always)]
-pub(super) fn evaluate<'a, const THOROUGH: bool>(
+pub(super) fn evaluate<'a, const RULES: usize>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
@@ -108,12 +105,12 @@ pub(super) fn evaluate<'a, const THOROUGH: bool>(
     watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
     let (mode, verdict) = (Mode::Enforce, Verdict::UNCHECKED);
-    let mut judge = Evaluator::<_, THOROUGH> { case, as_if, suspects, watch, mode, verdict, checked: 0 };
+    let mut judge = Evaluator::<_, RULES> { case, as_if, suspects, watch, mode, verdict, checked: 0, fired: 0 };
     pipeline::run(policy, as_if, &mut judge);
     Verdict { checked: judge.checked as u16, ..judge.verdict }
 }
 
-struct Evaluator<'a, 'c, W, const THOROUGH: bool> {
+struct Evaluator<'a, 'c, W, const RULES: usize> {
     case: &'c Case<'a>,
     as_if: Option<Mode>,
     /// A bit for each stage that may fail.
@@ -123,9 +120,11 @@ struct Evaluator<'a, 'c, W, const THOROUGH: bool> {
     verdict: Verdict,
     /// The verdict's. Its own 16 bits would be read as 32 straight after each write, which stalls the processor.
     checked: u32,
+    /// How many rules have.
+    fired: usize,
 }
 
-impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evaluator<'a, '_, W, THOROUGH> {
+impl<'a, W: FnMut(Check<'a>, Status), const RULES: usize> Judge<'a> for Evaluator<'a, '_, W, RULES> {
     #[inline(always)]
     fn heeds(&self, stages: u16) -> bool {
         self.suspects & stages != 0
@@ -153,6 +152,7 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
             return (self.watch)(check, Status::Allowed);
         }
         self.verdict.failed |= stage;
+        self.fired += usize::from(check.code == Code::Rule);
         let status = Status::of(check.action(), self.mode);
         // Among findings of one kind the first stands.
         if status > self.verdict.status {
@@ -170,7 +170,7 @@ impl<'a, W: FnMut(Check<'a>, Status), const THOROUGH: bool> Judge<'a> for Evalua
             rules.shortlisted(&self.case.facts, |at, rule| {
                 then(self, at, rule);
                 // A request that leaves out a fact may fire thousands of rules.
-                !THOROUGH && self.verdict.status >= gravest && self.verdict.failed & Stage::Rules.bit() != 0
+                self.fired >= RULES && self.verdict.status >= gravest
             });
         }
     }

@@ -107,7 +107,7 @@ fn breach(invariant: &Proved, workspace: &Checked) -> Vec<(&'static str, String)
         ("because", Some(invariant.why.clone())),
         ("request", witness.map(emit::one_line)),
         ("got", explained.map(|got| format!("{}: {}", got.verdict.status, got.reason()))),
-        ("note", invariant.note.as_deref().map(one_line)),
+        ("note", invariant.note.as_deref().map(|note| one_line(note).into())),
     ];
     lines.into_iter().filter_map(|(label, text)| Some((label, text?))).collect()
 }

@@ -13,10 +13,10 @@ use super::Group;
 use super::callers::Roster;
 use super::chains::Chains;
 use super::group::Rank;
-use super::member::{Key, Sorter};
+use super::member::Sorter;
 use super::pile::{Pile, Piles};
 use super::tally::Tally;
-use crate::engine::Fact;
+use crate::engine::{Fact, Key};
 use crate::table::MAX_ROWS;
 
 /// A group with no more rows is as quick to build for each frame as to keep.

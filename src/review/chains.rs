@@ -8,9 +8,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::member::Key;
 use super::pile::Piles;
 use super::sieve::Sieve;
+use crate::engine::Key;
 
 /// A group with more rows is kept whole, since a screenful of them would take more than a frame to build.
 pub const MOST_ROWS: u32 = 256;

@@ -8,15 +8,16 @@ use smol_str::SmolStr;
 
 use super::Timeline;
 use super::callers::Callers;
-use super::member::{Key, Member};
+use super::member::Member;
 use super::traffic;
 use super::traits::{End, Trait};
 use super::verdicts::{Judgement, Ruling};
 use crate::engine::{
-    Attribute, Cause, Fact, Mode, Number, Policy, Request, Seen, Stage, Status, Subject, Trust, Value,
+    Attribute, Cause, Fact, Key, Mode, Number, Policy, Request, Seen, Sign, Signature, Stage, Status, Subject, Trust,
+    Value,
 };
 use crate::files::{PolicyFile, emit};
-use crate::table::{Change, Row, RowId, signature};
+use crate::table::{Change, Row, RowId};
 use crate::text::brief;
 
 /// The largest first, and ties in the order of the log.
@@ -52,7 +53,7 @@ pub struct Handle {
 pub struct Group {
     pub(super) key: Key,
     pub(super) section: Key,
-    pub signature: Box<[u8]>,
+    pub signature: Signature,
     /// As if enforced.
     pub status: Status,
     pub stage: Option<Stage>,
@@ -78,29 +79,26 @@ pub struct Group {
 
 impl Group {
     pub(super) fn new(member: &Member, file: usize) -> Self {
-        let Member { row, verdict, failing, .. } = member;
+        let Member { row, enforced, failing, .. } = member;
         let in_words = |(change, status, code): (Change, Status, &str)| {
             (change, if code.is_empty() { status.to_string() } else { emit::expectation(status, &brief(code)) })
         };
-        let (mut signature, mut ranges) = (Vec::new(), Vec::new());
+        let (mut signature, mut ranges) = (Signature::default(), Vec::new());
         let known = Arc::ptr_eq(failing, &row.lens().policy).then(|| row.verdict());
         failing.policy.causes(row.facts(), row.enforced(), known.as_ref(), |cause| {
-            signature::add(cause, |piece| signature.extend_from_slice(piece));
+            signature.add(cause);
             if let Cause::Fact(subject, Seen::Number(number, _)) = cause {
                 ranges.push((subject.clone(), (number, number)));
             }
         });
-        member
-            .query
-            .into_iter()
-            .for_each(|query| signature::add_text(query, |piece| signature.extend_from_slice(piece)));
+        member.query.into_iter().for_each(|query| signature.text(query));
         Self {
             key: member.key,
-            section: member.section(),
-            signature: signature.into(),
-            status: verdict.status,
-            stage: verdict.stage(),
-            code: verdict.code_text(row.policy()).into(),
+            section: member.section,
+            signature,
+            status: enforced.status,
+            stage: enforced.code.stage(),
+            code: enforced.code_text(row.policy()).into(),
             change: member.change.map(in_words),
             count: 0,
             example: row.request(),
@@ -157,12 +155,12 @@ impl Group {
     }
 
     pub fn id(&self) -> String {
-        signature::id(&self.signature)
+        self.signature.id()
     }
 
     /// The id of the group that its requests are in now, whatever set them apart here.
     pub fn present_id(&self) -> String {
-        if self.status == Status::Allowed { signature::id(&[]) } else { self.id() }
+        if self.status == Status::Allowed { Signature::default().id() } else { self.id() }
     }
 
     pub(super) fn policy(&self) -> &Policy {

@@ -1,79 +1,34 @@
 //! Which groups a row belongs to: one for its decision, and one more if that has changed.
 
 use std::cmp::Reverse;
-use std::hash::{BuildHasher, Hash, Hasher};
-use std::sync::{Arc, LazyLock};
-
-use foldhash::quality::RandomState;
+use std::sync::Arc;
 
 use super::Group;
 use super::verdicts::Judgement;
-use crate::engine::{Facts, Mode, Policy, Status, Verdict};
+use crate::engine::{Answer, Failures, Key, Mode, Name, Policy, Status};
 use crate::files::PolicyFile;
-use crate::table::{Change, Filter, Filters, Row, signature};
+use crate::table::{Change, Filter, Filters, Row};
 
-/// Stands for a group or a section within one process: a hash, seeded at random.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-// A million of them may be held at once, each beside a `u16`.
-#[repr(Rust, packed(2))]
-pub struct Key(pub(super) u64);
-
-static HASHER: LazyLock<RandomState> = LazyLock::new(Default::default);
-
-impl Key {
-    #[inline]
-    fn of(value: impl Hash) -> Self {
-        Self(HASHER.hash_one(value))
-    }
-
-    /// The key of what a request fails when it is enforced, and that verdict.
-    #[inline(always)]
-    fn of_failures(policy: &Policy, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>) -> (Self, Verdict) {
-        let mut hasher = HASHER.build_hasher();
-        let verdict = policy.causes(
-            facts,
-            as_if,
-            known,
-            #[inline(always)]
-            |cause| {
-                signature::add(
-                    cause,
-                    #[inline(always)]
-                    |piece| hasher.write(piece),
-                )
-            },
-        );
-        (Self(hasher.finish()), verdict)
-    }
-
-    /// Admitted requests are one group, but for those that a verdict's query sets apart.
-    #[inline]
-    fn of_admitted(query: Option<&String>) -> Self {
-        query.map_or_default(Self::of)
-    }
-}
+/// What kind of change a row has seen, and its status and code before.
+type Changed<'a> = (Change, Status, &'a str);
 
 /// A row as one of its groups sees it.
 pub struct Member<'a> {
     pub row: &'a Row<'a>,
+    pub section: Key,
     pub key: Key,
-    /// As if enforced.
-    pub verdict: &'a Verdict,
+    pub enforced: Answer,
     /// The policy whose checks its group fails.
     pub failing: &'a Arc<PolicyFile>,
     /// For admitted requests that a verdict sets apart: the query that finds them.
     pub query: Option<&'a String>,
-    /// What kind of change it has seen, and its status and code before.
-    pub change: Option<(Change, Status, &'a str)>,
+    pub change: Option<Changed<'a>>,
 }
 
-impl Member<'_> {
-    /// Admitted requests have two codes, but are one section.
-    #[inline]
-    pub fn section(&self) -> Key {
-        let code = if self.verdict.status == Status::Allowed { u32::MAX } else { self.verdict.code_index() as u32 };
-        self.change.map_or(Key(code.into()), |change| Key::of((code, change)))
-    }
+/// Admitted requests are one group, but for those that a verdict's query sets apart.
+#[inline]
+fn key_of_admitted(query: Option<&String>) -> Key {
+    query.map_or_default(|query| Key(Name::hash_of(query)))
 }
 
 /// Sorts rows into groups.
@@ -88,13 +43,13 @@ impl Sorter {
     pub fn heeding(judgements: &[Judgement], policy: &Policy) -> (Self, Vec<Key>) {
         let mut let_in = Vec::new();
         let heed = |judgement: &Judgement| {
-            let (key, verdict) = Key::of_failures(policy, judgement.request.facts(), Some(Mode::Enforce), None);
-            if verdict.status != Status::Allowed {
+            let Failures { key, enforced } = policy.failures(judgement.request.facts(), Some(Mode::Enforce));
+            if enforced.status != Status::Allowed {
                 return key;
             }
             let traffic =
                 judgement.traffic.as_ref().and_then(|query| Some((query.parse::<Filter>().ok()?, query.clone())));
-            let key = Key::of_admitted(traffic.as_ref().map(|(_, query)| query));
+            let key = key_of_admitted(traffic.as_ref().map(|(_, query)| query));
             let_in.extend(traffic);
             key
         };
@@ -116,54 +71,47 @@ impl Sorter {
     }
 
     /// Shows `join` the row as a member of each of its groups.
-    #[inline]
+    #[inline(always)]
     pub fn sort(&self, row: &Row, mut join: impl FnMut(&Member)) {
-        let (lens, written) = (row.lens(), &row.verdict());
-        let (failures, verdict) = &match written.status {
-            Status::Allowed => (Key::default(), *written),
-            _ => failures_of(row, row.policy(), Some(written)),
-        };
-        let is_admitted = verdict.status == Status::Allowed;
+        let (lens, Failures { key: failures, enforced }) = (row.lens(), row.failures());
+        let is_admitted = enforced.status == Status::Allowed;
         let query = if is_admitted { self.let_in.find(row) } else { None };
-        let key = if is_admitted { Key::of_admitted(query) } else { *failures };
-        join(&Member { row, key, verdict, failing: &lens.policy, query, change: None });
+        // Admitted requests have two codes, but are one section.
+        let (section, key) = if is_admitted {
+            (Key(u64::MAX), key_of_admitted(query))
+        } else {
+            (Key(enforced.code_index() as u64), failures)
+        };
+        join(&Member { row, section, key, enforced, failing: &lens.policy, query, change: None });
 
-        let change @ Some(_) = change(row, verdict) else { return };
+        let change @ Some((kind, status, code)) = change(row, enforced) else { return };
+        let section = section.and((kind as u64) << 8 | status as u64).and(Name::hash_of(code));
         // Requests that now pass are told apart by what used to stop them.
-        let failing = if is_admitted { &lens.baseline } else { &lens.policy };
-        let failures = if is_admitted { failures_of(row, &failing.policy, None).0 } else { *failures };
-        let key = Key::of((failures, is_admitted, change, row.code()));
-        join(&Member { row, key, verdict, failing, query: None, change });
+        let (failing, failures) =
+            if is_admitted { (&lens.baseline, row.failures_before().key) } else { (&lens.policy, failures) };
+        let key = section.and(failures.0).and(row.answer().code_index() as u64);
+        join(&Member { row, section, key, enforced, failing, query: None, change });
     }
-}
-
-fn failures_of(row: &Row, policy: &Policy, known: Option<&Verdict>) -> (Key, Verdict) {
-    Key::of_failures(policy, row.facts(), row.enforced(), known)
 }
 
 /// How a row's decision differs from the baseline's or, with no other baseline, from the one that the log recorded.
 /// A dry run hides what an edit loosens, so the two are compared as if enforced first.
 #[inline(always)]
-fn change<'t>(row: &Row<'t>, enforced: &Verdict) -> Option<(Change, Status, &'t str)> {
+fn change<'t>(row: &Row<'t>, enforced: Answer) -> Option<Changed<'t>> {
     let lens = row.lens();
-    let differs = |(before, code): (Status, &'t str), now: &Verdict| {
-        let same_code = code.is_empty() || code == now.code_text(row.policy());
-        Change::between(before, now.status, same_code).map(|change| (change, before, code))
-    };
     if Arc::ptr_eq(&lens.policy, &lens.baseline) {
         let recorded = row.recorded()?;
         let code = recorded.code.as_ref().map_or("", |code| code.as_str());
-        return differs((recorded.status, code), &row.verdict()).map(|as_written| {
-            differs((recorded.status.enforced(), code), enforced)
-                .map_or(as_written, |(change, ..)| (change, recorded.status, code))
-        });
+        let since = |before: Status, now: Answer| {
+            Change::between(before, now.status, code.is_empty() || code == now.code_text(row.policy()))
+        };
+        let as_written = since(recorded.status, row.answer())?;
+        return Some((since(recorded.status.enforced(), enforced).unwrap_or(as_written), recorded.status, code));
     }
-    let (written, code) = row.before();
-    let before = if written.status == Status::Allowed {
-        written
-    } else {
-        lens.baseline.policy.judge(row.facts(), row.enforced())
+    let before = row.failures_before().enforced;
+    let (change, before) = match lens.change(before, enforced) {
+        Some(change) => (change, before),
+        None => (row.change()?, row.before().0.answer()),
     };
-    differs((before.status, before.code_text(&lens.baseline.policy)), enforced)
-        .or_else(|| differs((written.status, code), &row.verdict()))
+    Some((change, before.status, before.code_text(&lens.baseline.policy)))
 }

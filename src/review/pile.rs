@@ -7,8 +7,8 @@ use hashbrown::HashSet;
 
 use super::Timeline;
 use super::group::Place;
-use super::member::{Key, Member};
-use crate::engine::{Fact, Name};
+use super::member::Member;
+use crate::engine::{Fact, Key, Name};
 use crate::table::{MAX_ROWS, Row, RowId, Runs, Table};
 
 /// A set of more callers would not stay in the cache.

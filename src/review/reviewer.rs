@@ -6,12 +6,12 @@ use hashbrown::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::aside::Aside;
-use super::member::{Key, Sorter};
+use super::member::Sorter;
 use super::pile::{Overflow, Piles};
 use super::tally::{MOST_INVALID, Tally};
 use super::verdicts::Judgement;
 use super::{Groups, Review, Section};
-use crate::engine::{Policy, Status, Word};
+use crate::engine::{Key, Policy, Status, Word};
 use crate::table::{Filter, Sheet, Table};
 
 /// The groups that each thread has room for at first. Setting a rare group's rows aside is quicker than keeping it.

@@ -5,10 +5,9 @@ use std::cmp::Reverse;
 
 use smol_str::SmolStr;
 
-use super::member::Key;
 use super::verdicts::Ruling;
 use super::{Group, Groups, Timeline};
-use crate::engine::{Stage, Status};
+use crate::engine::{Key, Stage, Status};
 use crate::files::emit;
 use crate::table::Change;
 use crate::text::brief;

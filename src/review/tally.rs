@@ -9,9 +9,9 @@ use rayon::prelude::*;
 
 use super::Group;
 use super::callers::{Roll, Roster};
-use super::member::{Key, Sorter};
+use super::member::Sorter;
 use super::pile::{Overflow, Pile, Stub};
-use crate::engine::{Policy, Status, Word};
+use crate::engine::{Key, Policy, Status, Word};
 use crate::files::Diagnostic;
 use crate::table::{MAX_ROWS, Row, Table};
 
@@ -55,8 +55,8 @@ impl Tally {
                 self.add_invalid((file, row.line()), problem);
                 continue;
             }
-            self.written[row.verdict().code_index()][row.verdict().status.index()] += 1;
-            sorter.sort(&row, |member| members.push((Stub::of(member), member.section())));
+            self.written[row.answer().code_index()][row.answer().status.index()] += 1;
+            sorter.sort(&row, |member| members.push((Stub::of(member), member.section)));
         }
 
         // In a loop of their own, the fetches of several groups from memory overlap.

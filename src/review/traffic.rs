@@ -21,6 +21,7 @@ impl Group {
         let key = query::key(&subject.key());
         match seen {
             Seen::Missing => format!("-{key}:*"),
+            Seen::Name(name) => format!("{key}={}", quoted(name.as_str())),
             Seen::Word(word) => self.trust_terms(subject, word).unwrap_or_else(|| format!("{key}={}", quoted(word))),
             Seen::Text(Some(pattern)) => format!("{key}:{}", quoted(pattern.as_str())),
             // No filter can say "any other", and a verdict's test is about its own example only.

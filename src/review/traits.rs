@@ -1,7 +1,6 @@
 //! The facts behind a group's failures, in words.
 
 use crate::engine::{Bound, Number, Seen, Subject};
-use crate::text::brief;
 
 /// An end of a range of numbers that are past a limit.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +60,8 @@ impl Trait {
         let is_low = matches!(seen, Seen::Number(_, Some((bound, _))) if !bound.is_floor());
         let value = match seen {
             Seen::Missing => "missing".into(),
-            Seen::Word(word) => brief(word).into(),
+            Seen::Name(name) => name.to_string(),
+            Seen::Word(word) => word.into(),
             Seen::Text(Some(pattern)) => format!("like {pattern}"),
             Seen::Text(None) => "other text".into(),
             Seen::Number(number, limit) => {

@@ -17,16 +17,16 @@ impl Counts {
     /// Returns whether the row failed, changed or could not be read.
     #[inline(always)]
     pub fn add(&mut self, row: &Row) -> bool {
-        let (passed, verdict, change) = (row.passed(), row.verdict(), row.change());
+        let (passed, answer, change) = (row.passed(), row.answer(), row.change());
         *match passed {
             Some(true) => &mut self.passed,
             Some(false) => &mut self.failed,
             None => &mut self.unchecked,
         } += 1;
-        self.statuses[verdict.status.index()] += 1;
-        self.codes[verdict.code.index()] += 1;
+        self.statuses[answer.status.index()] += 1;
+        self.codes[answer.code.index()] += 1;
         change.into_iter().for_each(|change| self.changes[change as usize] += 1);
-        passed == Some(false) || change.is_some() || verdict.status == Status::Invalid
+        passed == Some(false) || change.is_some() || answer.status == Status::Invalid
     }
 
     pub fn merge(&mut self, other: &Self) {

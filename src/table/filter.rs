@@ -7,7 +7,7 @@ use jiff::{Timestamp, civil};
 use smol_str::StrExt;
 
 use super::wording::Wording;
-use super::{Row, query, signature};
+use super::{Row, query};
 use crate::engine::{Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
 use crate::text::{self, brief};
 
@@ -227,7 +227,7 @@ impl Filter {
 
 impl Term {
     fn holds(&self, row: &Row) -> bool {
-        let verdict = row.verdict();
+        let answer = row.answer();
         let value =
             |subject: &Subject| row.problem().is_none().then(|| subject.value(&row.policy().fill(row.facts())))?;
         match self {
@@ -235,8 +235,8 @@ impl Term {
             Self::Is(State::Passed) => row.passed() == Some(true),
             Self::Is(State::Unchecked) => row.passed().is_none(),
             Self::Is(State::Changed) => row.change().is_some(),
-            Self::Is(State::Admitted) => verdict.status.admitted(),
-            Self::Is(State::Refused) => !verdict.status.admitted(),
+            Self::Is(State::Admitted) => answer.status.admitted(),
+            Self::Is(State::Refused) => !answer.status.admitted(),
             Self::Is(State::Logged) => row.scenario().is_none(),
             Self::Given(subject) => match subject {
                 Subject::Fact(Fact::Id) => row.ids()[0].is_some(),
@@ -245,9 +245,9 @@ impl Term {
                 Subject::Fact(Fact::Approval) => row.facts().extras.approval.is_some(),
                 _ => subject.value(&row.facts()).is_some(),
             },
-            Self::Group(id) => signature::id_of(row) == *id,
-            Self::Status(statuses) => statuses.contains(&verdict.status),
-            Self::Stage(stages) => verdict.stage().is_some_and(|stage| stages.contains(&stage)),
+            Self::Group(id) => row.group_id() == *id,
+            Self::Status(statuses) => statuses.contains(&answer.status),
+            Self::Stage(stages) => answer.code.stage().is_some_and(|stage| stages.contains(&stage)),
             Self::Time(bound, limit) => row.time().is_some_and(|time| bound.holds(time, *limit)),
             Self::Number(subject, bound, limit) => match value(subject) {
                 Some(Value::Number(number)) => bound.map_or(number == *limit, |bound| bound.holds(number, *limit)),
@@ -255,8 +255,7 @@ impl Term {
             },
             Self::Text(Field::Code, needle) => needle.matches(row.code()),
             Self::Text(Field::EnforcedCode, needle) => {
-                row.problem().is_none()
-                    && needle.matches(row.policy().judge(row.facts(), row.enforced()).code_text(row.policy()))
+                row.problem().is_none() && needle.matches(row.failures().enforced.code_text(row.policy()))
             }
             Self::Text(Field::File, needle) => needle.matches(&row.sheet().path.to_string_lossy()),
             Self::Text(Field::Tag, needle) => {

@@ -13,7 +13,6 @@ mod row;
 mod runs;
 mod selection;
 mod sheet;
-pub mod signature;
 mod tail;
 mod wording;
 
@@ -34,7 +33,7 @@ pub use runs::Runs;
 pub use selection::{Selection, Sort};
 pub use sheet::Sheet;
 
-use crate::engine::{Edit, Mode, Setting};
+use crate::engine::{Answer, Code, Edit, Mode, Setting};
 use crate::files::PolicyFile;
 
 /// What rows are decided by.
@@ -54,6 +53,14 @@ impl Lens {
 
     pub fn as_if(&self) -> Option<Mode> {
         self.enforce.then_some(Mode::Enforce)
+    }
+
+    /// How an answer of the policy differs from one of the baseline.
+    #[inline(always)]
+    pub fn change(&self, before: Answer, now: Answer) -> Option<Change> {
+        // A rule is known by its id, since an edit can move it.
+        let same_rule = || before.code_text(&self.baseline.policy) == now.code_text(&self.policy.policy);
+        Change::between(before.status, now.status, before.code == now.code && (now.code != Code::Rule || same_rule()))
     }
 
     /// The same as if enforced, unless that could make no difference.

@@ -7,7 +7,9 @@ use jiff::Timestamp;
 
 use super::batch::Origin;
 use super::{Block, Lens, Sheet, Table};
-use crate::engine::{Code, Decision, Explanation, Fact, Facts, Mode, Name, Policy, Request, Status, Verdict};
+use crate::engine::{
+    Answer, Decision, Explanation, Fact, Facts, Failures, Mode, Name, Policy, Request, Sign, Signature, Status, Verdict,
+};
 use crate::files::Diagnostic;
 use crate::files::read::expectation::Expectation;
 use crate::files::read::record::Recorded;
@@ -206,8 +208,13 @@ impl<'t> Row<'t> {
         self.block.now.get(self.at())
     }
 
+    #[inline(always)]
+    pub fn answer(&self) -> Answer {
+        self.block.now.answer(self.at())
+    }
+
     pub fn code(&self) -> &'t str {
-        self.verdict().code_text(self.policy())
+        self.answer().code_text(self.policy())
     }
 
     /// The verdict and code under the baseline.
@@ -217,14 +224,30 @@ impl<'t> Row<'t> {
     }
 
     #[inline(always)]
+    pub fn failures(&self) -> Failures {
+        self.block.now.failures(self.at()).unwrap_or_else(|| self.policy().failures(self.facts(), self.enforced()))
+    }
+
+    /// Those under the baseline.
+    #[inline(always)]
+    pub fn failures_before(&self) -> Failures {
+        let afresh = || self.lens.baseline.policy.failures(self.facts(), self.enforced());
+        self.block.before.failures(self.at()).unwrap_or_else(afresh)
+    }
+
+    /// The id of the group that it is in.
+    pub fn group_id(&self) -> String {
+        let (mut signature, verdict) = (Signature::default(), self.verdict());
+        self.policy().causes(self.facts(), self.enforced(), Some(&verdict), |cause| signature.add(cause));
+        if verdict.status == Status::Invalid { verdict.status.to_string() } else { signature.id() }
+    }
+
+    #[inline(always)]
     pub fn change(&self) -> Option<Change> {
         if std::sync::Arc::ptr_eq(&self.block.now, &self.block.before) {
             return None;
         }
-        let (now, before) = (self.verdict(), self.block.before.get(self.at()));
-        // A rule is known by its id, since an edit can move it.
-        let same_code = now.code == before.code && (now.code != Code::Rule || self.before().1 == self.code());
-        Change::between(before.status, now.status, same_code)
+        self.lens.change(self.block.before.answer(self.at()), self.answer())
     }
 
     pub fn expectation(&self) -> Option<&'t Expectation> {

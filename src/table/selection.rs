@@ -106,8 +106,8 @@ impl Table {
         match sort {
             Sort::File => {}
             Sort::Problems => self.sort_by(rows, |row| (row.passed() != Some(false), !self.needs_a_look(row.id))),
-            Sort::Decision => self.sort_by(rows, |row| (Reverse(row.verdict().status), row.verdict().code)),
-            Sort::Stage => self.sort_by(rows, |row| (row.verdict().stage().is_none(), row.verdict().code)),
+            Sort::Decision => self.sort_by(rows, |row| (Reverse(row.answer().status), row.answer().code)),
+            Sort::Stage => self.sort_by(rows, |row| (row.answer().code.stage().is_none(), row.answer().code)),
             Sort::Name => {
                 let mut keyed: Vec<_> = rows.iter().map(|id| (0, *id)).collect();
                 self.sort_by_name(&mut keyed, 0);

@@ -1,8 +1,7 @@
 //! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
-use crate::engine::{Agents, Cause, Profiles, Rules};
-use crate::table::signature;
+use crate::engine::{Agents, Failures, Profiles, Rules, Sign, Signature};
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
     let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
@@ -25,13 +24,16 @@ fn rearrange(policy: &mut Policy, random: &mut Rng) {
     }
 }
 
-/// A request that gets another verdict after the edit than it does afresh.
+/// A request that gets another verdict or other failures after the edit than it does afresh.
 fn wrong_after(old: Lens, new: Lens, sheets: &[Arc<Sheet>]) -> Option<Request> {
     let again = Table::new(new, sheets, Some(&Table::new(old, sheets, None)));
     let mut decided = hashbrown::HashMap::new();
     again.rows().filter_map(|row| row.verdict().setting).for_each(|setting| *decided.entry(setting).or_default() += 1);
     assert_eq!(again.decided(), decided);
-    let wrong = again.rows().find(|row| row.verdict() != row.policy().judge(row.facts(), row.as_if()));
+    let wrong = again.rows().find(|row| {
+        let (policy, facts) = (row.policy(), row.facts());
+        (row.verdict(), row.failures()) != (policy.judge(facts, row.as_if()), policy.failures(facts, row.enforced()))
+    });
     wrong.map(|row| row.request())
 }
 
@@ -60,18 +62,21 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
         for mut random in seeded(60) {
             let [text, _] = world.policies_apart(255, &mut random);
             let policy = parse(&text).policy;
+            let (mut keys, mut ids) = (hashbrown::HashMap::new(), hashbrown::HashMap::new());
             for facts in random.choose_multiple(&world.requests, 250).into_iter().map(Request::facts) {
                 let verdict = policy.judge(facts, None);
                 let mut reason = String::new();
                 policy.write_reason(facts, None, &verdict, &mut reason);
                 assert_eq!(reason, policy.explain(facts, None).reason(), "{text}");
                 let [quick, slow] = [Some(&verdict), None].map(|known| {
-                    let mut bytes = Vec::<u8>::new();
-                    let add = |cause: Cause| signature::add(cause, |piece| bytes.extend(piece));
-                    let enforced = policy.causes(facts, Some(Mode::Enforce), known, add);
-                    (bytes, enforced.status, enforced.setting)
+                    let mut signature = Signature::default();
+                    policy.causes(facts, Some(Mode::Enforce), known, |cause| signature.add(cause));
+                    signature.id()
                 });
                 assert_eq!(quick, slow, "{text}");
+                let Failures { key, enforced } = policy.failures(facts, None);
+                assert_eq!(enforced, policy.judge(facts, Some(Mode::Enforce)).answer(), "{text}");
+                assert_eq!((*keys.entry(quick).or_insert(key), &*ids.entry(key).or_insert(slow.clone())), (key, &slow));
             }
         }
     }

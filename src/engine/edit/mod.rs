@@ -11,8 +11,7 @@ use hashbrown::HashMap;
 pub(crate) use self::reach::RequestList;
 use self::reach::{Requests, Touch};
 use super::pipeline::in_force;
-use super::verdict::evaluate;
-use super::{Case, Condition, Facts, Gate, Mode, Policy, Stage, Verdict, Word};
+use super::{Condition, Facts, Failures, Gate, Mode, Policy, Stage, Verdict, Word};
 
 pub(crate) struct Edit<'a> {
     new: &'a Policy,
@@ -62,7 +61,7 @@ impl<'a> Edit<'a> {
     }
 
     /// Whether all the requests that had this verdict but for its agent, and that the edit does not reach, have one
-    /// verdict now, each with the agent that it had.
+    /// verdict now, each with the agent and the failures that it had.
     #[inline]
     pub fn keeps_together(&self, before: &Verdict) -> bool {
         let is_within = |stages: u16| before.failed & !stages == 0;
@@ -83,17 +82,22 @@ impl<'a> Edit<'a> {
         self.moves.get(agent as usize).copied().unwrap_or_default()
     }
 
-    /// The same as [`Policy::judge`], but quicker for knowing the edit's reach and the verdict before.
+    /// The same as [`Policy::judge_fully`], but quicker for knowing the edit's reach and the verdict before.
     #[inline(always)]
-    pub fn judge(&self, facts: Facts, own_mode: Option<Mode>, before: &Verdict, reach: u16) -> Verdict {
+    pub fn judge(
+        &self,
+        facts: Facts,
+        own_mode: Option<Mode>,
+        before: &Verdict,
+        reach: u16,
+    ) -> (Verdict, Option<Failures>) {
         // The rules are reached wherever a fact that some condition reads is filled otherwise.
         let reopened = if reach & Stage::Rules.bit() == 0 { 0 } else { self.conditional };
         let suspects = before.failed | reach | self.switched | reopened;
-        let case = Case::for_stages(self.new, facts, suspects);
-        let verdict = evaluate::<false>(self.new, &case, own_mode.or(self.as_if), suspects, |_, _| {});
+        let (verdict, failures) = self.new.judge_fully(facts, own_mode.or(self.as_if), suspects);
         // Other stages may have been passed over, and run as they did. But the rules may be gone.
         let kept = before.checked & !(suspects | Stage::Rules.bit());
-        Verdict { checked: verdict.checked | kept, ..verdict }
+        (Verdict { checked: verdict.checked | kept, ..verdict }, failures)
     }
 }
 

@@ -27,7 +27,7 @@ pub enum Requests {
 pub trait RequestList {
     fn len(&self) -> usize;
     fn facts(&self, at: usize) -> Facts<'_>;
-    /// Whether one of a request's [`Facts::names`] passes a test, which each distinct name need take only once.
+    /// Whether a request's name in one slot of [`Fact::NAMED`] passes a test, which each distinct name need take only once.
     fn test_names(&self, slot: usize, test: impl Fn(Option<&Name>) -> bool) -> impl Fn(usize) -> bool;
 }
 

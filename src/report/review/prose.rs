@@ -23,7 +23,7 @@ fn sizes(section: &Section, requests: usize) -> String {
 
 /// `wrong: it is our nightly job`
 fn verdict(group: &Group) -> String {
-    [group.verdict(), one_line(&group.note())]
+    [group.verdict(), one_line(&group.note()).into()]
         .into_iter()
         .filter(|part| !part.is_empty())
         .collect::<Vec<_>>()

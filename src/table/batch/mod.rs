@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use self::index::Index;
 pub use self::packer::Packer;
 pub use self::verdicts::Verdicts;
-use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, RequestList, Trust};
+use crate::engine::{Classification, Extras, Fact, Facts, Mode, Name, Names, RequestList, Trust};
 use crate::files::Diagnostic;
 use crate::files::read::record::Recorded;
 
@@ -108,7 +108,8 @@ impl Batch {
     pub fn facts(&self, at: usize) -> Facts<'_> {
         let row = &self.rows[at];
         Facts {
-            names: row.names.map(|name| self.names.get(usize::from(name))),
+            names: Names::Pooled(&row.names, &self.names),
+            assumed: None,
             trust: row.trust,
             classification: row.classification,
             tokens: row.has_tokens.then_some(row.tokens),

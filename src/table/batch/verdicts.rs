@@ -1,17 +1,21 @@
 //! Deciding a batch's rows.
 
+use std::hash::{Hash, Hasher};
+
 use super::{Batch, Index, NONE, Place};
-use crate::engine::{AgentKey, Edit, Mode, Policy, Setting, Status, Verdict, Word};
+use crate::engine::{AgentKey, Answer, Edit, Failures, Key, Mode, Policy, Setting, Stage, Status, Verdict, Word};
+
+const UNREAD: (Verdict, Option<Failures>) = (Verdict::INVALID, None);
 
 impl Batch {
     /// Decides every row. A scenario's own mode wins over `as_if`.
     pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Verdicts {
         let mut pool = Pool::default();
         let judge = |at: usize| match self.rows[at].place {
-            Place::Invalid(_) => Verdict::INVALID,
-            _ => policy.judge(self.facts(at), self.mode(at).or(as_if)),
+            Place::Invalid(_) => UNREAD,
+            _ => policy.judge_fully(self.facts(at), self.mode(at).or(as_if), Stage::EVERY),
         };
-        let rows = (0..self.len()).map(judge).map(|verdict| pool.place(verdict, NONE)).collect();
+        let rows = (0..self.len()).map(judge).map(|found| pool.place(found, NONE)).collect();
         Verdicts { kinds: pool.kinds.into(), rows }
     }
 
@@ -24,18 +28,18 @@ impl Batch {
             let heirs = &mut heirs[usize::from(row.kind)];
             let is_spared = reach == 0 && !(self.has_modes && self.mode(at).is_some());
             if is_spared && heirs.spared != NONE {
-                *row = Pooled { kind: heirs.spared, agent: edit.moved(row.agent) };
+                (row.kind, row.agent) = (heirs.spared, edit.moved(row.agent));
                 continue;
             }
-            let was = before.get(at);
+            let was = &before.kinds[usize::from(row.kind)].verdict;
             let now = if was.status == Status::Invalid {
-                was
+                UNREAD
             } else {
-                edit.judge(self.facts(at), self.mode(at), &was, reach)
+                edit.judge(self.facts(at), self.mode(at), was, reach)
             };
             *row = pool.place(now, heirs.latest);
             heirs.latest = row.kind;
-            if is_spared && edit.keeps_together(&was) {
+            if is_spared && edit.keeps_together(was) {
                 heirs.spared = row.kind;
             }
         }
@@ -55,8 +59,22 @@ struct Heirs {
 /// The verdicts on a batch's rows. But for the agent whose profile decided, few differ, so each kind is stored once.
 #[derive(Debug)]
 pub struct Verdicts {
-    kinds: Box<[Verdict]>,
+    kinds: Box<[Kind]>,
     rows: Box<[Pooled]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Kind {
+    verdict: Verdict,
+    /// `None` if the failures were not summed up.
+    enforced: Option<Answer>,
+}
+
+impl Hash for Kind {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.verdict.hash(state);
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,31 +83,48 @@ struct Pooled {
     kind: u16,
     /// It means nothing unless an agent's profile decided.
     agent: u32,
+    failures: Key,
 }
 
 #[derive(Default)]
 struct Pool {
-    kinds: Vec<Verdict>,
+    kinds: Vec<Kind>,
     index: Index,
 }
 
 impl Pool {
     /// Trying the `likely` kind is quicker than looking one up.
     #[inline(always)]
-    fn place(&mut self, mut verdict: Verdict, likely: u16) -> Pooled {
+    fn place(&mut self, (mut verdict, failures): (Verdict, Option<Failures>), likely: u16) -> Pooled {
         let agent = verdict.agent_mut().map_or(0, std::mem::take);
-        let is_likely = self.kinds.get(usize::from(likely)) == Some(&verdict);
-        Pooled { kind: if is_likely { likely } else { self.index.intern(&mut self.kinds, Some(&verdict)) }, agent }
+        let kind = Kind { verdict, enforced: failures.map(|it| it.enforced) };
+        let is_likely = self.kinds.get(usize::from(likely)) == Some(&kind);
+        let kind = if is_likely { likely } else { self.index.intern(&mut self.kinds, Some(&kind)) };
+        Pooled { kind, agent, failures: failures.map_or_default(|it| it.key) }
     }
 }
 
 impl Verdicts {
     #[inline(always)]
+    fn kind(&self, at: usize) -> &Kind {
+        &self.kinds[usize::from(self.rows[at].kind)]
+    }
+
+    #[inline(always)]
     pub fn get(&self, at: usize) -> Verdict {
-        let Pooled { kind, agent } = self.rows[at];
-        let mut verdict = self.kinds[usize::from(kind)];
-        verdict.agent_mut().into_iter().for_each(|own| *own = agent);
+        let mut verdict = self.kind(at).verdict;
+        verdict.agent_mut().into_iter().for_each(|own| *own = self.rows[at].agent);
         verdict
+    }
+
+    #[inline(always)]
+    pub fn answer(&self, at: usize) -> Answer {
+        self.kind(at).verdict.answer()
+    }
+
+    #[inline(always)]
+    pub fn failures(&self, at: usize) -> Option<Failures> {
+        Some(Failures { key: self.rows[at].failures, enforced: self.kind(at).enforced? })
     }
 
     /// How many rows each setting decides in some batches. A setting may come up more than once.
@@ -98,13 +133,13 @@ impl Verdicts {
             (vec![[0; AgentKey::ALL.len()]; policy.agents.keys().entries().len()], Vec::new());
         for Self { kinds, rows } in all {
             let mut by_kind = vec![0; kinds.len()];
-            for &Pooled { kind, agent } in rows {
-                match kinds[usize::from(kind)].setting {
+            for &Pooled { kind, agent, .. } in rows {
+                match kinds[usize::from(kind)].verdict.setting {
                     Some(Setting::Agent(_, key)) => by_agent[agent as usize][key.index()] += 1,
                     _ => by_kind[usize::from(kind)] += 1,
                 }
             }
-            decided.extend(kinds.iter().zip(by_kind).filter_map(|(kind, rows)| Some((kind.setting?, rows))));
+            decided.extend(kinds.iter().zip(by_kind).filter_map(|(kind, rows)| Some((kind.verdict.setting?, rows))));
         }
         for (agent, rows) in (0..).zip(by_agent) {
             decided.extend(AgentKey::ALL.iter().map(|key| Setting::Agent(agent, *key)).zip(rows));

@@ -10,7 +10,7 @@ use ratatui::text::{Line, Span};
 use super::list::Bookmark;
 use crate::advice::{Traffic, loosen};
 use crate::analysis::{self, Budget};
-use crate::engine::{Mode, Outcome, Stage, Word};
+use crate::engine::{Mode, Outcome, Signature, Stage, Word};
 use crate::files::edit::Tree;
 use crate::files::edit::settings::path_of;
 use crate::review::End;
@@ -144,14 +144,14 @@ fn newly_refused(review: &Review) -> Option<String> {
 }
 
 /// What an edit newly admits, of the group with this signature and of the others.
-fn effects(review: &Review, own: &[u8], size: usize) -> impl Fn(usize) -> Lines + Send + use<> {
+fn effects(review: &Review, own: &Signature, size: usize) -> impl Fn(usize) -> Lines + Send + use<> {
     let admitted = review.changes.iter().filter(|section| section.status.admitted());
     let from = |group: &Group| {
         Some(group.callers.some(3)).filter(|callers| !callers.is_empty()).map(|callers| format!(", from {callers}"))
     };
     let (mut mine, mut more, mut others, mut listed) = (0, 0, 0, Vec::new());
     for group in admitted.flat_map(|section| section.groups.iter()) {
-        if *group.signature == *own {
+        if group.signature == *own {
             mine += group.count;
             continue;
         }

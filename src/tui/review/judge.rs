@@ -103,7 +103,7 @@ impl App {
         let ruling = just_judged.filter(|(line, _)| list.go_to(line)).map(|(_, ruling)| ruling);
         let Some(((section, group), line)) = list.selected().zip(list.bookmark()) else { return };
         let group = group.or_else(|| section.only_group());
-        let note = group.as_ref().map_or_default(|group| one_line(&group.note()));
+        let note = group.as_ref().map_or_default(|group| one_line(&group.note()).into_owned());
         let title = title_of((section, group));
         let listener = move |app: &mut App, typed: Typed| {
             match typed {

@@ -166,7 +166,8 @@ impl App {
         suggest: Suggest,
         read: impl Fn(&str) -> Result<Tree, String> + 'static,
     ) {
-        let (path, written, shown) = (line.path.clone(), line.value.clone(), crate::text::one_line(&line.value));
+        let (path, written, shown) =
+            (line.path.clone(), line.value.clone(), crate::text::one_line(&line.value).into_owned());
         let field = Field::new(&shown, self.offered(suggest));
         let field = if shown.contains(' ') { field.unselected() } else { field };
         self.ask(&line.label, hint, field, move |tree, saved, text| {

@@ -1,0 +1,69 @@
+//! What a request fails, summed up as it is decided, so that grouping it later takes no second run of the pipeline.
+
+use super::verdict::{EVERY_RULE, evaluate};
+use super::{Answer, Case, Code, Facts, Key, Mode, Policy, Sign, Stage, Status, Trust, Verdict, cause};
+
+/// A request that leaves out a fact may fire thousands of rules. Deciding it does not wait for more than these.
+const MOST_RULES: usize = 8;
+
+/// They are the same in Enforce and in DryRun.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Failures {
+    /// That of their signature.
+    pub key: Key,
+    /// The answer that they call for when they are enforced.
+    pub enforced: Answer,
+}
+
+impl Policy {
+    /// All of a request's failures.
+    pub(crate) fn failures(&self, facts: Facts, as_if: Option<Mode>) -> Failures {
+        sum_up::<EVERY_RULE>(self, &Case::new(self, facts), facts.trust, as_if, Stage::EVERY).1
+    }
+
+    /// Decides a request as [`Policy::judge`] does, and gives its failures too, unless it fires many rules. A stage
+    /// with no bit in `suspects` passes untested.
+    #[inline(always)]
+    pub(crate) fn judge_fully(&self, facts: Facts, as_if: Option<Mode>, suspects: u16) -> (Verdict, Option<Failures>) {
+        let case = Case::for_stages(self, facts, suspects);
+        let (verdict, failures, fired) = sum_up::<MOST_RULES>(self, &case, facts.trust, as_if, suspects);
+        (verdict, (fired < MOST_RULES).then_some(failures))
+    }
+}
+
+/// Also counts the rules that fired.
+#[inline(always)]
+fn sum_up<const RULES: usize>(
+    policy: &Policy,
+    case: &Case,
+    stated_trust: Option<Trust>,
+    as_if: Option<Mode>,
+    suspects: u16,
+) -> (Verdict, Failures, usize) {
+    let (mut key, mut enforced, mut fired) = (Key::default(), None::<Answer>, 0);
+    let verdict = evaluate::<RULES>(
+        policy,
+        case,
+        as_if,
+        suspects,
+        #[inline(always)]
+        |check, status| {
+            if status == Status::Allowed {
+                return;
+            }
+            fired += usize::from(check.code == Code::Rule);
+            if enforced.is_none_or(|gravest| status.enforced() > gravest.status) {
+                enforced = Some(Answer::new(status.enforced(), check.code, Some(check.setting)));
+            }
+            cause::each(
+                &check,
+                case,
+                stated_trust,
+                &policy.rules,
+                #[inline(always)]
+                |cause| key.add(cause),
+            );
+        },
+    );
+    (verdict, Failures { key, enforced: enforced.unwrap_or(verdict.answer()) }, fired)
+}
