@@ -6,8 +6,10 @@
 
 use hashbrown::HashMap;
 
+use super::Keep;
 use super::excerpt::{Excerpts, Extent, can_join};
 use super::mutation::Mutation;
+use super::nearby::Nearby;
 use super::pair::Pair;
 use super::variants::edited;
 use crate::analysis::proof::{Bit, Reading, Space, shrink_roughly};
@@ -24,6 +26,7 @@ const LATEST: usize = 4;
 /// How far the search has come.
 pub enum Lead {
     Equivalent,
+    /// It may be only part of one, unless witnesses are kept.
     Witness(Request),
     Hint(Option<Hint>),
 }
@@ -40,6 +43,8 @@ pub struct Hint {
 
 pub struct Guesser {
     excerpts: Excerpts,
+    /// `None` if witnesses are kept.
+    nearby: Option<Nearby>,
     budget: Budget,
     /// The last witness that took a whole proof. The next change is often to the same setting.
     last: Option<Request>,
@@ -51,7 +56,8 @@ pub struct Guesser {
 }
 
 impl Guesser {
-    pub fn new(policy: &Policy, allowed: Option<Request>, budget: Budget) -> Self {
+    pub fn new(policy: &Policy, allowed: Option<Request>, keep: Keep, budget: Budget) -> Self {
+        let nearby = (!keep.witnesses && !keep.scenarios).then(|| Nearby::new(policy));
         let (excerpts, latest) = (Excerpts::new(policy), allowed.into_iter().collect());
         let peers = policy.trust.as_ref().and_then(|gate| gate.peers.as_ref());
         let callers = policy.agents.iter().filter(|(_, key, _)| peers.is_none_or(|peers| peers.admits(Some(key))));
@@ -62,21 +68,21 @@ impl Guesser {
                 .flat_map(NameList::names)
                 .map(|(_, intent)| (intent.folded().clone(), instance(key)))
         });
-        Self { excerpts, budget, last: None, latest, by_intent: HashMap::new(), askers: askers.collect() }
+        Self { excerpts, nearby, budget, last: None, latest, by_intent: HashMap::new(), askers: askers.collect() }
     }
 
     pub fn lead(&self, mutation: &Mutation, pair: Pair) -> Result<Lead, Undecided> {
         if mutation.dropped.as_ref().is_some_and(|dropped| dropped.is_covered) {
             return Ok(Lead::Equivalent);
         }
-        let (mut lead, mut obstacles) = (self.follow(naming(mutation, pair), pair), Vec::new());
+        let (mut lead, mut obstacles) = (self.follow_nearby(mutation, naming(mutation, pair), pair), Vec::new());
         for extent in [Extent::Alone, Extent::InGate] {
             while let Lead::Hint(_) = lead
                 && let Some([policy, mutant]) = self.excerpts.of(pair, mutation, extent, &obstacles)
             {
                 lead = match self.hint(mutation, Pair { policy: &policy, mutant: &mutant, ..pair }, extent)? {
                     None => Lead::Equivalent,
-                    hint => self.follow(hint, pair),
+                    hint => self.follow_nearby(mutation, hint, pair),
                 };
                 let Lead::Hint(Some(hint)) = &mut lead else { break };
                 if obstacles.len() >= FEW_OBSTACLES
@@ -93,6 +99,13 @@ impl Guesser {
             }
         }
         Ok(lead)
+    }
+
+    fn follow_nearby(&self, mutation: &Mutation, hint: Option<Hint>, pair: Pair) -> Lead {
+        let part = self.nearby.as_ref().zip(hint.as_ref()).and_then(|(nearby, hint @ Hint { request, lacks, .. })| {
+            self.allowed(hint).find_map(|allowed| nearby.witness(mutation.setting, allowed, request, lacks, pair))
+        });
+        part.map_or_else(|| self.follow(hint, pair), Lead::Witness)
     }
 
     pub fn follow(&self, hint: Option<Hint>, pair: Pair) -> Lead {
@@ -158,10 +171,14 @@ impl Guesser {
             .filter_map(|verdict| verdict.setting)
     }
 
+    /// Requests that the policy allows, the likeliest to suit a hint first.
+    fn allowed(&self, hint: &Hint) -> impl Iterator<Item = &Request> {
+        hint.request.name(Fact::Intent).and_then(|intent| self.by_intent.get(intent)).into_iter().chain(&self.latest)
+    }
+
     fn candidates(&self, hint: &Hint, pair: Pair) -> impl Iterator<Item = Request> {
         let [caller, intent] = [Fact::Caller, Fact::Intent].map(|fact| hint.request.name(fact));
-        let bases =
-            intent.and_then(|intent| self.by_intent.get(intent)).into_iter().chain(&self.latest).chain(&self.last);
+        let bases = self.allowed(hint).chain(&self.last);
         // The hint's intent or caller may be an arbitrary one that does not go with the other.
         let asked = pair.policy.agents.get(caller).and_then(|(_, it)| it.may_request.as_ref()?.entries().first());
         let asker = intent.and_then(|intent| self.askers.get(intent.folded()));

@@ -3,6 +3,7 @@
 mod excerpt;
 mod guess;
 mod mutation;
+mod nearby;
 mod pair;
 mod part;
 mod rows;
@@ -77,7 +78,7 @@ pub fn coverage(table: &Table, filter: &Filter, keep: Keep, budget: Budget) -> C
         keep,
         budget,
         rows,
-        search: Search::new(&space, policy, as_if, budget),
+        search: Search::new(&space, policy, as_if, keep, budget),
         copies: vec![policy.clone(); rayon::current_num_threads().min(MOST_THREADS)],
         names: HashSet::new(),
         coverage: Coverage { failing, ..Coverage::default() },

@@ -3,6 +3,7 @@
 //! A large policy has thousands of changes, too many for a proof over the whole of it each. So the [`Guesser`] goes
 //! first. Failing that, the solver that already holds the policy is asked, and only then is a new proof built.
 
+use super::Keep;
 use super::guess::{Guesser, Lead};
 use super::mutation::Mutation;
 use super::pair::Pair;
@@ -17,11 +18,11 @@ pub struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(space: &'a Space, policy: &'a Policy, as_if: Option<Mode>, budget: Budget) -> Self {
+    pub fn new(space: &'a Space, policy: &'a Policy, as_if: Option<Mode>, keep: Keep, budget: Budget) -> Self {
         let unchanged = Reading::new(space, policy).formula(as_if);
         let is_allowed = |request: &Request| policy.judge(request.facts(), as_if).status == Status::Allowed;
         let allowed = space.find(&[unchanged.allowed()], is_allowed).ok().flatten();
-        Self { guesser: Guesser::new(policy, allowed, budget), unchanged, budget }
+        Self { guesser: Guesser::new(policy, allowed, keep, budget), unchanged, budget }
     }
 
     pub fn witness(&mut self, mutation: &Mutation, lead: Lead, pair: Pair) -> Result<Option<Request>, Undecided> {

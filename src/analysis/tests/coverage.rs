@@ -3,8 +3,12 @@ use super::*;
 const NONE: &str = "scenarios: []";
 
 fn cover(policy: &str, suite: &str) -> Coverage {
+    cover_keeping(true, policy, suite)
+}
+
+fn cover_keeping(keep: bool, policy: &str, suite: &str) -> Coverage {
     let table = Table::new(Lens::new(Arc::new(parse(policy)), false), &sheets(suite), None);
-    coverage(&table, &Filter::default(), Keep { witnesses: true, scenarios: true }, ample())
+    coverage(&table, &Filter::default(), Keep { witnesses: keep, scenarios: keep }, ample())
 }
 
 #[test]
@@ -27,6 +31,26 @@ fn generated_scenarios_catch_all_that_the_brute_force_scenarios_do() {
         }));
         assert_eq!(cover(&scenarios).equivalent, bare.equivalent, "{text}");
     });
+}
+
+#[test]
+fn the_same_changes_are_missed_whether_or_not_their_witnesses_are_kept() {
+    // These rules make each request that gets in long.
+    let long =
+        String::from_iter((0..14).map(|n| format!("\n  - {{id: k{n}, when: {{attributes.k{n}: 1}}, then: block}}")));
+    let [_, callers, _, attributes, ..] = World::all();
+    for (world, mut random) in [callers, attributes].iter().flat_map(|world| seeded(12).map(move |it| (world, it))) {
+        let [text, _] = world.similar_policies(&mut random);
+        let shared = random.choice([
+            "  - {id: t, when: {attributes.k0: [1, 2], trust: {atLeast: Trusted}}, unless: {attributes.n: 1}, then: block}",
+            "environmentAdmission: {mode: Enforce, when: [{attributes.k0: 1}, {attributes.n: 2}]}",
+        ]);
+        let text = format!("{text}{long}\n{}", shared.unwrap());
+        let [kept, not] = [true, false].map(|keep| {
+            Vec::from_iter(cover_keeping(keep, &text, NONE).missed.into_iter().map(|missed| missed.change))
+        });
+        assert_eq!(kept, not, "{text}");
+    }
 }
 
 #[test]

@@ -29,7 +29,7 @@ fn wrong_after(old: Lens, new: Lens, sheets: &[Arc<Sheet>]) -> Option<Request> {
     let again = Table::new(new, sheets, Some(&Table::new(old, sheets, None)));
     let mut decided = hashbrown::HashMap::new();
     again.rows().filter_map(|row| row.verdict().setting).for_each(|setting| *decided.entry(setting).or_default() += 1);
-    assert_eq!(again.decided(), decided);
+    assert_eq!(*again.decided(), decided);
     let wrong = again.rows().find(|row| {
         let (policy, facts) = (row.policy(), row.facts());
         (row.verdict(), row.failures()) != (policy.judge(facts, row.as_if()), policy.failures(facts, row.enforced()))
