@@ -108,6 +108,19 @@ fn time_to_group(folder: &Folder) {
     });
 }
 
+/// With Review open: from the frame that counts an edit's changes to the one that groups them.
+fn time_to_regroup(what: &str, edited: &str, folder: &Folder, screen: &mut Terminal) {
+    let policy = folder.read("policy.json");
+    median(&format!("  regroup after {what}"), 5, |_| {
+        at_rest(|| folder.write("policy.json", edited));
+        screen.sees(&["newly"]);
+        let time = timed(|| _ = screen.sees(&[", was "]));
+        folder.write("policy.json", &policy);
+        screen.loses(", was ");
+        time
+    });
+}
+
 pub fn large_log() {
     for (size, mesh) in [("", Mesh::USUAL), (", 1,000 agents and 200 rules", Mesh::LARGE)] {
         let folder = mesh.workspace(0, "json");
@@ -134,12 +147,12 @@ pub fn large_log() {
             save_to_screen(&format!("  saved to screen: {edit}"), additions, &folder, &mut screen);
         }
         let policy = folder.read("policy.json");
-        for (edit, old, new) in [("the trust floor", "Trusted", "Verified"), ("every agent's limit", ": 4000", ": 100")]
-        {
-            let edited = policy.replace(old, new);
-            time_saves(&format!("  saved to screen: {edit}"), &edited, "newly refused", &folder, &mut screen);
+        let wide = [("the trust floor", "Trusted", "Verified"), ("every agent's limit", ": 4000", ": 100")]
+            .map(|(edit, old, new)| (edit, policy.replace(old, new)));
+        for (edit, edited) in &wide {
+            time_saves(&format!("  saved to screen: {edit}"), edited, "newly refused", &folder, &mut screen);
         }
-        for query in ["caller:stranger", "limit"] {
+        for query in ["caller:stranger", "limit", "group:0"] {
             time_to_filter(query, &mut screen);
         }
         for sort in ["problems first", "decision", "stage", "name"] {
@@ -149,6 +162,8 @@ pub fn large_log() {
         time_to_group(&folder);
         screen.press("3").sees(&["Enforcing would refuse"]);
         peak_memory("  memory after all that", screen.pid());
+        time_to_regroup("a mode", &policy.replace("Enforce", "DryRun"), &folder, &mut screen);
+        wide.iter().for_each(|(edit, edited)| time_to_regroup(edit, edited, &folder, &mut screen));
         every_view(screen.press("1").sees(&["Scenario", "Decision"]));
     }
 }
@@ -165,18 +180,26 @@ pub fn all_different() {
     burst_of_verdicts(screen.press("lj"), 0);
 }
 
-/// A first dry run: each request fails on its target, and three in ten on more.
+/// A first dry run: each request fails on its target or on a rule, and three in ten on more.
 pub fn all_refused() {
     let folder = Mesh::LARGE.workspace(0, "json");
     Mesh::LARGE.write_log(&folder, "traffic.jsonl", 1_000_000);
-    for (key, value) in [("capabilities", json!([])), ("maxTokensPerRequest", json!(1))] {
+    for key in ["capabilities", "maxTokensPerRequest", "rules"] {
         let mut policy = Mesh::LARGE.policy();
-        policy["agents"].as_object_mut().unwrap().values_mut().for_each(|agent| agent[key] = value.clone());
+        if key == "rules" {
+            let rules = policy["rules"].as_array_mut().unwrap();
+            rules.iter_mut().for_each(|rule| rule["when"]["tokens"]["above"] = json!(0));
+        } else {
+            let value = if key == "capabilities" { json!([]) } else { json!(1) };
+            policy["agents"].as_object_mut().unwrap().values_mut().for_each(|agent| agent[key] = value.clone());
+        }
         folder.write("policy.json", policy.to_string());
         median(&format!("all rows of 1,000,000 refused by {key}"), 1, |_| start_to(&folder, "1,000,000 unchecked"));
         time_to_group(&folder);
         let mut screen = open(&folder, "");
-        save_to_screen("  saved to screen: a mode", &[], &folder, screen.sees(&["1,000,000 unchecked"]));
+        let dry_run = folder.read("policy.json").replace("Enforce", "DryRun");
+        let sign = if key == "rules" { "changed" } else { "newly admitted" };
+        time_saves("  saved to screen: a mode", &dry_run, sign, &folder, screen.sees(&["1,000,000 unchecked"]));
         time_to_filter("unverified", &mut screen);
         screen.press("3").sees(&["Enforcing would refuse"]);
         slowest_key("Review", &mut screen, &["l", "\x1b[6~", "\x1b[6~", "G", "g", "h"]);

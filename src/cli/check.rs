@@ -85,7 +85,7 @@ fn check(workspace: Workspace, args: &Args, rows: &mut usize) -> Result<Checked,
     let (mut counts, mut invariants) = (selection.counts, Vec::new());
     if args.filter.is_given() {
         counts = Counts::default();
-        selection.iter().for_each(|id| _ = counts.add(&table.row(id)));
+        selection.iter().for_each(|id| counts.add(&table.row(id), 1));
     } else {
         let policy = &table.lens.policy.policy;
         invariants = analysis::invariants(policy, &snapshot.sheets, args.policy.as_if(), args.budget.start());

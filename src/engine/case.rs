@@ -23,13 +23,11 @@ impl<'a> Case<'a> {
     /// As [`Case::for_stages`], given the setting that refused these facts. One of the target's saves looking it up.
     #[inline(always)]
     pub(super) fn refused_by(setting: Option<Setting>, policy: &'a Policy, facts: Facts<'a>, stages: u16) -> Self {
-        let known = match (setting, facts.name(Fact::Target)) {
-            (Some(Setting::Agent(at, key)), Some(_)) if key != AgentKey::MayRequest => {
-                policy.agents.at(at).map(|(_, agent)| (at, agent))
-            }
+        let target = match (setting, facts.name(Fact::Target)) {
+            (Some(Setting::Agent(at, key)), Some(_)) if key != AgentKey::MayRequest => Some(at),
             _ => None,
         };
-        Self::with_target(known, policy, facts, stages)
+        Self::with_target(target, policy, facts, stages)
     }
 
     /// With only the profiles that some stages read, given by their bits.
@@ -38,8 +36,10 @@ impl<'a> Case<'a> {
         Self::with_target(None, policy, facts, stages)
     }
 
+    /// The same, given the place of the target's profile if that has been found already.
     #[inline(always)]
-    fn with_target(known: Option<(u32, &'a Agent)>, policy: &'a Policy, mut facts: Facts<'a>, stages: u16) -> Self {
+    pub(super) fn with_target(place: Option<u32>, policy: &'a Policy, mut facts: Facts<'a>, stages: u16) -> Self {
+        let known = place.and_then(|at| Some((at, policy.agents.at(at)?.1)));
         let (assume, stated) = (&policy.assume, facts);
         let name = |fact, is_read: bool| stated.name(fact).filter(|_| is_read);
         let [of_agents, of_places] = [Stage::OF_AGENTS, Gate::Environment.stages()].map(|some| stages & some != 0);

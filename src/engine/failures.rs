@@ -22,10 +22,16 @@ impl Policy {
     }
 
     /// Decides a request as [`Policy::judge`] does, and gives its failures too, unless it fires many rules. A stage
-    /// with no bit in `suspects` passes untested.
+    /// with no bit in `suspects` passes untested. `target` is the place of that profile, if it has been found.
     #[inline(always)]
-    pub(crate) fn judge_fully(&self, facts: Facts, as_if: Option<Mode>, suspects: u16) -> (Verdict, Option<Failures>) {
-        let case = Case::for_stages(self, facts, suspects);
+    pub(crate) fn judge_fully(
+        &self,
+        facts: Facts,
+        target: Option<u32>,
+        as_if: Option<Mode>,
+        suspects: u16,
+    ) -> (Verdict, Option<Failures>) {
+        let case = Case::with_target(target, self, facts, suspects);
         let (verdict, failures, fired) = sum_up::<MOST_RULES>(self, &case, facts.trust, as_if, suspects);
         (verdict, (fired < MOST_RULES).then_some(failures))
     }

@@ -32,6 +32,14 @@ pub(crate) trait Judge<'a>: Sized {
     /// Applies `then` with the effect's required boundary, where there is one.
     fn with_boundary(&mut self, then: impl Fn(&mut Self, u32, &'a Boundary));
 
+    /// Applies `then` to the requests that a condition does not rule out, if there is one.
+    fn when_possibly(&mut self, condition: Option<&'a Condition>, then: impl FnOnce(&mut Self)) {
+        match condition {
+            Some(condition) => self.when(Need::Possibly(condition), then),
+            None => then(self),
+        }
+    }
+
     /// Applies `then` with the state of one side of each profile of the environment. A judge that knows the states
     /// may pass `None` once for many profiles, and answer for them all.
     #[inline(always)]
@@ -59,12 +67,26 @@ pub(crate) fn run<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, jud
     if let Some(gate) = &policy.trust
         && let Some(mode) = in_force(gate.effective_mode(), as_if)
     {
-        gated(judge, Gate::Trust, mode, &gate.when, |judge| trust_stages(policy, gate, judge));
+        gated(
+            judge,
+            Gate::Trust,
+            mode,
+            &gate.when,
+            #[inline(always)]
+            |judge| trust_stages(policy, gate, judge),
+        );
     }
     if let Some(gate) = &policy.environment
         && let Some(mode) = in_force(gate.effective_mode(), as_if)
     {
-        gated(judge, Gate::Environment, mode, &gate.when, |judge| environment_stages(gate, judge));
+        gated(
+            judge,
+            Gate::Environment,
+            mode,
+            &gate.when,
+            #[inline(always)]
+            |judge| environment_stages(gate, judge),
+        );
     }
     if as_if == Some(Mode::Disabled) {
         return;
@@ -90,16 +112,16 @@ fn gated<'a, J: Judge<'a>>(
     when: &'a Option<Condition>,
     stages: impl Fn(&mut J),
 ) {
-    let open = |judge: &mut J| {
-        judge.enter(Some(gate), mode);
-        if judge.heeds(gate.stages()) {
-            stages(judge);
-        }
-    };
-    match when {
-        Some(condition) => judge.when(Need::Possibly(condition), open),
-        None => open(judge),
-    }
+    judge.when_possibly(
+        when.as_ref(),
+        #[inline(always)]
+        |judge| {
+            judge.enter(Some(gate), mode);
+            if judge.heeds(gate.stages()) {
+                stages(judge);
+            }
+        },
+    );
 }
 
 #[inline(always)]
@@ -156,23 +178,29 @@ fn trust_stages<'a, J: Judge<'a>>(policy: &'a Policy, gate: &'a TrustGate, judge
 
     if judge.heeds(Stage::Schema.bit()) && !gate.allows_schema_mismatch(agents) {
         unnamed(judge, Fact::Target, agents.first_with_version, Code::Schema, AgentKey::MinSchemaVersion);
-        judge.with_target(|judge, at, target| {
-            if let Some(minimum) = &target.min_schema_version {
-                judge.need(Need::VersionAtLeast(minimum), Code::Schema, of_target(at, AgentKey::MinSchemaVersion));
-            }
-        });
+        judge.with_target(
+            #[inline(always)]
+            |judge, at, target| {
+                if let Some(minimum) = &target.min_schema_version {
+                    judge.need(Need::VersionAtLeast(minimum), Code::Schema, of_target(at, AgentKey::MinSchemaVersion));
+                }
+            },
+        );
     }
 
     if judge.heeds(Stage::Budget.bit()) && !gate.allows_budget_exceeded(agents) {
         unnamed(judge, Fact::Target, agents.first_with_budget, Code::Budget, AgentKey::MaxTokens);
-        judge.with_target(|judge, at, target| {
-            if let Some(limit) = target.max_tokens {
-                judge.need(Need::TokensAtMost(limit), Code::Budget, of_target(at, AgentKey::MaxTokens));
-            }
-            if let Some(limit) = target.max_seconds {
-                judge.need(Need::SecondsAtMost(limit), Code::Budget, of_target(at, AgentKey::MaxSeconds));
-            }
-        });
+        judge.with_target(
+            #[inline(always)]
+            |judge, at, target| {
+                if let Some(limit) = target.max_tokens {
+                    judge.need(Need::TokensAtMost(limit), Code::Budget, of_target(at, AgentKey::MaxTokens));
+                }
+                if let Some(limit) = target.max_seconds {
+                    judge.need(Need::SecondsAtMost(limit), Code::Budget, of_target(at, AgentKey::MaxSeconds));
+                }
+            },
+        );
     }
 
     if !gate.risk_levels.is_empty() {

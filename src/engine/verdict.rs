@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 
 use super::pipeline::{self, Judge};
 use super::{
-    Answer, Boundary, Case, Check, Code, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy, Rule, Rules,
-    Setting, Side, Stage, Status, TargetLimits, Word,
+    Answer, Boundary, Case, Check, Code, Condition, Environment, Facts, Gate, Mode, NameList, Need, Outcome, Policy,
+    Rule, Rules, Setting, Side, Stage, Status, TargetLimits, Word,
 };
 
 /// A decision without its words: small enough to keep one for each of millions of rows.
@@ -178,6 +178,14 @@ impl<'a, W: FnMut(Check<'a>, Status), const RULES: usize> Judge<'a> for Evaluato
     #[inline(always)]
     fn when(&mut self, need: Need<'a>, then: impl FnOnce(&mut Self)) {
         if need.holds(self.case) {
+            then(self);
+        }
+    }
+
+    // A gate is large, so it is called in one place.
+    #[inline(always)]
+    fn when_possibly(&mut self, condition: Option<&'a Condition>, then: impl FnOnce(&mut Self)) {
+        if condition.is_none_or(|condition| Need::Possibly(condition).holds(self.case)) {
             then(self);
         }
     }

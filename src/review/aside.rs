@@ -16,7 +16,7 @@ use super::group::Rank;
 use super::member::Sorter;
 use super::pile::{Pile, Piles};
 use super::tally::Tally;
-use crate::engine::{Fact, Key};
+use crate::engine::Key;
 use crate::table::MAX_ROWS;
 
 /// A group with no more rows is as quick to build for each frame as to keep.
@@ -91,9 +91,9 @@ impl Aside {
         let (mut group, mut roster) =
             (self.sorter.group(pile.key(first), &pile.row(first), pile.file)?, Roster::default());
         for (row, file) in rows.map(|(pile, at)| (pile.row(at), pile.file)) {
-            group.add(&row, file, row.name_of(Fact::Caller).map(|caller| roster.number(caller)));
+            group.add(&row, file, &mut roster);
         }
-        group.callers.finish(&Arc::new(roster.into_names()));
+        group.callers.finish(&Arc::new(roster.names));
         Some(group)
     }
 }

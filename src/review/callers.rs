@@ -4,45 +4,33 @@ use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
-use crate::engine::{Fact, Name};
-use crate::table::Row;
+use crate::engine::Name;
 use crate::text::grouped;
 
 /// The most callers that are named for a group.
 pub const BUSIEST: usize = 12;
 pub const MOST_WAITING: usize = 2048;
 
-/// Gives each caller a number.
+/// Gives each caller a number. They are told apart by their hashes, so the table is small and no text is compared.
 #[derive(Default)]
-pub struct Roster(HashMap<Name, u32>);
-
-impl Roster {
-    #[inline]
-    pub fn number(&mut self, caller: &Name) -> u32 {
-        let next = self.0.len() as u32;
-        self.0.get(caller).copied().unwrap_or_else(|| *self.0.entry(caller.clone()).or_insert(next))
-    }
-
-    /// The callers, by their numbers.
-    pub fn into_names(self) -> Vec<Name> {
-        let mut names = vec![Name::new(""); self.0.len()];
-        self.0.into_iter().for_each(|(name, number)| names[number as usize] = name);
-        names
-    }
+pub struct Roster {
+    numbers: HashMap<u64, u32>,
+    /// By their numbers.
+    pub names: Vec<Name>,
 }
 
-/// The numbers that a roster has given the callers of one block, so that it is asked once for each.
-#[derive(Default)]
-pub struct Roll(Vec<Option<u32>>);
+impl Roster {
+    #[inline(always)]
+    pub fn number(&mut self, caller: &Name) -> u32 {
+        self.numbers.get(&caller.hashed()).copied().unwrap_or_else(|| self.enrol(caller))
+    }
 
-impl Roll {
-    #[inline]
-    pub fn number(&mut self, row: &Row, roster: &mut Roster) -> Option<u32> {
-        let (place, caller) = row.placed_name(Fact::Caller)?;
-        if place >= self.0.len() {
-            self.0.resize((place + 1).next_power_of_two(), None);
-        }
-        Some(*self.0[place].get_or_insert_with(|| roster.number(caller)))
+    #[cold]
+    fn enrol(&mut self, caller: &Name) -> u32 {
+        let number = self.names.len() as u32;
+        self.numbers.insert(caller.hashed(), number);
+        self.names.push(caller.clone());
+        number
     }
 }
 

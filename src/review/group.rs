@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use smol_str::SmolStr;
 
 use super::Timeline;
-use super::callers::Callers;
+use super::callers::{Callers, Roster};
 use super::member::Member;
 use super::traffic;
 use super::traits::{End, Trait};
@@ -50,9 +50,23 @@ pub struct Handle {
 }
 
 #[derive(Clone)]
+// The fields that each row touches come first, so that they share a few lines of the cache.
+#[repr(C, align(64))]
 pub struct Group {
+    pub count: usize,
+    /// That of its first request.
+    pub place: Place,
+    /// The least and the most of each number that had a part.
+    ranges: Box<[(Subject, (Number, Number))]>,
+    /// The lowest that any of its requests states.
+    pub least_trust: Option<Trust>,
+    pub timeline: Timeline,
+    pub callers: Callers,
+
     pub(super) key: Key,
     pub(super) section: Key,
+    /// See [`Member::within`].
+    within: Option<(Key, Key)>,
     pub signature: Signature,
     /// As if enforced.
     pub status: Status,
@@ -60,16 +74,8 @@ pub struct Group {
     pub code: SmolStr,
     /// What kind of change its requests have seen, and their decision before it.
     pub change: Option<(Change, String)>,
-    pub count: usize,
     /// Its first request.
     pub(super) example: Request,
-    pub place: Place,
-    /// The least and the most of each number that had a part.
-    ranges: Box<[(Subject, (Number, Number))]>,
-    /// The lowest that any of its requests states.
-    pub least_trust: Option<Trust>,
-    pub callers: Callers,
-    pub timeline: Timeline,
     /// For admitted requests that a verdict sets apart: the query that finds them.
     pub query: Option<String>,
     pub judgements: Vec<Arc<Judgement>>,
@@ -95,6 +101,7 @@ impl Group {
         Self {
             key: member.key,
             section: member.section,
+            within: member.within,
             signature,
             status: enforced.status,
             stage: enforced.code.stage(),
@@ -113,12 +120,12 @@ impl Group {
         }
     }
 
-    /// `caller` is the number that a roster gave the row's.
-    #[inline]
-    pub(super) fn add(&mut self, row: &Row, file: usize, caller: Option<u32>) {
+    #[inline(always)]
+    pub(super) fn add(&mut self, row: &Row, file: usize, roster: &mut Roster) {
         self.count += 1;
         let place = Place::of(row, file);
         if place < self.place {
+            std::hint::cold_path();
             (self.example, self.place) = (row.request(), place);
         }
         for (subject, range) in &mut self.ranges {
@@ -127,8 +134,13 @@ impl Group {
             }
         }
         self.least_trust = self.least_trust.into_iter().chain(row.facts().trust).min();
-        caller.into_iter().for_each(|caller| self.callers.add(caller));
+        row.name_of(Fact::Caller).into_iter().for_each(|caller| self.callers.add(roster.number(caller)));
         row.second().into_iter().for_each(|second| self.timeline.add(second));
+    }
+
+    /// The same rows as a part of the group that it lies within.
+    pub(super) fn outer(&self) -> Option<Self> {
+        self.within.map(|(section, key)| Self { section, key, within: None, change: None, ..self.clone() })
     }
 
     /// `callers` are the numbers that those of `other` have here.

@@ -23,6 +23,9 @@ pub struct Member<'a> {
     /// For admitted requests that a verdict sets apart: the query that finds them.
     pub query: Option<&'a String>,
     pub change: Option<Changed<'a>>,
+    /// For a change to a refusal: the section and the key of that refusal's group, which has all the same rows and
+    /// perhaps more. It is the row's next group.
+    pub within: Option<(Key, Key)>,
 }
 
 /// Admitted requests are one group, but for those that a verdict's query sets apart.
@@ -82,15 +85,16 @@ impl Sorter {
         } else {
             (Key(enforced.code_index() as u64), failures)
         };
-        join(&Member { row, section, key, enforced, failing: &lens.policy, query, change: None });
-
-        let change @ Some((kind, status, code)) = change(row, enforced) else { return };
-        let section = section.and((kind as u64) << 8 | status as u64).and(Name::hash_of(code));
-        // Requests that now pass are told apart by what used to stop them.
-        let (failing, failures) =
-            if is_admitted { (&lens.baseline, row.failures_before().key) } else { (&lens.policy, failures) };
-        let key = section.and(failures.0).and(row.answer().code_index() as u64);
-        join(&Member { row, section, key, enforced, failing, query: None, change });
+        if let change @ Some((kind, status, code)) = change(row, enforced) {
+            let within = (!is_admitted).then_some((section, key));
+            let section = section.and((kind as u64) << 8 | status as u64).and(Name::hash_of(code));
+            // Requests that now pass are told apart by what used to stop them.
+            let (failing, failures) =
+                if is_admitted { (&lens.baseline, row.failures_before().key) } else { (&lens.policy, failures) };
+            let key = section.and(failures.0).and(row.answer().code_index() as u64);
+            join(&Member { row, section, key, enforced, failing, query: None, change, within });
+        }
+        join(&Member { row, section, key, enforced, failing: &lens.policy, query, change: None, within: None });
     }
 }
 

@@ -91,9 +91,8 @@ impl Overflow {
         let mut callers = Vec::with_capacity(stubs.len());
         for row in stubs.iter().map(|stub| stub.row(table, block)) {
             row.second().into_iter().for_each(|second| self.timeline.add(second));
-            let is_new = |caller: &u64| match self.known.len() {
-                MOST_KNOWN => !self.known.contains(caller),
-                _ => self.known.insert(*caller),
+            let is_new = |caller: &u64| {
+                !self.known.contains(caller) && (self.known.len() == MOST_KNOWN || self.known.insert(*caller))
             };
             callers.extend(row.name_of(Fact::Caller).map(Name::hashed).filter(is_new));
         }

@@ -55,7 +55,9 @@ impl<'a> Reviewer<'a> {
             if let Some(file) = number(rows.sheet()) {
                 let rows = rows.clone().zip(self.filter.matches_each(rows.warmed()));
                 // No filter hides a line that could not be read: it might have matched.
-                let rows = rows.filter(|(row, matches)| *matches || row.problem().is_some()).map(|(row, _)| row);
+                let rows = rows
+                    .filter(|(row, matches)| *matches || row.answer().status == Status::Invalid)
+                    .map(|(row, _)| row);
                 self.own_tally().add(&self.sorter, table, file, rows);
             }
         });
@@ -63,18 +65,20 @@ impl<'a> Reviewer<'a> {
         tally.room += ROOM_PER_TABLE + ROOM_PER_RECURRENCE * std::mem::take(&mut tally.recurring);
     }
 
-    /// Takes out the rows that were set aside, by section, and adds the times of all its other rows to theirs. Gives
-    /// them, and the groups that must be whole.
+    /// Takes out the rows that were set aside, by section, with the times of all its rows. Gives them, and
+    /// the groups that must be whole.
     fn take_overflows(&mut self) -> (HashMap<Key, Overflow>, HashSet<Key>) {
         let mut sections = HashMap::<_, Overflow>::new();
         let mut whole: HashSet<_> = self.judgements.iter().map(|(key, _)| *key).collect();
-        for tally in self.tallies.iter_mut().map(|tally| tally.get_mut().unwrap_or_else(PoisonError::into_inner)) {
+        let tallies = self.tallies.iter_mut().map(|tally| tally.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let mut tallies = Vec::from_iter(tallies);
+        tallies.par_iter_mut().for_each(|tally| tally.close());
+        for tally in tallies {
             for (section, Overflow { piles, timeline, .. }) in tally.overflows.drain() {
                 let overflow = sections.entry(section).or_default();
                 overflow.piles.extend(piles);
                 overflow.timeline.merge(&timeline);
             }
-            tally.groups.values().for_each(|it| sections.entry(it.section).or_default().timeline.merge(&it.timeline));
             whole.extend(tally.groups.keys());
         }
         (sections, whole)
@@ -110,7 +114,7 @@ impl<'a> Reviewer<'a> {
         }
 
         all.groups.into_values().for_each(|group| sections.entry(group.section).or_default().0.push(group));
-        let names = Arc::new(all.roster.into_names());
+        let names = Arc::new(all.roster.names);
         let section = |(whole, aside, timeline)| Section::of(Groups::new(whole, aside, &names), timeline);
         let sections = Vec::from_iter(sections.into_values()).into_par_iter().filter_map(section);
         review.with_sections(sections.collect())

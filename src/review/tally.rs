@@ -8,7 +8,7 @@ use hashbrown::hash_map::Entry;
 use rayon::prelude::*;
 
 use super::Group;
-use super::callers::{Roll, Roster};
+use super::callers::Roster;
 use super::member::Sorter;
 use super::pile::{Overflow, Pile, Stub};
 use crate::engine::{Key, Policy, Status, Word};
@@ -51,27 +51,33 @@ impl Tally {
         self.sightings.keep_up(self.total);
         for row in rows {
             (self.total, block) = (self.total + 1, row.id.block);
-            if let Some(problem) = row.problem() {
-                self.add_invalid((file, row.line()), problem);
+            let answer = row.answer();
+            if answer.status == Status::Invalid {
+                row.problem().into_iter().for_each(|problem| self.add_invalid((file, row.line()), problem));
                 continue;
             }
-            self.written[row.answer().code_index()][row.answer().status.index()] += 1;
-            sorter.sort(&row, |member| members.push((Stub::of(member), member.section)));
+            self.written[answer.code_index()][answer.status.index()] += 1;
+            sorter.sort(&row, |member| members.push((Stub::of(member), member.section, member.within.is_some())));
         }
 
         // In a loop of their own, the fetches of several groups from memory overlap.
-        let (mut roll, mut piles) = (Roll::default(), HashMap::<_, Vec<_>>::new());
-        for (stub, section) in members {
+        let (mut members, mut piles) = (members.into_iter(), HashMap::<_, Vec<_>>::new());
+        while let Some((stub, section, is_within_next)) = members.next() {
             let (key, row) = (stub.key(), stub.row(table, block));
             if let Some(group) = self.groups.get_mut(&key) {
                 self.recurring += usize::from(group.count == 1);
-                group.add(&row, file, roll.number(&row, &mut self.roster));
+                group.add(&row, file, &mut self.roster);
             } else if self.groups.len() < self.room
                 || (self.groups.len() / ROOM_IF_FREQUENT < self.room && self.sightings.is_frequent(key))
             {
-                self.join_one(sorter, key, &row, file, &mut roll);
+                self.join_one(sorter, key, &row, file);
             } else {
                 piles.entry(section).or_default().push(stub);
+                continue;
+            }
+            // The outer group gets these rows all at once, later.
+            if is_within_next {
+                members.next();
             }
         }
         for (section, rows) in piles {
@@ -79,18 +85,30 @@ impl Tally {
         }
     }
 
-    /// Adds some of a pile's rows to their groups, whether there is room or not.
-    pub fn join(&mut self, sorter: &Sorter, pile: &Pile, places: &[usize]) {
-        let mut roll = Roll::default();
-        places.iter().for_each(|at| self.join_one(sorter, pile.key(*at), &pile.row(*at), pile.file, &mut roll));
+    /// Gives each group the rows of those that lie within it, and each section's overflow the times of its whole groups.
+    /// That is done once, after the last `add`.
+    pub fn close(&mut self) {
+        let numbers = Vec::from_iter(0..self.roster.names.len() as u32);
+        for outer in Vec::from_iter(self.groups.values().filter_map(|group| group.outer().map(Box::new))) {
+            match self.groups.entry(outer.key) {
+                Entry::Occupied(known) => known.into_mut().merge(*outer, &numbers),
+                Entry::Vacant(new) => _ = new.insert(outer),
+            }
+        }
+        self.groups.values().for_each(|it| self.overflows.entry(it.section).or_default().timeline.merge(&it.timeline));
     }
 
-    fn join_one(&mut self, sorter: &Sorter, key: Key, row: &Row, file: usize, roll: &mut Roll) {
+    /// Adds some of a pile's rows to their groups, whether there is room or not.
+    pub fn join(&mut self, sorter: &Sorter, pile: &Pile, places: &[usize]) {
+        places.iter().for_each(|at| self.join_one(sorter, pile.key(*at), &pile.row(*at), pile.file));
+    }
+
+    fn join_one(&mut self, sorter: &Sorter, key: Key, row: &Row, file: usize) {
         let group = match self.groups.entry(key) {
             Entry::Occupied(known) => Some(known.into_mut()),
             Entry::Vacant(new) => sorter.group(key, row, file).map(|group| new.insert(group.into())),
         };
-        group.into_iter().for_each(|group| group.add(row, file, roll.number(row, &mut self.roster)));
+        group.into_iter().for_each(|group| group.add(row, file, &mut self.roster));
     }
 
     fn add_invalid(&mut self, place: (usize, u64), problem: &Diagnostic) {
@@ -108,7 +126,7 @@ impl Tally {
         let written = self.written.as_flattened_mut().iter_mut().zip(other.written.as_flattened());
         written.for_each(|(count, more)| *count += more);
 
-        let numbers: Vec<_> = other.roster.into_names().iter().map(|caller| self.roster.number(caller)).collect();
+        let numbers: Vec<_> = other.roster.names.iter().map(|caller| self.roster.number(caller)).collect();
         let twins = self.groups.iter_mut().filter_map(|(key, group)| Some((group, other.groups.remove(key)?)));
         Vec::from_iter(twins).into_par_iter().for_each(|(group, twin)| group.merge(*twin, &numbers));
         Vec::from_iter(other.groups.values_mut()).into_par_iter().for_each(|group| {

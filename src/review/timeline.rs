@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 /// Past this many moments, they are counted in bins.
-const FEW: usize = 256;
-const BINS: usize = 1024;
+const FEW: usize = 128;
+const BINS: usize = 512;
 
 /// It is the same in whatever order the moments came.
 #[derive(Clone, Debug, Default)]
@@ -57,7 +57,12 @@ impl Timeline {
 
     pub fn merge(&mut self, other: &Self) {
         self.cover(other.period, other.bins.is_some() || self.seconds.len() + other.seconds.len() > FEW);
-        other.counts().for_each(|(second, count)| self.count(second, count));
+        match (&mut self.bins, &other.bins) {
+            (Some(own), Some(more)) if self.shift == other.shift => {
+                own.iter_mut().zip(more.iter()).for_each(|(sum, count)| *sum = sum.saturating_add(*count));
+            }
+            _ => other.counts().for_each(|(second, count)| self.count(second, count)),
+        }
     }
 
     /// Makes room for another period.

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use hashbrown::HashMap;
+
 use super::batch::Verdicts;
 use super::{Batch, Counts, Lens, Row, Sheet};
 use crate::engine::Edit;
@@ -21,7 +23,7 @@ pub struct Block {
 #[derive(Debug)]
 pub struct Summary {
     pub counts: Counts,
-    /// For each row, whether it failed, changed or could not be read.
+    /// For each row.
     pub needs_a_look: Box<[bool]>,
 }
 
@@ -56,8 +58,16 @@ impl Block {
 
 impl Summary {
     pub fn of<'t>(rows: impl Iterator<Item = Row<'t>>) -> Self {
+        let (mut alike, mut needs_a_look) = (HashMap::new(), Vec::with_capacity(rows.size_hint().0));
+        // One row stands for all that have the same kinds of verdict and the same result.
+        for row in rows {
+            let (count, looks, _) =
+                alike.entry((row.kinds(), row.passed())).or_insert_with(|| (0, row.needs_a_look(), row));
+            *count += 1;
+            needs_a_look.push(*looks);
+        }
         let mut counts = Counts::default();
-        let needs_a_look = rows.map(|row| counts.add(&row)).collect();
-        Self { counts, needs_a_look }
+        alike.into_values().for_each(|(count, _, row)| counts.add(&row, count));
+        Self { counts, needs_a_look: needs_a_look.into() }
     }
 }

@@ -14,19 +14,16 @@ pub struct Counts {
 }
 
 impl Counts {
-    /// Returns whether the row failed, changed or could not be read.
-    #[inline(always)]
-    pub fn add(&mut self, row: &Row) -> bool {
-        let (passed, answer, change) = (row.passed(), row.answer(), row.change());
-        *match passed {
+    /// Counts so many rows like this one.
+    pub fn add(&mut self, row: &Row, count: usize) {
+        *match row.passed() {
             Some(true) => &mut self.passed,
             Some(false) => &mut self.failed,
             None => &mut self.unchecked,
-        } += 1;
-        self.statuses[answer.status.index()] += 1;
-        self.codes[answer.code.index()] += 1;
-        change.into_iter().for_each(|change| self.changes[change as usize] += 1);
-        passed == Some(false) || change.is_some() || answer.status == Status::Invalid
+        } += count;
+        self.statuses[row.answer().status.index()] += count;
+        self.codes[row.answer().code.index()] += count;
+        row.change().into_iter().for_each(|change| self.changes[change as usize] += count);
     }
 
     pub fn merge(&mut self, other: &Self) {

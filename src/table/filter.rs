@@ -1,6 +1,7 @@
 //! The query language of `/` and `--filter`.
 
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
@@ -8,7 +9,7 @@ use smol_str::StrExt;
 
 use super::wording::Wording;
 use super::{Row, query};
-use crate::engine::{Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
+use crate::engine::{self, Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
 use crate::text::{self, brief};
 
 /// The words of so many rows stay in the cache while they are searched.
@@ -25,8 +26,8 @@ pub struct Filter {
 #[derive(Clone, Debug, PartialEq)]
 enum Term {
     Is(State),
-    /// The id of a group in a review.
-    Group(String),
+    /// The id of a group in a review and, once one of its rows has been found, its key.
+    Group(String, OnceLock<engine::Key>),
     Status(Vec<Status>),
     Stage(Vec<Stage>),
     Text(Field, Needle),
@@ -141,7 +142,7 @@ fn term(key: &str, operator: &str, value: &str) -> Result<Option<Term>, String> 
             (Some(Key::Status), _) => Term::Status(chosen(key, value)?),
             (Some(Key::Stage), _) => Term::Stage(chosen(key, value)?),
             (Some(Key::Code), _) => Term::Text(Field::Code, needle),
-            (Some(Key::Group), _) => Term::Group(value.to_lowercase()),
+            (Some(Key::Group), _) => Term::Group(value.to_lowercase(), OnceLock::new()),
             (Some(Key::Enforced), _) => Term::Text(Field::EnforcedCode, needle),
             (Some(Key::Tag), _) => Term::Text(Field::Tag, needle),
             (Some(Key::File), _) => Term::Text(Field::File, needle),
@@ -205,9 +206,9 @@ impl Filter {
         answers
     }
 
-    #[inline]
+    #[inline(always)]
     fn terms_hold(&self, row: &Row) -> bool {
-        self.terms.iter().all(|(wanted, term)| term.holds(row) == *wanted)
+        self.terms.is_empty() || self.terms.iter().all(|(wanted, term)| term.holds(row) == *wanted)
     }
 
     /// Some subjects, and the text that each has in every row that matches, in lower case.
@@ -245,7 +246,11 @@ impl Term {
                 Subject::Fact(Fact::Approval) => row.facts().extras.approval.is_some(),
                 _ => subject.value(&row.facts()).is_some(),
             },
-            Self::Group(id) => row.group_id() == *id,
+            Self::Group(id, _) if answer.status == Status::Invalid => id == answer.status.text(),
+            Self::Group(id, key) => match key.get() {
+                Some(key) => row.failures().key == *key,
+                None => (row.signature().id() == *id).then(|| key.set(row.failures().key)).is_some(),
+            },
             Self::Status(statuses) => statuses.contains(&answer.status),
             Self::Stage(stages) => answer.code.stage().is_some_and(|stage| stages.contains(&stage)),
             Self::Time(bound, limit) => row.time().is_some_and(|time| bound.holds(time, *limit)),

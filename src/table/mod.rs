@@ -16,7 +16,7 @@ mod sheet;
 mod tail;
 mod wording;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 use rayon::prelude::*;
@@ -74,6 +74,7 @@ impl Lens {
 pub struct Table {
     pub lens: Lens,
     blocks: Vec<Block>,
+    decided: OnceLock<HashMap<Setting, usize>>,
 }
 
 impl Table {
@@ -91,14 +92,14 @@ impl Table {
         let blocks = map_in_parallel(&batches, |(sheet, batch)| {
             Block::new(&lens, sheet, batch, known.get(&Arc::as_ptr(batch).addr()).copied())
         });
-        Self { lens: lens.clone(), blocks }
+        Self { lens: lens.clone(), blocks, decided: OnceLock::new() }
     }
 
     /// Decides one sheet on this thread, for a caller that is already one of many.
     pub fn alone(lens: Lens, sheet: Sheet) -> Self {
         let sheet = Arc::new(sheet);
         let blocks = sheet.batches.iter().map(|batch| Block::new(&lens, &sheet, batch, None)).collect();
-        Self { lens, blocks }
+        Self { lens, blocks, decided: OnceLock::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -119,8 +120,12 @@ impl Table {
         map_in_parallel(&blocks, |block| work(self.rows_of(*block)))
     }
 
-    /// How many rows each setting decides.
-    pub fn decided(&self) -> HashMap<Setting, usize> {
+    /// How many rows each setting decides. It is counted when first asked for.
+    pub fn decided(&self) -> &HashMap<Setting, usize> {
+        self.decided.get_or_init(|| self.count_decided())
+    }
+
+    fn count_decided(&self) -> HashMap<Setting, usize> {
         // Each share needs a count for every agent, so they are few and large.
         let share = self.blocks.len().div_ceil(rayon::current_num_threads()).max(32);
         let of =

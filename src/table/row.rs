@@ -71,6 +71,10 @@ impl<'t> Iterator for Rows<'t> {
     fn next(&mut self) -> Option<Row<'t>> {
         Some(Row { id: RowId { at: self.places.next()?, ..self.first.id }, ..self.first })
     }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.places.size_hint()
+    }
 }
 
 impl<'t> Rows<'t> {
@@ -133,12 +137,12 @@ impl<'t> Row<'t> {
 
     /// The decision that the log says was made at the time.
     pub fn recorded(&self) -> Option<&'t Recorded> {
-        if let Origin::Line(_, recorded) = self.origin() { recorded } else { None }
+        self.block.batch.recorded(self.at())
     }
 
     pub fn line(&self) -> u64 {
         match self.origin() {
-            Origin::Line(line, _) => line,
+            Origin::Line(line) => line,
             Origin::Invalid(problem) => problem.position.map_or(0, |(line, _)| line),
             Origin::Scenario { .. } => self.scenario().map_or(0, |(scenario, _)| scenario.line),
         }
@@ -167,13 +171,8 @@ impl<'t> Row<'t> {
     }
 
     /// One fact as the request states it.
-    pub fn name_of(&self, fact: Fact) -> Option<&'t Name> {
-        self.placed_name(fact).map(|(_, name)| name)
-    }
-
-    /// The same, with its place among the names of the block.
     #[inline]
-    pub fn placed_name(&self, fact: Fact) -> Option<(usize, &'t Name)> {
+    pub fn name_of(&self, fact: Fact) -> Option<&'t Name> {
         self.block.batch.name(self.at(), fact)
     }
 
@@ -235,11 +234,11 @@ impl<'t> Row<'t> {
         self.block.before.failures(self.at()).unwrap_or_else(afresh)
     }
 
-    /// The id of the group that it is in.
-    pub fn group_id(&self) -> String {
+    /// That of its failures.
+    pub fn signature(&self) -> Signature {
         let (mut signature, verdict) = (Signature::default(), self.verdict());
         self.policy().causes(self.facts(), self.enforced(), Some(&verdict), |cause| signature.add(cause));
-        if verdict.status == Status::Invalid { verdict.status.to_string() } else { signature.id() }
+        signature
     }
 
     #[inline(always)]
@@ -248,6 +247,17 @@ impl<'t> Row<'t> {
             return None;
         }
         self.lens.change(self.block.before.answer(self.at()), self.answer())
+    }
+
+    /// The rows of a block that agree in these have the same answer, and had the same under the baseline.
+    #[inline(always)]
+    pub(super) fn kinds(&self) -> (u16, u16) {
+        (self.block.now.kind_of(self.at()), self.block.before.kind_of(self.at()))
+    }
+
+    /// Whether it failed, changed or could not be read.
+    pub(super) fn needs_a_look(&self) -> bool {
+        self.passed() == Some(false) || self.change().is_some() || self.answer().status == Status::Invalid
     }
 
     pub fn expectation(&self) -> Option<&'t Expectation> {

@@ -63,7 +63,7 @@ impl Table {
         self.blocks[block as usize].summary.get_or_init(|| Summary::of(self.rows_of(block)))
     }
 
-    /// Whether a row failed, changed or could not be read.
+    /// See [`Row::needs_a_look`]. This reads no row.
     #[inline]
     pub fn needs_a_look(&self, id: RowId) -> bool {
         self.summary(id.block).needs_a_look[id.at as usize]

@@ -15,9 +15,11 @@ impl Wording {
         let mut text = String::with_capacity(128 * rows.len());
         let write = |row: &Row| {
             row.write_reason(&mut text);
-            for part in ["\0", row.code(), "\0", &row.name(), "\0"] {
+            for part in [row.code(), &row.name()] {
+                text.push('\0');
                 text.push_str(part);
             }
+            text.push('\0');
             text.len()
         };
         let mut ends: Vec<_> = rows.iter().map(write).collect();

@@ -14,7 +14,7 @@ use super::pipeline::in_force;
 use super::{Condition, Facts, Failures, Gate, Mode, Policy, Stage, Verdict, Word};
 
 pub(crate) struct Edit<'a> {
-    new: &'a Policy,
+    pub new: &'a Policy,
     as_if: Option<Mode>,
     /// A bit for each stage that it reaches for every request, and what it reaches besides.
     everywhere: u16,
@@ -87,6 +87,7 @@ impl<'a> Edit<'a> {
     pub fn judge(
         &self,
         facts: Facts,
+        target: Option<u32>,
         own_mode: Option<Mode>,
         before: &Verdict,
         reach: u16,
@@ -94,7 +95,7 @@ impl<'a> Edit<'a> {
         // The rules are reached wherever a fact that some condition reads is filled otherwise.
         let reopened = if reach & Stage::Rules.bit() == 0 { 0 } else { self.conditional };
         let suspects = before.failed | reach | self.switched | reopened;
-        let (verdict, failures) = self.new.judge_fully(facts, own_mode.or(self.as_if), suspects);
+        let (verdict, failures) = self.new.judge_fully(facts, target, own_mode.or(self.as_if), suspects);
         // Other stages may have been passed over, and run as they did. But the rules may be gone.
         let kept = before.checked & !(suspects | Stage::Rules.bit());
         (Verdict { checked: verdict.checked | kept, ..verdict }, failures)

@@ -27,8 +27,8 @@ pub enum Requests {
 pub trait RequestList {
     fn len(&self) -> usize;
     fn facts(&self, at: usize) -> Facts<'_>;
-    /// Whether a request's name in one slot of [`Fact::NAMED`] passes a test, which each distinct name need take only once.
-    fn test_names(&self, slot: usize, test: impl Fn(Option<&Name>) -> bool) -> impl Fn(usize) -> bool;
+    /// What a request's name in one slot of [`Fact::NAMED`] maps to. Each distinct name need be mapped only once.
+    fn map_names<T: Copy>(&self, slot: usize, map: impl Fn(Option<&Name>) -> T) -> impl Fn(usize) -> T;
 }
 
 impl Touch {
@@ -37,12 +37,12 @@ impl Touch {
         match &self.requests {
             Requests::All => self.mark_if(reaches, |_| true),
             Requests::Lacking(fact) => match fact.slot() {
-                Some(slot) => self.mark_if(reaches, list.test_names(slot, |name| name.is_none())),
+                Some(slot) => self.mark_if(reaches, list.map_names(slot, |name| name.is_none())),
                 None => self.mark_if(reaches, |at| list.facts(at).value(*fact).is_none()),
             },
             Requests::Naming(fact, names) => {
                 let is_listed = |name: Option<&Name>| names.admits(name.or(policy.assume.name(*fact)));
-                fact.slot().into_iter().for_each(|slot| self.mark_if(reaches, list.test_names(slot, is_listed)));
+                fact.slot().into_iter().for_each(|slot| self.mark_if(reaches, list.map_names(slot, is_listed)));
             }
             Requests::TrustBetween(floors) => {
                 self.mark_if(reaches, |at| differ(floors.map(Need::TrustAtLeast), policy, list.facts(at)));

@@ -25,6 +25,7 @@ const NO_TIME: i32 = i32::MAX;
 #[derive(Debug, Default)]
 pub struct Batch {
     rows: Vec<Packed>,
+    labels: Vec<Label>,
     names: Vec<Name>,
     /// For each name, a bit for each fact that has it.
     uses: Vec<u16>,
@@ -37,6 +38,7 @@ pub struct Batch {
     has_modes: bool,
 }
 
+/// What a decision depends on.
 #[derive(Clone, Copy, Debug)]
 struct Packed {
     names: [u16; 9],
@@ -48,6 +50,11 @@ struct Packed {
     tokens: u64,
     /// NaN if not given.
     seconds: f64,
+}
+
+/// The rest of a row, kept apart since an edit reads none of it.
+#[derive(Clone, Copy, Debug)]
+struct Label {
     // The time is two fields, since a pair would be padded.
     second: i64,
     /// `NO_TIME` if not given.
@@ -74,10 +81,6 @@ impl Packed {
         has_tokens: false,
         tokens: 0,
         seconds: f64::NAN,
-        second: 0,
-        nanosecond: NO_TIME,
-        id_ends: [0; 2],
-        place: Place::Invalid(NONE),
     };
 }
 
@@ -95,7 +98,7 @@ pub enum Origin<'a> {
         index: usize,
         row: usize,
     },
-    Line(u64, Option<&'a Recorded>),
+    Line(u64),
     Invalid(&'a Diagnostic),
 }
 
@@ -127,25 +130,32 @@ impl Batch {
 
     /// The request's id and trace id.
     pub fn ids(&self, at: usize) -> [Option<&str>; 2] {
-        let start = at.checked_sub(1).map_or(0, |previous| self.rows[previous].id_ends[1]);
-        let [middle, end] = self.rows[at].id_ends;
+        let start = at.checked_sub(1).map_or(0, |previous| self.labels[previous].id_ends[1]);
+        let [middle, end] = self.labels[at].id_ends;
         [(start, middle), (middle, end)].map(|(from, to)| (from < to).then(|| &self.ids[from as usize..to as usize]))
     }
 
     #[inline]
-    pub fn name(&self, at: usize, fact: Fact) -> Option<(usize, &Name)> {
-        let place = usize::from(self.rows[at].names[fact.slot()?]);
-        Some((place, self.names.get(place)?))
+    pub fn name(&self, at: usize, fact: Fact) -> Option<&Name> {
+        self.names.get(usize::from(self.rows[at].names[fact.slot()?]))
     }
 
     #[inline]
     pub fn second(&self, at: usize) -> Option<i64> {
-        let row = &self.rows[at];
-        (row.nanosecond != NO_TIME).then_some(row.second)
+        let label = &self.labels[at];
+        (label.nanosecond != NO_TIME).then_some(label.second)
     }
 
     pub fn time(&self, at: usize) -> Option<Timestamp> {
-        Timestamp::new(self.second(at)?, self.rows[at].nanosecond).ok()
+        Timestamp::new(self.second(at)?, self.labels[at].nanosecond).ok()
+    }
+
+    #[inline]
+    pub fn recorded(&self, at: usize) -> Option<&Recorded> {
+        // Most logs have none, and then the row is not fetched.
+        self.recorded.first()?;
+        let Place::Line { recorded, .. } = self.labels[at].place else { return None };
+        self.recorded.get(usize::from(recorded))
     }
 
     /// The mode that the row's scenario asks to be judged in.
@@ -155,11 +165,9 @@ impl Batch {
 
     #[inline]
     pub fn origin(&self, at: usize) -> Origin<'_> {
-        match self.rows[at].place {
+        match self.labels[at].place {
             Place::Scenario { index, row } => Origin::Scenario { index: index as usize, row: row as usize },
-            Place::Line { line: [high, low], recorded } => {
-                Origin::Line(u64::from(high) << 32 | u64::from(low), self.recorded.get(usize::from(recorded)))
-            }
+            Place::Line { line: [high, low], .. } => Origin::Line(u64::from(high) << 32 | u64::from(low)),
             Place::Invalid(index) => Origin::Invalid(&self.invalid[usize::from(index)]),
         }
     }
@@ -186,10 +194,10 @@ impl RequestList for Batch {
         self.facts(at)
     }
 
-    fn test_names(&self, slot: usize, test: impl Fn(Option<&Name>) -> bool) -> impl Fn(usize) -> bool {
-        let names = self.names.iter().zip(&self.uses);
-        let answers: Vec<_> = names.map(|(name, uses)| uses & 1 << slot != 0 && test(Some(name))).collect();
-        let if_missing = test(None);
+    fn map_names<T: Copy>(&self, slot: usize, map: impl Fn(Option<&Name>) -> T) -> impl Fn(usize) -> T {
+        let (names, if_missing) = (self.names.iter().zip(&self.uses), map(None));
+        let answers =
+            Vec::from_iter(names.map(|(name, uses)| if uses & 1 << slot == 0 { if_missing } else { map(Some(name)) }));
         move |at| *answers.get(usize::from(self.rows[at].names[slot])).unwrap_or(&if_missing)
     }
 }

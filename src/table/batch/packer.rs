@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::shortcut::Shortcut;
-use super::{Batch, Index, MAX_ROWS, NO_TIME, NONE, Packed, Place};
+use super::{Batch, Index, Label, MAX_ROWS, NO_TIME, NONE, Packed, Place};
 use crate::engine::{Extras, Mode, Request};
 use crate::files::log::Line;
 use crate::files::read::record::Recorded;
@@ -46,11 +48,16 @@ impl Packer {
     }
 
     fn push(&mut self, request: &Request, mode: Option<Mode>, place: Place) {
-        let row = Packed { mode, place, ..self.pack(request) };
-        self.push_packed(row, [&request.id, &request.trace_id].map(|id| id.as_deref().unwrap_or_default()));
+        let row = Packed { mode, ..self.pack(request) };
+        self.push_packed(
+            row,
+            place,
+            request.time,
+            [&request.id, &request.trace_id].map(|id| id.as_deref().unwrap_or_default()),
+        );
     }
 
-    /// A request as a row of the present batch, but for its ids and its place.
+    /// A request's facts as a row of the present batch.
     pub(super) fn pack(&mut self, request: &Request) -> Packed {
         let batch = &mut self.batch;
         let names = request.names.each_ref().map(|name| self.names.intern(&mut batch.names, name.as_ref()));
@@ -68,22 +75,23 @@ impl Packer {
             has_tokens: request.tokens.is_some(),
             tokens: request.tokens.unwrap_or_default(),
             seconds: request.seconds.unwrap_or(f64::NAN),
-            second: request.time.map_or(0, |time| time.as_second()),
-            nanosecond: request.time.map_or(NO_TIME, |time| time.subsec_nanosecond()),
-            ..Packed::EMPTY
+            mode: None,
         }
     }
 
     #[inline]
-    pub(super) fn push_packed(&mut self, row: Packed, ids: [&str; 2]) {
+    pub(super) fn push_packed(&mut self, row: Packed, place: Place, time: Option<Timestamp>, ids: [&str; 2]) {
         let batch = &mut self.batch;
         let id_ends = ids.map(|id| {
             batch.ids.push_str(id);
             batch.ids.len() as u32
         });
-        batch.rows.push(Packed { id_ends, ..row });
+        let (second, nanosecond) = time.map_or((0, NO_TIME), |time| (time.as_second(), time.subsec_nanosecond()));
+        batch.rows.push(row);
+        batch.labels.push(Label { second, nanosecond, id_ends, place });
         if batch.rows.len() == FEW_ROWS {
             batch.rows.reserve_exact(MAX_ROWS - FEW_ROWS);
+            batch.labels.reserve_exact(MAX_ROWS - FEW_ROWS);
         }
         // One line can add to each pool for each of its keys, twice if the shortcut gives up on it.
         if batch.rows.len() == MAX_ROWS
@@ -97,10 +105,10 @@ impl Packer {
     pub fn finish(mut self) -> Vec<Arc<Batch>> {
         if !self.batch.rows.is_empty() {
             // Copied, since an allocator may ignore a request to shrink.
-            let Batch { rows, names, ids, .. } = &mut self.batch;
+            let Batch { rows, labels, names, ids, .. } = &mut self.batch;
             (*names, *ids) = (names.to_vec(), ids.as_str().to_owned());
             if rows.len() < rows.capacity() / 8 * 7 {
-                *rows = rows.to_vec();
+                (*rows, *labels) = (rows.to_vec(), labels.to_vec());
             }
             self.full.push(Arc::new(self.batch));
         }

@@ -3,17 +3,19 @@
 use std::hash::{Hash, Hasher};
 
 use super::{Batch, Index, NONE, Place};
-use crate::engine::{AgentKey, Answer, Edit, Failures, Key, Mode, Policy, Setting, Stage, Status, Verdict, Word};
+use crate::engine::{
+    AgentKey, Answer, Edit, Fact, Failures, Key, Mode, Policy, RequestList, Setting, Stage, Status, Verdict, Word,
+};
 
 const UNREAD: (Verdict, Option<Failures>) = (Verdict::INVALID, None);
 
 impl Batch {
     /// Decides every row. A scenario's own mode wins over `as_if`.
     pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Verdicts {
-        let mut pool = Pool::default();
-        let judge = |at: usize| match self.rows[at].place {
+        let (mut pool, target) = (Pool::default(), self.targets(policy));
+        let judge = |at: usize| match self.labels[at].place {
             Place::Invalid(_) => UNREAD,
-            _ => policy.judge_fully(self.facts(at), self.mode(at).or(as_if), Stage::EVERY),
+            _ => policy.judge_fully(self.facts(at), target(at), self.mode(at).or(as_if), Stage::EVERY),
         };
         let rows = (0..self.len()).map(judge).map(|found| pool.place(found, NONE)).collect();
         Verdicts { kinds: pool.kinds.into(), rows }
@@ -22,7 +24,7 @@ impl Batch {
     /// The same, but quicker for knowing the verdicts from before an edit.
     pub fn judge_after(&self, edit: &Edit, before: &Verdicts) -> Verdicts {
         self.warm();
-        let (mut rows, mut pool) = (before.rows.clone(), Pool::default());
+        let (mut rows, mut pool, target) = (before.rows.clone(), Pool::default(), self.targets(edit.new));
         let mut heirs = vec![Heirs { spared: NONE, latest: NONE }; before.kinds.len()];
         for (at, (row, reach)) in rows.iter_mut().zip(edit.reaches(self)).enumerate() {
             let heirs = &mut heirs[usize::from(row.kind)];
@@ -35,7 +37,7 @@ impl Batch {
             let now = if was.status == Status::Invalid {
                 UNREAD
             } else {
-                edit.judge(self.facts(at), self.mode(at), was, reach)
+                edit.judge(self.facts(at), target(at), self.mode(at), was, reach)
             };
             *row = pool.place(now, heirs.latest);
             heirs.latest = row.kind;
@@ -44,6 +46,11 @@ impl Batch {
             }
         }
         Verdicts { kinds: pool.kinds.into(), rows }
+    }
+
+    /// The place of each row's target's profile. Among many profiles, looking one up is mostly a wait for memory.
+    fn targets(&self, policy: &Policy) -> impl Fn(usize) -> Option<u32> {
+        self.map_names(Fact::Target.slot().unwrap_or_default(), |name| policy.agents.keys().position(name?))
     }
 }
 
@@ -106,8 +113,13 @@ impl Pool {
 
 impl Verdicts {
     #[inline(always)]
+    pub fn kind_of(&self, at: usize) -> u16 {
+        self.rows[at].kind
+    }
+
+    #[inline(always)]
     fn kind(&self, at: usize) -> &Kind {
-        &self.kinds[usize::from(self.rows[at].kind)]
+        &self.kinds[usize::from(self.kind_of(at))]
     }
 
     #[inline(always)]

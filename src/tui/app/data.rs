@@ -2,12 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Event, Job};
 use crate::advice::Vocabulary;
-use crate::engine::{Assumptions, Setting};
+use crate::engine::Assumptions;
 use crate::files::PolicyFile;
 use crate::files::edit::Plan;
 use crate::files::edit::draft::Draft;
@@ -31,8 +30,8 @@ pub struct Data {
     /// Counts changes. Rows made for an earlier count are out of date.
     version: u64,
     submitted: u64,
-    /// The version at which the policy was last sent to be parsed. That waits for a frame, so it is sent only once.
-    parsed_ahead: u64,
+    /// The version at which Tune was last readied. That waits for a frame, so it is sent only once.
+    tuned_ahead: u64,
     /// The version of the last change that the user made here, and not in a file.
     asked: u64,
     /// The version at which this workspace was opened.
@@ -44,8 +43,6 @@ pub struct Shown {
     pub table: Arc<Table>,
     pub sheets: Vec<Arc<Sheet>>,
     pub selection: Selection,
-    /// How many rows each setting decides.
-    pub decided: HashMap<Setting, usize>,
     pub sort: Sort,
     pub query: String,
     /// The width that most rows' names need.
@@ -92,7 +89,7 @@ impl Data {
             shown: None,
             version: 0,
             submitted: 0,
-            parsed_ahead: 0,
+            tuned_ahead: 0,
             asked: 0,
             epoch: 0,
         }
@@ -145,14 +142,11 @@ impl Data {
         Some(result)
     }
 
-    /// The policy that a draft would start from, once for each time that its rows come on screen.
-    pub fn parse_ahead(&mut self) -> Option<Arc<PolicyFile>> {
+    /// What Tune would open on, once for each time that new rows come on screen.
+    pub fn tune_ahead(&mut self) -> Option<Arc<Table>> {
         let is_due = self.draft.is_none() && !self.is_working();
-        if is_due && std::mem::replace(&mut self.parsed_ahead, self.version) != self.version {
-            self.policy().cloned()
-        } else {
-            None
-        }
+        let is_new = is_due && std::mem::replace(&mut self.tuned_ahead, self.version) != self.version;
+        self.shown.as_ref().filter(|_| is_new).map(|shown| Arc::clone(&shown.table))
     }
 
     /// The draft's save, once its rows are on screen, if no one has started on it.
@@ -221,15 +215,20 @@ impl Data {
         }
         let (sheets, earlier) =
             (self.snapshot.as_ref()?.sheets.clone(), self.shown.as_ref().map(|shown| shown.table.clone()));
-        let seen = self.shown.as_ref().filter(|shown| shown.is_of(&sheets)).map(|shown| Arc::clone(&shown.seen));
+        let same = self.shown.as_ref().filter(|shown| shown.is_of(&sheets));
+        let (of_rows, is_tuning) =
+            (same.map(|shown| (Arc::clone(&shown.seen), shown.name_width)), self.draft.is_some());
         let (filter, query, sort, version) = (self.filter.clone(), self.query.clone(), self.sort, self.version);
         Some(Box::new(move || {
             let table = Arc::new(Table::new(lens, &sheets, earlier.as_deref()));
-            let seen = seen.unwrap_or_else(|| Arc::new(Vocabulary::of_rows(&sheets)));
+            let (seen, name_width) =
+                of_rows.unwrap_or_else(|| (Arc::new(Vocabulary::of_rows(&sheets)), name_width(&table)));
+            if is_tuning {
+                table.decided();
+            }
             let selection = table.select(&filter, sort);
             Event::Decided(Box::new(Shown {
-                name_width: name_width(&table),
-                decided: table.decided(),
+                name_width,
                 vocabulary: OnceLock::new(),
                 seen,
                 table,

@@ -86,7 +86,7 @@ fn build(app: &App, is_open: &dyn Fn(&str) -> bool) -> Option<Vec<Setting>> {
 
 fn decided(shown: &Shown) -> HashMap<String, usize> {
     let (mut decided, mut id) = (HashMap::new(), String::new());
-    for (setting, rows) in &shown.decided {
+    for (setting, rows) in shown.table.decided() {
         id.clear();
         for step in path_of(*setting, &shown.table.lens.policy.policy).unwrap_or_default() {
             form::descend(&mut id, &step);

@@ -75,7 +75,7 @@ impl Packer {
 
     /// The line is padded.
     fn flat(&mut self, number: u64, line: &[u8]) -> Option<()> {
-        let (mut row, mut ids, mut seen) = (Packed::EMPTY, [""; 2], 0u32);
+        let (mut row, mut time, mut ids, mut seen) = (Packed::EMPTY, None, [""; 2], 0u32);
         let in_record = line.strip_prefix(b"{\"request\":").map(past_space);
         let mut rest = in_record.unwrap_or(line).strip_prefix(b"{")?;
         loop {
@@ -97,8 +97,7 @@ impl Packer {
                     Fact::TraceId
                 }
                 b"\"tim" if let Some(value) = piece.strip_prefix(b"\"time\":") => {
-                    let time = TIMES.parse_timestamp(plain_text(value)?).ok()?;
-                    (row.second, row.nanosecond) = (time.as_second(), time.subsec_nanosecond());
+                    time = Some(TIMES.parse_timestamp(plain_text(value)?).ok()?);
                     Fact::Time
                 }
                 b"\"tok"
@@ -128,7 +127,7 @@ impl Packer {
             None => rest.is_empty().then_some(NONE)?,
             Some(_) => self.recorded_in(rest)?,
         };
-        self.push_packed(Packed { place: Place::line(number, recorded), ..row }, ids);
+        self.push_packed(row, Place::line(number, recorded), time, ids);
         Some(())
     }
 
