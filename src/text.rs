@@ -4,17 +4,23 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 /// Whether it is all printable ASCII with no space, as nearly every name is. That takes no branch for each byte.
+#[inline]
 pub fn is_plain(text: &str) -> bool {
     text.bytes().fold(true, |plain, byte| plain & byte.is_ascii_graphic())
 }
 
 /// Escapes what a terminal would act on, or what would hide or reorder the text around it.
+#[inline]
 pub fn escape(text: &str) -> Cow<'_, str> {
+    if is_plain(text) { text.into() } else { escape_each(text) }
+}
+
+fn escape_each(text: &str) -> Cow<'_, str> {
     let unprintable = |c: char| {
         c.is_control()
             || matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2060}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
     };
-    if is_plain(text) || !text.contains(unprintable) {
+    if !text.contains(unprintable) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 8);
@@ -25,6 +31,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 }
 
 /// Text escaped and cut to a length that can stand inside a sentence.
+#[inline]
 pub fn brief(text: &str) -> Cow<'_, str> {
     const MOST: usize = 100;
     match (text.len() > MOST).then(|| text.char_indices().nth(MOST)).flatten() {

@@ -94,7 +94,9 @@ fn every_view(screen: &mut Terminal) {
 fn time_to_filter(query: &str, screen: &mut Terminal) {
     median(&format!("  filter by {query}"), 3, |_| {
         let typed = format!("/\x1b[200~{query}\x1b[201~");
-        let time = at_rest(|| _ = screen.press(&typed).sees(&["Reason", query, "of 1,000,000"]));
+        // The prompt has a space after its slash, and the rows' heading none.
+        let shown = format!("/{query}");
+        let time = at_rest(|| _ = screen.press(&typed).sees(&[&shown]));
         screen.press("\x15\r").loses("of 1,000,000");
         time
     });

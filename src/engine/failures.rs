@@ -3,8 +3,8 @@
 use super::verdict::{EVERY_RULE, evaluate};
 use super::{Answer, Case, Code, Facts, Key, Mode, Policy, Sign, Stage, Status, Trust, Verdict, cause};
 
-/// A request that leaves out a fact may fire thousands of rules. Deciding it does not wait for more than these.
-const MOST_RULES: usize = 8;
+/// A request that leaves out a fact may fire thousands of rules. Once so many have, deciding it may stop.
+const MANY_RULES: usize = 8;
 
 /// They are the same in Enforce and in DryRun.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ impl Policy {
     /// Decides a request as [`Policy::judge`] does, and gives its failures too, unless it fires many rules. A stage
     /// with no bit in `suspects` passes untested. `target` is the place of that profile, if it has been found.
     #[inline(always)]
-    pub(crate) fn judge_fully(
+    pub(crate) fn judge_and_sum_up(
         &self,
         facts: Facts,
         target: Option<u32>,
@@ -32,8 +32,8 @@ impl Policy {
         suspects: u16,
     ) -> (Verdict, Option<Failures>) {
         let case = Case::with_target(target, self, facts, suspects);
-        let (verdict, failures, fired) = sum_up::<MOST_RULES>(self, &case, facts.trust, as_if, suspects);
-        (verdict, (fired < MOST_RULES).then_some(failures))
+        let (verdict, failures, fired) = sum_up::<MANY_RULES>(self, &case, facts.trust, as_if, suspects);
+        (verdict, (fired < MANY_RULES).then_some(failures))
     }
 }
 

@@ -120,7 +120,7 @@ struct Evaluator<'a, 'c, W, const RULES: usize> {
     verdict: Verdict,
     /// The verdict's. Its own 16 bits would be read as 32 straight after each write, which stalls the processor.
     checked: u32,
-    /// How many rules have.
+    /// How many rules have fired.
     fired: usize,
 }
 

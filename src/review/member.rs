@@ -73,7 +73,7 @@ impl Sorter {
         group
     }
 
-    /// Shows `join` the row as a member of each of its groups.
+    /// Shows `join` the row as a member of each of its groups: first that of its change, if it has one.
     #[inline(always)]
     pub fn sort(&self, row: &Row, mut join: impl FnMut(&Member)) {
         let (lens, Failures { key: failures, enforced }) = (row.lens(), row.failures());

@@ -7,7 +7,7 @@ use super::verdicts::{Ruling, Say};
 use super::*;
 use crate::files::read::scenario::Suite;
 use crate::files::{PolicyFile, Source, emit};
-use crate::table::{Filter, Lens, Sheet, Table};
+use crate::table::{Filter, Lens, Sheet, Sort, Table};
 
 const POLICY: &str = "
 trustAdmission: {mode: Enforce, allowedPeers: ['c1*'], allowedIntents: [i0, i1]}
@@ -112,4 +112,18 @@ fn verdicts_taken_in_give_the_review_that_grouping_again_does() {
     assert_eq!(all_that_is_said(&review), all_that_is_said(&afresh()));
     steps.drain(2..).rev().for_each(|step| review.mark(step.undo(&mut Default::default(), &path).unwrap()));
     assert_eq!(all_that_is_said(&review), all_that_is_said(&afresh()));
+}
+
+#[test]
+fn the_filter_for_a_group_finds_just_its_rows() {
+    let (table, filter) = (table(), Filter::default());
+    let reviewer = Reviewer::new(&table.lens.policy.policy, &filter, Vec::new());
+    reviewer.add(&table, |_| Some(0));
+    let found = |query: String| table.select(&query.parse().unwrap(), Sort::File).len();
+    for section in reviewer.finish().sections {
+        for group in section.groups.iter().step_by(100) {
+            assert_eq!(found(format!("group:{}", group.id())), group.count, "{}", group.label());
+            assert_eq!(found(format!("-group:{}", group.id())), table.len() - group.count);
+        }
+    }
 }

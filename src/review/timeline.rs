@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 /// Past this many moments, they are counted in bins.
-const FEW: usize = 128;
-const BINS: usize = 512;
+const FEW: usize = 256;
+const BINS: usize = 1024;
 
 /// It is the same in whatever order the moments came.
 #[derive(Clone, Debug, Default)]

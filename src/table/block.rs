@@ -23,7 +23,7 @@ pub struct Block {
 #[derive(Debug)]
 pub struct Summary {
     pub counts: Counts,
-    /// For each row.
+    /// What each row says to [`Row::needs_a_look`].
     pub needs_a_look: Box<[bool]>,
 }
 

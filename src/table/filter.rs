@@ -16,14 +16,14 @@ use crate::text::{self, brief};
 const SEARCHED: usize = 128;
 
 /// Terms that must all hold.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Filter {
     terms: Vec<(bool, Term)>,
     /// In lower case, and anywhere in the name, code or reason. They cost the most, so they come last.
     words: Vec<(bool, String)>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 enum Term {
     Is(State),
     /// The id of a group in a review and, once one of its rows has been found, its key.
@@ -38,7 +38,7 @@ enum Term {
     Time(Bound, Timestamp),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 enum Field {
     Code,
     EnforcedCode,
@@ -64,7 +64,7 @@ words! {
 }
 
 /// A value to look for, in lower case.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 enum Needle {
     /// `key:value`: the start of the text or of a word in it.
     Start(String),
@@ -185,6 +185,10 @@ fn chosen<W: Word>(key: &str, value: &str) -> Result<Vec<W>, String> {
 }
 
 impl Filter {
+    pub fn is_empty(&self) -> bool {
+        self.terms.is_empty() && self.words.is_empty()
+    }
+
     #[inline]
     pub fn matches(&self, row: &Row) -> bool {
         if self.words.is_empty() { self.terms_hold(row) } else { self.matches_each([*row].into_iter()) == [true] }
@@ -247,10 +251,12 @@ impl Term {
                 _ => subject.value(&row.facts()).is_some(),
             },
             Self::Group(id, _) if answer.status == Status::Invalid => id == answer.status.text(),
-            Self::Group(id, key) => match key.get() {
-                Some(key) => row.failures().key == *key,
-                None => (row.signature().id() == *id).then(|| key.set(row.failures().key)).is_some(),
-            },
+            Self::Group(id, key) => {
+                if key.get().is_none() && row.signature().id() == *id {
+                    key.get_or_init(|| row.failures().key);
+                }
+                key.get().is_some_and(|key| row.failures().key == *key)
+            }
             Self::Status(statuses) => statuses.contains(&answer.status),
             Self::Stage(stages) => answer.code.stage().is_some_and(|stage| stages.contains(&stage)),
             Self::Time(bound, limit) => row.time().is_some_and(|time| bound.holds(time, *limit)),

@@ -81,7 +81,7 @@ impl Table {
             Selection { blocks: self.blocks.iter().map(|block| block.batch.len()).collect(), ..Selection::default() };
         let parts = map_in_parallel(&blocks, |block| self.summary(*block));
         parts.iter().for_each(|part| all.counts.merge(&part.counts));
-        if *filter != Filter::default() || sort != Sort::File {
+        if !filter.is_empty() || sort != Sort::File {
             let mut rows = self.matching(filter);
             self.sort(&mut rows, sort);
             all.listed = Some(rows);

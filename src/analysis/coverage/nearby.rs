@@ -28,7 +28,7 @@ impl Nearby {
     }
 
     /// The part of a witness that some rules read. The witness is an `allowed` request with the attributes of `hint`,
-    /// and without those that it `lacks`. `None` if it is none, or if the whole would be as quick to try.
+    /// and without those that it `lacks`. `None` if that is no witness, or if the whole would be as quick to try.
     pub fn witness(
         &self,
         changed: Setting,

@@ -1,7 +1,7 @@
 //! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
-use crate::engine::{Agents, Failures, Profiles, Rules, Sign, Signature};
+use crate::engine::{Agents, Condition, Failures, Profiles, Rule, Rules, Sign, Signature};
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
     let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
@@ -11,7 +11,7 @@ fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
 
 /// The edits that no template makes, or that hardly ever come alone.
 fn rearrange(policy: &mut Policy, random: &mut Rng) {
-    match random.u8(..12) {
+    match random.u8(..14) {
         0 => policy.rules = Rules::new(policy.rules.iter().rev().cloned().collect()),
         1 => policy.rules = Rules::new(policy.rules[random.usize(1..=2)..].to_vec()),
         2 => policy.agents = Agents::new(shuffled(&policy.agents, random)),
@@ -20,6 +20,14 @@ fn rearrange(policy: &mut Policy, random: &mut Rng) {
         5 => policy.trust = None,
         6 | 7 => policy.trust.iter_mut().for_each(|gate| gate.mode = Some(Mode::DryRun)),
         8 => policy.environment.iter_mut().for_each(|gate| gate.mode = Some(Mode::DryRun)),
+        9 | 10 => {
+            let turned = |condition: &Option<Condition>| {
+                let clauses = condition.as_ref()?.clauses().iter();
+                Some(Condition::new(clauses.map(|tests| tests.iter().rev().cloned().collect()).collect()))
+            };
+            let rule = |it: &Rule| Rule { when: turned(&it.when), unless: turned(&it.unless), ..it.clone() };
+            policy.rules = Rules::new(policy.rules.iter().map(rule).collect());
+        }
         _ => {}
     }
 }
@@ -125,4 +133,22 @@ fn a_refusal_stays_with_its_agent_when_agents_change_places() {
     for (old, new) in all.iter().flat_map(|old| all.map(|new| (*old, new))) {
         assert_eq!(wrong_after(lens(old), lens(new), &sheets), None, "from {old} to {new}");
     }
+}
+
+#[test]
+fn a_request_that_fires_very_many_rules_has_all_its_failures() {
+    let lens = |count: usize| {
+        let asks = String::from_iter(
+            (0..count).map(|n| format!("{{id: r{n}, when: {{caller: a}}, then: require_approval}}, ")),
+        );
+        let blocks = "{id: last, when: {caller: [a, b]}, then: block, mode: DryRun}";
+        Lens::new(Arc::new(parse(&format!("rules: [{asks}{blocks}]"))), false)
+    };
+    let sheets = sheets("[{name: m, request: {intent: i}, matrix: {caller: [a, b, c, null], tokens: [1, 2]}}]");
+    for (old, new) in (5..12).flat_map(|old| (5..12).map(move |new| (old, new))) {
+        assert_eq!(wrong_after(lens(old), lens(new), &sheets), None, "from {old} to {new}");
+    }
+    let table = Table::new(lens(20), &sheets, None);
+    let row = table.rows().next().unwrap();
+    assert_eq!((row.code(), row.failures().enforced.code_text(row.policy())), ("r0", "last"));
 }

@@ -24,7 +24,8 @@ pub(crate) struct Edit<'a> {
     /// A bit for each stage of a gate that has a `when`.
     conditional: u16,
     keeps_modes: bool,
-    keeps_rule_order: bool,
+    /// Of any rules that are not edited, the same one decides as did.
+    keeps_rule_ranks: bool,
     /// For each agent's place before, its place now. One that has gone has 0, but the edit reaches all its requests.
     moves: Vec<u32>,
 }
@@ -39,6 +40,9 @@ impl<'a> Edit<'a> {
         let of_all = touches.iter().filter(|touch| matches!(touch.requests, Requests::All));
         let everywhere = of_all.fold(0, |stages, touch| stages | touch.stages);
         let touches: Vec<_> = touches.into_iter().filter(|touch| touch.stages & !everywhere != 0).collect();
+        let keeps_rule_order = new.rules.iter().filter_map(|rule| places.get(&rule.id)).is_sorted();
+        let has_rule_in = |mode| new.rules.iter().any(|rule| rule.mode == mode);
+        let mixes_modes = has_rule_in(Mode::Enforce) && has_rule_in(Mode::DryRun);
         Self {
             new,
             as_if,
@@ -47,7 +51,7 @@ impl<'a> Edit<'a> {
             switched: switched(old, new),
             conditional: stages_of(|gate| matches!(running(new, gate), Some((_, Some(_))))),
             keeps_modes: old_as_if == as_if && Gate::ALL.iter().all(|gate| mode(old, *gate) == mode(new, *gate)),
-            keeps_rule_order: new.rules.iter().filter_map(|rule| places.get(&rule.id)).is_sorted(),
+            keeps_rule_ranks: keeps_rule_order && (old_as_if == as_if || !mixes_modes),
             moves: old.agents.iter().map(|(_, key, _)| agents.get(key).copied().unwrap_or_default()).collect(),
         }
     }
@@ -72,7 +76,7 @@ impl<'a> Edit<'a> {
                 0 if before.checked & trust == 0 && self.conditional & trust != 0 => self.keeps_modes,
                 _ if is_within(trust) || is_within(environment) => true,
                 // Another of its failures may come first now.
-                _ => self.keeps_modes && self.keeps_rule_order,
+                _ => self.keeps_rule_ranks && (self.keeps_modes || is_within(Stage::Rules.bit())),
             }
     }
 
@@ -82,7 +86,7 @@ impl<'a> Edit<'a> {
         self.moves.get(agent as usize).copied().unwrap_or_default()
     }
 
-    /// The same as [`Policy::judge_fully`], but quicker for knowing the edit's reach and the verdict before.
+    /// The same as [`Policy::judge_and_sum_up`], but quicker for knowing the edit's reach and the verdict before.
     #[inline(always)]
     pub fn judge(
         &self,
@@ -95,7 +99,7 @@ impl<'a> Edit<'a> {
         // The rules are reached wherever a fact that some condition reads is filled otherwise.
         let reopened = if reach & Stage::Rules.bit() == 0 { 0 } else { self.conditional };
         let suspects = before.failed | reach | self.switched | reopened;
-        let (verdict, failures) = self.new.judge_fully(facts, target, own_mode.or(self.as_if), suspects);
+        let (verdict, failures) = self.new.judge_and_sum_up(facts, target, own_mode.or(self.as_if), suspects);
         // Other stages may have been passed over, and run as they did. But the rules may be gone.
         let kept = before.checked & !(suspects | Stage::Rules.bit());
         (Verdict { checked: verdict.checked | kept, ..verdict }, failures)

@@ -1,4 +1,5 @@
-//! The differences between two policies, each as the requests and the stages that it can matter to.
+//! The differences between two policies, each as the requests and the stages that it can matter to: to whether a check
+//! fails, or to the causes that it gives.
 
 use hashbrown::{HashMap, HashSet};
 
@@ -168,8 +169,11 @@ fn selecting<P>(fact: Fact, tables: [&Profiles<P>; 2], same: impl Fn(&P, &P) -> 
 /// The rules that are on, and that do not stand among the `others` as they are.
 fn not_in<'r>(others: &'r Rules, rules: &'r Rules) -> impl Iterator<Item = &'r Rule> {
     let others: HashMap<_, _> = others.iter().map(|rule| (&rule.id, rule)).collect();
-    rules.iter().filter(move |Rule { id, when, unless, then, reason: _, mode }| {
-        let is_same = |it: &&Rule| (&it.when, &it.unless, &it.then, &it.mode) == (when, unless, then, mode);
+    rules.iter().filter(move |rule @ Rule { id, when, unless, then, reason: _, mode }| {
+        // The order of a clause's tests alters no decision, but it is the order of the causes.
+        let is_same = |it: &&Rule| {
+            (&it.when, &it.unless, &it.then, &it.mode) == (when, unless, then, mode) && it.tests().eq(rule.tests())
+        };
         *mode != Mode::Disabled && !others.get(id).is_some_and(is_same)
     })
 }

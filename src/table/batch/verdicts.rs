@@ -15,7 +15,7 @@ impl Batch {
         let (mut pool, target) = (Pool::default(), self.targets(policy));
         let judge = |at: usize| match self.labels[at].place {
             Place::Invalid(_) => UNREAD,
-            _ => policy.judge_fully(self.facts(at), target(at), self.mode(at).or(as_if), Stage::EVERY),
+            _ => policy.judge_and_sum_up(self.facts(at), target(at), self.mode(at).or(as_if), Stage::EVERY),
         };
         let rows = (0..self.len()).map(judge).map(|found| pool.place(found, NONE)).collect();
         Verdicts { kinds: pool.kinds.into(), rows }
@@ -90,7 +90,8 @@ struct Pooled {
     kind: u16,
     /// It means nothing unless an agent's profile decided.
     agent: u32,
-    failures: Key,
+    /// That of its failures.
+    key: Key,
 }
 
 #[derive(Default)]
@@ -107,7 +108,7 @@ impl Pool {
         let kind = Kind { verdict, enforced: failures.map(|it| it.enforced) };
         let is_likely = self.kinds.get(usize::from(likely)) == Some(&kind);
         let kind = if is_likely { likely } else { self.index.intern(&mut self.kinds, Some(&kind)) };
-        Pooled { kind, agent, failures: failures.map_or_default(|it| it.key) }
+        Pooled { kind, agent, key: failures.map_or_default(|it| it.key) }
     }
 }
 
@@ -136,7 +137,7 @@ impl Verdicts {
 
     #[inline(always)]
     pub fn failures(&self, at: usize) -> Option<Failures> {
-        Some(Failures { key: self.rows[at].failures, enforced: self.kind(at).enforced? })
+        Some(Failures { key: self.rows[at].key, enforced: self.kind(at).enforced? })
     }
 
     /// How many rows each setting decides in some batches. A setting may come up more than once.
