@@ -31,6 +31,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("large log", workbench::large_log),
     ("all different", workbench::all_different),
     ("all refused", workbench::all_refused),
+    ("facts left out", workbench::facts_left_out),
 ];
 
 fn main() {

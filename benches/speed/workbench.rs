@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Folder, Terminal};
 use crate::workload::{Mesh, all_different_log};
@@ -196,16 +196,30 @@ pub fn all_refused() {
             policy["agents"].as_object_mut().unwrap().values_mut().for_each(|agent| agent[key] = value.clone());
         }
         folder.write("policy.json", policy.to_string());
-        median(&format!("all rows of 1,000,000 refused by {key}"), 1, |_| start_to(&folder, "1,000,000 unchecked"));
-        time_to_group(&folder);
-        let mut screen = open(&folder, "");
-        let dry_run = folder.read("policy.json").replace("Enforce", "DryRun");
-        let sign = if key == "rules" { "changed" } else { "newly admitted" };
-        time_saves("  saved to screen: a mode", &dry_run, sign, &folder, screen.sees(&["1,000,000 unchecked"]));
-        time_to_filter("unverified", &mut screen);
-        screen.press("3").sees(&["Enforcing would refuse"]);
-        slowest_key("Review", &mut screen, &["l", "\x1b[6~", "\x1b[6~", "G", "g", "h"]);
+        time_a_refused_log(key, if key == "rules" { "changed" } else { "newly admitted" }, &folder);
     }
+}
+
+/// A dry run puts the `sign` on the screen.
+fn time_a_refused_log(by: &str, sign: &str, folder: &Folder) {
+    median(&format!("all rows of 1,000,000 refused by {by}"), 1, |_| start_to(folder, "1,000,000 unchecked"));
+    time_to_group(folder);
+    let (mut screen, dry_run) = (open(folder, ""), folder.read("policy.json").replace("Enforce", "DryRun"));
+    time_saves("  saved to screen: a mode", &dry_run, sign, folder, screen.sees(&["1,000,000 unchecked"]));
+    time_to_filter("unverified", &mut screen);
+    screen.press("3").sees(&["Enforcing would refuse"]);
+    slowest_key("Review", &mut screen, &["l", "\x1b[6~", "\x1b[6~", "G", "g", "h"]);
+}
+
+/// With no intent and no tokens, each request fires every rule.
+pub fn facts_left_out() {
+    let folder = Mesh::LARGE.workspace(0, "json");
+    let line = |(mut request, _): (Value, _)| {
+        request.as_object_mut().unwrap().retain(|fact, _| !["intent", "tokens"].contains(&&**fact));
+        format!("{request}\n")
+    };
+    folder.write("traffic.jsonl", String::from_iter(Mesh::LARGE.traffic().take(1_000_000).map(line)));
+    time_a_refused_log("200 rules each", "changed", &folder);
 }
 
 pub fn tune() {

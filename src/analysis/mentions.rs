@@ -1,8 +1,8 @@
 //! Every place where a policy names something.
 
 use crate::engine::{
-    AgentKey, Condition, EnvironmentGateKey, EnvironmentKey, Fact, NameList, Number, Policy, Setting, TestKind,
-    TrustKey, Values,
+    AgentKey, Condition, EnvironmentGateKey, EnvironmentKey, Fact, NameList, Policy, Setting, TestKind, TrustKey,
+    Values,
 };
 
 /// Names that a fact is compared with.
@@ -65,14 +65,5 @@ pub fn names(kind: &TestKind) -> Option<&NameList> {
     match kind {
         TestKind::Is(Values::Names(names)) | TestKind::Not(Values::Names(names)) => Some(names),
         _ => None,
-    }
-}
-
-/// The numbers that a test compares with.
-pub fn numbers(kind: &TestKind) -> &[Number] {
-    match kind {
-        TestKind::Is(Values::Numbers(numbers)) | TestKind::Not(Values::Numbers(numbers)) => numbers.entries(),
-        TestKind::Compare(_, limit) => std::slice::from_ref(limit),
-        _ => &[],
     }
 }

@@ -213,6 +213,15 @@ impl Test {
 }
 
 impl TestKind {
+    /// The numbers that it compares with.
+    pub(crate) fn numbers(&self) -> &[Number] {
+        match self {
+            Self::Is(Values::Numbers(numbers)) | Self::Not(Values::Numbers(numbers)) => numbers.entries(),
+            Self::Compare(_, limit) => std::slice::from_ref(limit),
+            _ => &[],
+        }
+    }
+
     /// The answer for a value, or for a missing one.
     #[inline]
     pub fn truth(&self, value: Option<Value>) -> Truth {

@@ -4,7 +4,7 @@ use super::verdict::{EVERY_RULE, evaluate};
 use super::{Answer, Case, Code, Facts, Key, Mode, Policy, Sign, Stage, Status, Trust, Verdict, cause};
 
 /// A request that leaves out a fact may fire thousands of rules. Once so many have, deciding it may stop.
-const MANY_RULES: usize = 8;
+const MANY_RULES: usize = 3;
 
 /// They are the same in Enforce and in DryRun.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,10 +15,23 @@ pub(crate) struct Failures {
     pub enforced: Answer,
 }
 
+impl Failures {
+    /// These, which are of the gates, together with those of the rules.
+    pub(super) fn then(self, rules: Self) -> Self {
+        let enforced = if rules.enforced.status > self.enforced.status { rules.enforced } else { self.enforced };
+        Self { key: Key(self.key.0 ^ rules.key.0), enforced }
+    }
+}
+
 impl Policy {
     /// All of a request's failures.
     pub(crate) fn failures(&self, facts: Facts, as_if: Option<Mode>) -> Failures {
-        sum_up::<EVERY_RULE>(self, &Case::new(self, facts), facts.trust, as_if, Stage::EVERY).1
+        self.failures_in(Stage::EVERY, facts, as_if)
+    }
+
+    /// Those of some stages, given by their bits.
+    pub(super) fn failures_in(&self, stages: u16, facts: Facts, as_if: Option<Mode>) -> Failures {
+        sum_up::<EVERY_RULE>(self, &Case::for_stages(self, facts, stages), facts.trust, as_if, stages).1
     }
 
     /// Decides a request as [`Policy::judge`] does, and gives its failures too, unless it fires many rules. A stage
@@ -46,7 +59,7 @@ fn sum_up<const RULES: usize>(
     as_if: Option<Mode>,
     suspects: u16,
 ) -> (Verdict, Failures, usize) {
-    let (mut key, mut enforced, mut fired) = (Key::default(), None::<Answer>, 0);
+    let (mut of_gates, mut of_rules, mut enforced, mut fired) = (Key::default(), Key::default(), None::<Answer>, 0);
     let verdict = evaluate::<RULES>(
         policy,
         case,
@@ -61,6 +74,7 @@ fn sum_up<const RULES: usize>(
             if enforced.is_none_or(|gravest| status.enforced() > gravest.status) {
                 enforced = Some(Answer::new(status.enforced(), check.code, Some(check.setting)));
             }
+            let key = if check.code == Code::Rule { &mut of_rules } else { &mut of_gates };
             cause::each(
                 &check,
                 case,
@@ -71,5 +85,5 @@ fn sum_up<const RULES: usize>(
             );
         },
     );
-    (verdict, Failures { key, enforced: enforced.unwrap_or(verdict.answer()) }, fired)
+    (verdict, Failures { key: Key(of_gates.0 ^ of_rules.0), enforced: enforced.unwrap_or(verdict.answer()) }, fired)
 }

@@ -15,6 +15,7 @@
 //! assert_eq!(policy.decide(&request).reason, "trust is Unverified; needs Trusted");
 //! ```
 
+mod alike;
 mod answer;
 mod attributes;
 mod case;
@@ -45,6 +46,7 @@ mod verdict;
 pub(crate) mod version;
 mod word;
 
+pub(crate) use alike::Alike;
 pub(crate) use answer::Answer;
 pub use attributes::{Attribute, Attributes};
 pub(crate) use case::Case;

@@ -68,7 +68,7 @@ impl Need<'_> {
             Self::Spared(rule) => {
                 rule.when.as_ref().is_some_and(|when| !when.reaches(Truth::Unknown, facts))
                     || rule.unless.as_ref().is_some_and(|unless| unless.reaches(Truth::Yes, facts))
-                    || (rule.then == Action::RequireApproval && facts.approval_answers(&rule.id))
+                    || (rule.then == Action::RequireApproval && facts.approved_rules().contains(&rule.id))
             }
         }
     }

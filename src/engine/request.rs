@@ -143,9 +143,13 @@ impl<'a> Facts<'a> {
         self.approval_scope().iter().all(|(_, approved, requested)| approved.is_some() && approved == requested)
     }
 
-    pub(crate) fn approval_answers(&self, rule: &Name) -> bool {
-        self.active_approval().is_some_and(|approval| approval.rules.contains(rule))
-            && self.approval_scope().iter().all(|(_, approved, requested)| approved.is_none() || approved == requested)
+    /// The ids of the rules that its approval answers.
+    pub(crate) fn approved_rules(&self) -> &'a [Name] {
+        let is_in_scope =
+            || self.approval_scope().iter().all(|(_, approved, requested)| approved.is_none() || approved == requested);
+        self.active_approval()
+            .filter(|approval| !approval.rules.is_empty() && is_in_scope())
+            .map_or(&[], |approval| &approval.rules)
     }
 
     /// A request that states these facts and no id or time.

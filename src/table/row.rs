@@ -224,14 +224,13 @@ impl<'t> Row<'t> {
 
     #[inline(always)]
     pub fn failures(&self) -> Failures {
-        self.block.now.failures(self.at()).unwrap_or_else(|| self.policy().failures(self.facts(), self.enforced()))
+        self.block.now.failures(self.at(), &self.block.batch, self.policy())
     }
 
     /// Those under the baseline.
     #[inline(always)]
     pub fn failures_before(&self) -> Failures {
-        let afresh = || self.lens.baseline.policy.failures(self.facts(), self.enforced());
-        self.block.before.failures(self.at()).unwrap_or_else(afresh)
+        self.block.before.failures(self.at(), &self.block.batch, &self.lens.baseline.policy)
     }
 
     /// That of its failures.

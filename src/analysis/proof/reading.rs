@@ -99,7 +99,7 @@ impl<'a> Reading<'a> {
 
     fn test(&self, Test { subject, kind }: &Test, floor: Truth) -> Bit {
         let Some(names) = mentions::names(kind) else {
-            return self.passing(subject, mentions::numbers(kind), |value| kind.truth(value) >= floor);
+            return self.passing(subject, kind.numbers(), |value| kind.truth(value) >= floor);
         };
         let is_text = self.passing(subject, &[], |value| matches!(value, Some(Value::Text(_))));
         let listed = self.listed(subject, names);

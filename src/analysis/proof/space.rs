@@ -81,7 +81,7 @@ impl Space {
                 }),
             };
             all[at].1.lists.extend(mentions::names(&test.kind));
-            all[at].1.tested.push(mentions::numbers(&test.kind));
+            all[at].1.tested.push(test.kind.numbers());
         }
         all[Fact::CredentialScope.index()].1.lists.extend(&credentials);
         all[Fact::Tokens.index()].1.limits.push(InPlace::FEWEST_TOKENS.into());

@@ -1,7 +1,7 @@
 //! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
-use crate::engine::{Agents, Condition, Failures, Profiles, Rule, Rules, Sign, Signature};
+use crate::engine::{Agents, Alike, Condition, Failures, Outcome, Profiles, Rule, Rules, Sign, Signature, Stage};
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
     let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
@@ -11,7 +11,7 @@ fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
 
 /// The edits that no template makes, or that hardly ever come alone.
 fn rearrange(policy: &mut Policy, random: &mut Rng) {
-    match random.u8(..14) {
+    match random.u8(..16) {
         0 => policy.rules = Rules::new(policy.rules.iter().rev().cloned().collect()),
         1 => policy.rules = Rules::new(policy.rules[random.usize(1..=2)..].to_vec()),
         2 => policy.agents = Agents::new(shuffled(&policy.agents, random)),
@@ -27,6 +27,10 @@ fn rearrange(policy: &mut Policy, random: &mut Rng) {
             };
             let rule = |it: &Rule| Rule { when: turned(&it.when), unless: turned(&it.unless), ..it.clone() };
             policy.rules = Rules::new(policy.rules.iter().map(rule).collect());
+        }
+        11 | 12 => {
+            let twin = |it: &Rule| Rule { id: Name::new(&format!("{}2", it.id)), ..it.clone() };
+            policy.rules = Rules::new(policy.rules.iter().map(twin).chain(policy.rules.iter().cloned()).collect());
         }
         _ => {}
     }
@@ -70,6 +74,7 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
         for mut random in seeded(60) {
             let [text, _] = world.policies_apart(255, &mut random);
             let policy = parse(&text).policy;
+            let mut alike = Alike::new(&policy);
             let (mut keys, mut ids) = (hashbrown::HashMap::new(), hashbrown::HashMap::new());
             for facts in random.choose_multiple(&world.requests, 250).into_iter().map(Request::facts) {
                 let verdict = policy.judge(facts, None);
@@ -82,7 +87,10 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
                     signature.id()
                 });
                 assert_eq!(quick, slow, "{text}");
-                let Failures { key, enforced } = policy.failures(facts, None);
+                let failures @ Failures { key, enforced } = policy.failures(facts, None);
+                if verdict.outcome(Stage::Rules) == Outcome::Fail {
+                    assert_eq!(alike.failures(facts, &verdict), failures, "{text}");
+                }
                 assert_eq!(enforced, policy.judge(facts, Some(Mode::Enforce)).answer(), "{text}");
                 assert_eq!((*keys.entry(quick).or_insert(key), &*ids.entry(key).or_insert(slow.clone())), (key, &slow));
             }
@@ -145,7 +153,7 @@ fn a_request_that_fires_very_many_rules_has_all_its_failures() {
         Lens::new(Arc::new(parse(&format!("rules: [{asks}{blocks}]"))), false)
     };
     let sheets = sheets("[{name: m, request: {intent: i}, matrix: {caller: [a, b, c, null], tokens: [1, 2]}}]");
-    for (old, new) in (5..12).flat_map(|old| (5..12).map(move |new| (old, new))) {
+    for (old, new) in (0..6).flat_map(|old| (0..6).map(move |new| (old, new))) {
         assert_eq!(wrong_after(lens(old), lens(new), &sheets), None, "from {old} to {new}");
     }
     let table = Table::new(lens(20), &sheets, None);

@@ -1,24 +1,28 @@
 //! Deciding a batch's rows.
 
 use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
 
 use super::{Batch, Index, NONE, Place};
 use crate::engine::{
-    AgentKey, Answer, Edit, Fact, Failures, Key, Mode, Policy, RequestList, Setting, Stage, Status, Verdict, Word,
+    AgentKey, Alike, Answer, Edit, Fact, Failures, Key, Mode, Policy, RequestList, Setting, Stage, Status, Verdict,
+    Word,
 };
 
-const UNREAD: (Verdict, Option<Failures>) = (Verdict::INVALID, None);
+fn unread() -> (Verdict, Option<Failures>) {
+    (Verdict::INVALID, Some(Failures { key: Key::default(), enforced: Verdict::INVALID.answer() }))
+}
 
 impl Batch {
     /// Decides every row. A scenario's own mode wins over `as_if`.
     pub fn judge(&self, policy: &Policy, as_if: Option<Mode>) -> Verdicts {
         let (mut pool, target) = (Pool::default(), self.targets(policy));
         let judge = |at: usize| match self.labels[at].place {
-            Place::Invalid(_) => UNREAD,
+            Place::Invalid(_) => unread(),
             _ => policy.judge_and_sum_up(self.facts(at), target(at), self.mode(at).or(as_if), Stage::EVERY),
         };
         let rows = (0..self.len()).map(judge).map(|found| pool.place(found, NONE)).collect();
-        Verdicts { kinds: pool.kinds.into(), rows }
+        Verdicts { kinds: pool.kinds.into(), rows, late: OnceLock::new() }
     }
 
     /// The same, but quicker for knowing the verdicts from before an edit.
@@ -35,7 +39,7 @@ impl Batch {
             }
             let was = &before.kinds[usize::from(row.kind)].verdict;
             let now = if was.status == Status::Invalid {
-                UNREAD
+                unread()
             } else {
                 edit.judge(self.facts(at), target(at), self.mode(at), was, reach)
             };
@@ -45,7 +49,7 @@ impl Batch {
                 heirs.spared = row.kind;
             }
         }
-        Verdicts { kinds: pool.kinds.into(), rows }
+        Verdicts { kinds: pool.kinds.into(), rows, late: OnceLock::new() }
     }
 
     /// The place of each row's target's profile. Among many profiles, looking one up is mostly a wait for memory.
@@ -68,6 +72,8 @@ struct Heirs {
 pub struct Verdicts {
     kinds: Box<[Kind]>,
     rows: Box<[Pooled]>,
+    /// Every row's failures, once some are asked for that were not summed up as it was decided.
+    late: OnceLock<Box<[Failures]>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -135,8 +141,20 @@ impl Verdicts {
         self.kind(at).verdict.answer()
     }
 
+    /// These verdicts are of `policy` on `batch`.
     #[inline(always)]
-    pub fn failures(&self, at: usize) -> Option<Failures> {
+    pub fn failures(&self, at: usize, batch: &Batch, policy: &Policy) -> Failures {
+        self.summed_up(at).unwrap_or_else(|| self.late.get_or_init(|| self.sum_up_all(batch, policy))[at])
+    }
+
+    fn sum_up_all(&self, batch: &Batch, policy: &Policy) -> Box<[Failures]> {
+        let mut alike = Alike::new(policy);
+        let of = |at| self.summed_up(at).unwrap_or_else(|| alike.failures(batch.facts(at), &self.kind(at).verdict));
+        (0..self.rows.len()).map(of).collect()
+    }
+
+    #[inline(always)]
+    fn summed_up(&self, at: usize) -> Option<Failures> {
         Some(Failures { key: self.rows[at].key, enforced: self.kind(at).enforced? })
     }
 
@@ -144,7 +162,7 @@ impl Verdicts {
     pub fn decided<'v>(all: impl Iterator<Item = &'v Self>, policy: &Policy) -> Vec<(Setting, usize)> {
         let (mut by_agent, mut decided) =
             (vec![[0; AgentKey::ALL.len()]; policy.agents.keys().entries().len()], Vec::new());
-        for Self { kinds, rows } in all {
+        for Self { kinds, rows, .. } in all {
             let mut by_kind = vec![0; kinds.len()];
             for &Pooled { kind, agent, .. } in rows {
                 match kinds[usize::from(kind)].verdict.setting {
