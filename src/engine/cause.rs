@@ -44,7 +44,7 @@ impl Policy {
         // On the same request, a stage that passed does so in any mode.
         let suspects = known.map_or(Stage::EVERY, |known| known.failed);
         let case = Case::refused_by(known.and_then(|known| known.setting), self, facts, suspects);
-        evaluate::<EVERY_RULE>(self, &case, as_if, suspects, |check, status| {
+        evaluate(self, &case, as_if, suspects, EVERY_RULE, |check, status| {
             if status != Status::Allowed {
                 each(&check, &case, facts.trust, &self.rules, &mut found);
             }

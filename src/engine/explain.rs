@@ -55,7 +55,7 @@ impl Policy {
     pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
         let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
         let verdict =
-            evaluate::<EVERY_RULE>(self, &case, as_if, Stage::EVERY, |check, status| checks.push((check, status)));
+            evaluate(self, &case, as_if, Stage::EVERY, EVERY_RULE, |check, status| checks.push((check, status)));
         Explanation { verdict, policy: self, case, as_if, checks }
     }
 
@@ -67,7 +67,7 @@ impl Policy {
             return reason::fired(rule, &self.fill(facts), out);
         }
         let (case, mut decider) = (Case::refused_by(verdict.setting, self, facts, stage.bit()), None);
-        evaluate::<EVERY_RULE>(self, &case, as_if, stage.bit(), |check, status| {
+        evaluate(self, &case, as_if, stage.bit(), EVERY_RULE, |check, status| {
             if status == verdict.status && decider.is_none() {
                 decider = Some(check);
             }

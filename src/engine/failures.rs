@@ -4,7 +4,7 @@ use super::verdict::{EVERY_RULE, evaluate};
 use super::{Answer, Case, Code, Facts, Key, Mode, Policy, Sign, Stage, Status, Trust, Verdict, cause};
 
 /// A request that leaves out a fact may fire thousands of rules. Once so many have, deciding it may stop.
-const MANY_RULES: usize = 3;
+pub(crate) const MANY_RULES: usize = 3;
 
 /// They are the same in Enforce and in DryRun.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,10 +31,10 @@ impl Policy {
 
     /// Those of some stages, given by their bits.
     pub(super) fn failures_in(&self, stages: u16, facts: Facts, as_if: Option<Mode>) -> Failures {
-        sum_up::<EVERY_RULE>(self, &Case::for_stages(self, facts, stages), facts.trust, as_if, stages).1
+        sum_up(self, &Case::for_stages(self, facts, stages), facts.trust, as_if, stages, EVERY_RULE).1
     }
 
-    /// Decides a request as [`Policy::judge`] does, and gives its failures too, unless it fires many rules. A stage
+    /// Decides a request as [`Policy::judge`] does, and gives its failures too, unless it fires `many` rules. A stage
     /// with no bit in `suspects` passes untested. `target` is the place of that profile, if it has been found.
     #[inline(always)]
     pub(crate) fn judge_and_sum_up(
@@ -43,28 +43,31 @@ impl Policy {
         target: Option<u32>,
         as_if: Option<Mode>,
         suspects: u16,
+        many: usize,
     ) -> (Verdict, Option<Failures>) {
         let case = Case::with_target(target, self, facts, suspects);
-        let (verdict, failures, fired) = sum_up::<MANY_RULES>(self, &case, facts.trust, as_if, suspects);
-        (verdict, (fired < MANY_RULES).then_some(failures))
+        let (verdict, failures, fired) = sum_up(self, &case, facts.trust, as_if, suspects, many);
+        (verdict, (fired < many).then_some(failures))
     }
 }
 
 /// Also counts the rules that fired.
 #[inline(always)]
-fn sum_up<const RULES: usize>(
+fn sum_up(
     policy: &Policy,
     case: &Case,
     stated_trust: Option<Trust>,
     as_if: Option<Mode>,
     suspects: u16,
+    rules: usize,
 ) -> (Verdict, Failures, usize) {
     let (mut of_gates, mut of_rules, mut enforced, mut fired) = (Key::default(), Key::default(), None::<Answer>, 0);
-    let verdict = evaluate::<RULES>(
+    let verdict = evaluate(
         policy,
         case,
         as_if,
         suspects,
+        rules,
         #[inline(always)]
         |check, status| {
             if status == Status::Allowed {

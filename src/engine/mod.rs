@@ -56,7 +56,7 @@ pub use decision::{Decision, Status};
 pub(crate) use edit::{Edit, RequestList};
 pub use explain::{Explanation, Finding, Step};
 pub use fact::{ApprovalStatus, Classification, Fact, Trust, Value};
-pub(crate) use failures::Failures;
+pub(crate) use failures::{Failures, MANY_RULES};
 pub use name::Name;
 pub use name_list::NameList;
 pub(crate) use need::{Check, Need};

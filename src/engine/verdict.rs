@@ -86,7 +86,7 @@ impl Verdict {
 impl Policy {
     /// Decides a request. With `as_if`, every gate and rule that is on runs in that mode.
     pub fn judge(&self, facts: Facts, as_if: Option<Mode>) -> Verdict {
-        evaluate::<1>(self, &Case::new(self, facts), as_if, Stage::EVERY, |_, _| {})
+        evaluate(self, &Case::new(self, facts), as_if, Stage::EVERY, 1, |_, _| {})
     }
 }
 
@@ -94,27 +94,30 @@ pub(super) const EVERY_RULE: usize = usize::MAX;
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested, and the verdict shows it as off. Once so many `RULES` have
+/// A stage with no bit in `suspects` passes untested, and the verdict shows it as off. Once so many `rules` have
 /// fired, those that cannot alter the verdict are skipped.
 #[inline(always)]
-pub(super) fn evaluate<'a, const RULES: usize>(
+pub(super) fn evaluate<'a>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
     suspects: u16,
+    rules: usize,
     watch: impl FnMut(Check<'a>, Status),
 ) -> Verdict {
     let (mode, verdict) = (Mode::Enforce, Verdict::UNCHECKED);
-    let mut judge = Evaluator::<_, RULES> { case, as_if, suspects, watch, mode, verdict, checked: 0, fired: 0 };
+    let mut judge = Evaluator { case, as_if, suspects, rules, watch, mode, verdict, checked: 0, fired: 0 };
     pipeline::run(policy, as_if, &mut judge);
     Verdict { checked: judge.checked as u16, ..judge.verdict }
 }
 
-struct Evaluator<'a, 'c, W, const RULES: usize> {
+struct Evaluator<'a, 'c, W> {
     case: &'c Case<'a>,
     as_if: Option<Mode>,
     /// A bit for each stage that may fail.
     suspects: u16,
+    /// How many rules to hear of before the rest may be skipped.
+    rules: usize,
     watch: W,
     mode: Mode,
     verdict: Verdict,
@@ -124,7 +127,7 @@ struct Evaluator<'a, 'c, W, const RULES: usize> {
     fired: usize,
 }
 
-impl<'a, W: FnMut(Check<'a>, Status), const RULES: usize> Judge<'a> for Evaluator<'a, '_, W, RULES> {
+impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
     #[inline(always)]
     fn heeds(&self, stages: u16) -> bool {
         self.suspects & stages != 0
@@ -170,7 +173,7 @@ impl<'a, W: FnMut(Check<'a>, Status), const RULES: usize> Judge<'a> for Evaluato
             rules.shortlisted(&self.case.facts, |at, rule| {
                 then(self, at, rule);
                 // A request that leaves out a fact may fire thousands of rules.
-                self.fired >= RULES && self.verdict.status >= gravest
+                self.fired >= self.rules && self.verdict.status >= gravest
             });
         }
     }

@@ -17,7 +17,7 @@ use crate::engine::{
     Value,
 };
 use crate::files::{PolicyFile, emit};
-use crate::table::{Change, Row, RowId};
+use crate::table::{Change, Filter, Row, RowId};
 use crate::text::brief;
 
 /// The largest first, and ties in the order of the log.
@@ -168,6 +168,13 @@ impl Group {
 
     pub fn id(&self) -> String {
         self.signature.id()
+    }
+
+    /// Tells a filter that asks for this group how to know its rows.
+    pub fn introduce_to(&self, filter: &Filter) {
+        if self.change.is_none() && self.query.is_none() {
+            filter.know_group(&self.id(), self.key);
+        }
     }
 
     /// The id of the group that its requests are in now, whatever set them apart here.

@@ -123,6 +123,9 @@ fn the_filter_for_a_group_finds_just_its_rows() {
     for section in reviewer.finish().sections {
         for group in section.groups.iter().step_by(100) {
             assert_eq!(found(format!("group:{}", group.id())), group.count, "{}", group.label());
+            let filter = format!("group:{}", group.id()).parse().unwrap();
+            group.introduce_to(&filter);
+            assert_eq!(table.select(&filter, Sort::File).len(), group.count);
             assert_eq!(found(format!("-group:{}", group.id())), table.len() - group.count);
         }
     }

@@ -185,6 +185,17 @@ fn chosen<W: Word>(key: &str, value: &str) -> Result<Vec<W>, String> {
 }
 
 impl Filter {
+    /// Saves it a search for the first row of the group with this id.
+    pub fn know_group(&self, id: &str, key: engine::Key) {
+        for (_, term) in &self.terms {
+            if let Term::Group(own, known) = term
+                && own == id
+            {
+                known.get_or_init(|| key);
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.terms.is_empty() && self.words.is_empty()
     }

@@ -11,7 +11,7 @@ use hashbrown::HashMap;
 pub(crate) use self::reach::RequestList;
 use self::reach::{Requests, Touch};
 use super::pipeline::in_force;
-use super::{Condition, Facts, Failures, Gate, Mode, Policy, Stage, Verdict, Word};
+use super::{Condition, Facts, Failures, Gate, MANY_RULES, Mode, Policy, Stage, Verdict, Word};
 
 pub(crate) struct Edit<'a> {
     pub new: &'a Policy,
@@ -93,13 +93,15 @@ impl<'a> Edit<'a> {
         facts: Facts,
         target: Option<u32>,
         own_mode: Option<Mode>,
-        before: &Verdict,
+        (before, had_many_rules): (&Verdict, bool),
         reach: u16,
     ) -> (Verdict, Option<Failures>) {
         // The rules are reached wherever a fact that some condition reads is filled otherwise.
         let reopened = if reach & Stage::Rules.bit() == 0 { 0 } else { self.conditional };
         let suspects = before.failed | reach | self.switched | reopened;
-        let (verdict, failures) = self.new.judge_and_sum_up(facts, target, own_mode.or(self.as_if), suspects);
+        // If it fires as many rules as it did, there is no need to count them.
+        let many = if had_many_rules && reach & Stage::Rules.bit() == 0 { 1 } else { MANY_RULES };
+        let (verdict, failures) = self.new.judge_and_sum_up(facts, target, own_mode.or(self.as_if), suspects, many);
         // Other stages may have been passed over, and run as they did. But the rules may be gone.
         let kept = before.checked & !(suspects | Stage::Rules.bit());
         (Verdict { checked: verdict.checked | kept, ..verdict }, failures)

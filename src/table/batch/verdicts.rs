@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use super::{Batch, Index, NONE, Place};
 use crate::engine::{
-    AgentKey, Alike, Answer, Edit, Fact, Failures, Key, Mode, Policy, RequestList, Setting, Stage, Status, Verdict,
-    Word,
+    AgentKey, Alike, Answer, Edit, Fact, Failures, Key, MANY_RULES, Mode, Policy, RequestList, Setting, Stage, Status,
+    Verdict, Word,
 };
 
 fn unread() -> (Verdict, Option<Failures>) {
@@ -19,7 +19,7 @@ impl Batch {
         let (mut pool, target) = (Pool::default(), self.targets(policy));
         let judge = |at: usize| match self.labels[at].place {
             Place::Invalid(_) => unread(),
-            _ => policy.judge_and_sum_up(self.facts(at), target(at), self.mode(at).or(as_if), Stage::EVERY),
+            _ => policy.judge_and_sum_up(self.facts(at), target(at), self.mode(at).or(as_if), Stage::EVERY, MANY_RULES),
         };
         let rows = (0..self.len()).map(judge).map(|found| pool.place(found, NONE)).collect();
         Verdicts { kinds: pool.kinds.into(), rows, late: OnceLock::new() }
@@ -37,11 +37,11 @@ impl Batch {
                 (row.kind, row.agent) = (heirs.spared, edit.moved(row.agent));
                 continue;
             }
-            let was = &before.kinds[usize::from(row.kind)].verdict;
+            let Kind { verdict: was, enforced } = &before.kinds[usize::from(row.kind)];
             let now = if was.status == Status::Invalid {
                 unread()
             } else {
-                edit.judge(self.facts(at), target(at), self.mode(at), was, reach)
+                edit.judge(self.facts(at), target(at), self.mode(at), (was, enforced.is_none()), reach)
             };
             *row = pool.place(now, heirs.latest);
             heirs.latest = row.kind;

@@ -176,6 +176,10 @@ impl Data {
         Ok(())
     }
 
+    pub fn filter(&self) -> &Filter {
+        &self.filter
+    }
+
     pub fn set_sort(&mut self, sort: Sort) {
         self.sort = sort;
         self.ask();

@@ -182,7 +182,8 @@ impl App {
     /// Opens the grid on just the selected group's or code's rows. Esc comes back.
     fn show_group_rows(&mut self) {
         let Some((section, group)) = self.views.review.list.selected() else { return };
-        let rows = match (group.or_else(|| section.only_group().filter(|_| section.change.is_some())), section.stage) {
+        let group = group.or_else(|| section.only_group().filter(|_| section.change.is_some()));
+        let rows = match (&group, section.stage) {
             (None, _) if section.change.is_some() => {
                 self.views.review.list.fold(true);
                 return self.tell("Pick one of its groups to see the rows");
@@ -198,6 +199,7 @@ impl App {
         let before = self.data.query.clone();
         match self.data.set_query(&format!("{before} {rows} {}", if has_logs { "is:logged" } else { "" })) {
             Ok(()) => {
+                group.inspect(|group| group.introduce_to(self.data.filter()));
                 self.switch_to(Action::Grid);
                 self.views.review.query_before_rows = Some(before);
             }
