@@ -19,7 +19,7 @@ impl Failures {
     /// These, which are of the gates, together with those of the rules.
     pub(super) fn then(self, rules: Self) -> Self {
         let enforced = if rules.enforced.status > self.enforced.status { rules.enforced } else { self.enforced };
-        Self { key: Key(self.key.0 ^ rules.key.0), enforced }
+        Self { key: self.key.beside(rules.key), enforced }
     }
 }
 
@@ -88,5 +88,5 @@ fn sum_up(
             );
         },
     );
-    (verdict, Failures { key: Key(of_gates.0 ^ of_rules.0), enforced: enforced.unwrap_or(verdict.answer()) }, fired)
+    (verdict, Failures { key: of_gates.beside(of_rules), enforced: enforced.unwrap_or(verdict.answer()) }, fired)
 }

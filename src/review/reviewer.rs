@@ -65,8 +65,8 @@ impl<'a> Reviewer<'a> {
         tally.room += ROOM_PER_TABLE + ROOM_PER_RECURRENCE * std::mem::take(&mut tally.recurring);
     }
 
-    /// Takes out the rows that were set aside, by section, with the times of all its rows. Gives them, and
-    /// the groups that must be whole.
+    /// Takes out the rows that were set aside, by section, each with the times of all its rows. Gives them, and the
+    /// groups that must be whole.
     fn take_overflows(&mut self) -> (HashMap<Key, Overflow>, HashSet<Key>) {
         let mut sections = HashMap::<_, Overflow>::new();
         let mut whole: HashSet<_> = self.judgements.iter().map(|(key, _)| *key).collect();

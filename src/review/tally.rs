@@ -85,8 +85,8 @@ impl Tally {
         }
     }
 
-    /// Gives each group the rows of those that lie within it, and each section's overflow the times of its whole groups.
-    /// That is done once, after the last `add`.
+    /// Gives each group the rows of those that lie within it, and each section's overflow the times of its whole
+    /// groups. That is done once, after the last `add`.
     pub fn close(&mut self) {
         let numbers = Vec::from_iter(0..self.roster.names.len() as u32);
         for outer in Vec::from_iter(self.groups.values().filter_map(|group| group.outer().map(Box::new))) {

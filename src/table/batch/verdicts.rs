@@ -86,7 +86,7 @@ struct Kind {
 impl Hash for Kind {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.verdict.hash(state);
+        (self.verdict, self.enforced.map_or(0, Answer::code_index)).hash(state);
     }
 }
 
