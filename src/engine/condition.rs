@@ -276,18 +276,6 @@ impl Subject {
         }
     }
 
-    /// Its value, if that is a number and not a level. This reads no name, so a packed row's need not be unpacked.
-    #[inline(always)]
-    pub(crate) fn amount(&self, facts: Facts) -> Option<Number> {
-        let value = match self {
-            Self::Fact(Fact::Tokens) => facts.value(Fact::Tokens),
-            Self::Fact(Fact::Seconds) => facts.value(Fact::Seconds),
-            Self::Fact(_) => None,
-            Self::Attribute(name) => facts.extras.attributes.get(name).map(Attribute::value),
-        };
-        if let Some(Value::Number(number)) = value { Some(number) } else { None }
-    }
-
     /// The names of the subject's levels, if it has levels.
     pub fn levels(&self) -> Option<Vec<&'static str>> {
         let levels = Vec::from_iter((0..).map_while(|rank: u64| self.level(rank.into())));

@@ -43,7 +43,7 @@ impl Name {
         self.hash
     }
 
-    /// The hash that a name with this text has. It is seeded at random, so no file can be written to make two collide.
+    /// The hash that a name with this text has. It is seeded at random in each process.
     #[inline]
     pub(crate) fn hash_of(text: &str) -> u64 {
         static HASHER: LazyLock<RandomState> = LazyLock::new(Default::default);

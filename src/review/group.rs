@@ -129,7 +129,7 @@ impl Group {
             (self.example, self.place) = (row.request(), place);
         }
         for (subject, range) in &mut self.ranges {
-            if let Some(number) = subject.amount(row.facts()) {
+            if let Some(Value::Number(number)) = subject.value(&row.facts()) {
                 *range = (range.0.min(number), range.1.max(number));
             }
         }

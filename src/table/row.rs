@@ -173,7 +173,7 @@ impl<'t> Row<'t> {
     /// One fact as the request states it.
     #[inline]
     pub fn name_of(&self, fact: Fact) -> Option<&'t Name> {
-        self.block.batch.name(self.at(), fact)
+        self.facts().name(fact)
     }
 
     /// The facts as the request states them.
@@ -236,7 +236,9 @@ impl<'t> Row<'t> {
     /// That of its failures.
     pub fn signature(&self) -> Signature {
         let (mut signature, verdict) = (Signature::default(), self.verdict());
-        self.policy().causes(self.facts(), self.enforced(), Some(&verdict), |cause| signature.add(cause));
+        if verdict.status != Status::Allowed {
+            self.policy().causes(self.facts(), self.enforced(), Some(&verdict), |cause| signature.add(cause));
+        }
         signature
     }
 

@@ -75,7 +75,7 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
             let [text, _] = world.policies_apart(255, &mut random);
             let policy = parse(&text).policy;
             let mut alike = Alike::new(&policy);
-            let (mut keys, mut ids) = (hashbrown::HashMap::new(), hashbrown::HashMap::new());
+            let (mut keys, mut signatures) = (hashbrown::HashMap::new(), hashbrown::HashMap::new());
             for facts in random.choose_multiple(&world.requests, 250).into_iter().map(Request::facts) {
                 let verdict = policy.judge(facts, None);
                 let mut reason = String::new();
@@ -84,7 +84,7 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
                 let [quick, slow] = [Some(&verdict), None].map(|known| {
                     let mut signature = Signature::default();
                     policy.causes(facts, Some(Mode::Enforce), known, |cause| signature.add(cause));
-                    signature.id()
+                    signature
                 });
                 assert_eq!(quick, slow, "{text}");
                 let failures @ Failures { key, enforced } = policy.failures(facts, None);
@@ -92,7 +92,10 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
                     assert_eq!(alike.failures(facts, &verdict), failures, "{text}");
                 }
                 assert_eq!(enforced, policy.judge(facts, Some(Mode::Enforce)).answer(), "{text}");
-                assert_eq!((*keys.entry(quick).or_insert(key), &*ids.entry(key).or_insert(slow.clone())), (key, &slow));
+                assert_eq!(
+                    (*keys.entry(slow.id()).or_insert(key), &*signatures.entry(key).or_insert(quick)),
+                    (key, &slow)
+                );
             }
         }
     }

@@ -3,12 +3,10 @@
 mod condition;
 mod phrase;
 
-use std::borrow::Cow;
-
 pub(super) use self::condition::fired;
 use self::phrase::{Phrase, Stated, say};
-use super::{AgentKey, Case, Check, Fact, Facts, Name, Need, Policy, Rule, Setting, Stage, Subject, Truth, version};
-use crate::text::{brief, one_line};
+use super::{AgentKey, Case, Check, Fact, Facts, Need, Policy, Rule, Setting, Stage, Subject, Truth, version};
+use crate::text::one_line;
 
 /// Why a request fails a check.
 pub(super) fn unmet(check: &Check, policy: &Policy, case: &Case) -> String {
@@ -33,10 +31,7 @@ fn shortfall(check: &Check, policy: &Policy, facts: &Facts, out: &mut String) {
     }
     match check.need {
         Need::Naming(_) => say!(out, "needs one, since some agents have ", key(check.setting)),
-        Need::Listed(_, list) => {
-            let (owner, verb) = demand(check.setting, policy, facts);
-            say!(out, owner, " ", verb, " ", list);
-        }
+        Need::Listed(_, list) => say!(out, Demand(check.setting, policy, facts), " ", list),
         Need::TrustAtLeast(floor) => say!(out, "needs ", floor),
         Need::ClassificationAtMost(ceiling) => say!(out, "needs ", ceiling, " or lower"),
         Need::VersionAtLeast(minimum) => {
@@ -79,10 +74,7 @@ pub(super) fn met(check: &Check, policy: &Policy, case: &Case) -> Option<String>
             let by = pattern.map_or_default(|pattern| format!(" ({pattern})"));
             match check.setting {
                 Setting::Trust(_) => format!("{name} is listed{by}"),
-                setting => {
-                    let (owner, verb) = demand(setting, policy, facts);
-                    format!("{} {verb} {name}{by}", owner.said())
-                }
+                setting => format!("{} {name}{by}", Demand(setting, policy, facts).said()),
             }
         }
         Need::TrustAtLeast(floor) => format!("{}; needs {floor}", facts.trust?),
@@ -104,10 +96,7 @@ pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<Stri
     let wanted = match check.need {
         Need::Naming(fact) => format!("a named {fact}"),
         Need::Listed(_, list) if matches!(check.setting, Setting::Trust(_)) => list.to_string(),
-        Need::Listed(_, list) => {
-            let (owner, verb) = demand(check.setting, policy, &case.facts);
-            format!("{} {verb} {list}", owner.said())
-        }
+        Need::Listed(_, list) => format!("{} {list}", Demand(check.setting, policy, &case.facts).said()),
         Need::TrustAtLeast(floor) => format!("{floor} or higher"),
         Need::ClassificationAtMost(ceiling) => format!("{ceiling} or lower"),
         Need::VersionAtLeast(minimum) => format!("{minimum} or newer"),
@@ -155,16 +144,19 @@ fn key(setting: Setting) -> &'static str {
     }
 }
 
-/// Who asks for a list, and the verb of a sentence that the list ends.
-#[inline]
-fn demand<'a>(setting: Setting, policy: &'a Policy, facts: &Facts<'a>) -> (Option<Cow<'a, str>>, &'static str) {
-    let named = |name: Option<&'a Name>| name.map(|name| brief(name.as_str()));
-    match setting {
-        Setting::Agent(_, AgentKey::MayRequest) => (named(facts.name(Fact::Caller)), "may request"),
-        Setting::Agent(..) => (named(facts.name(Fact::Target)), "offers"),
-        Setting::Environment(at, _) => (named(policy.environments.key(at)), "allows"),
-        Setting::InPlace => (Some("the request's own profile".into()), "allows"),
-        _ => (Some("the policy".into()), "allows"),
+/// Who asks for a list, as the start of a sentence that the list ends.
+struct Demand<'a>(Setting, &'a Policy, &'a Facts<'a>);
+
+impl Phrase for Demand<'_> {
+    fn say(self, out: &mut String) {
+        let Self(setting, policy, facts) = self;
+        match setting {
+            Setting::Agent(_, AgentKey::MayRequest) => say!(out, facts.name(Fact::Caller), " may request"),
+            Setting::Agent(..) => say!(out, facts.name(Fact::Target), " offers"),
+            Setting::Environment(at, _) => say!(out, policy.environments.key(at), " allows"),
+            Setting::InPlace => say!(out, "the request's own profile allows"),
+            _ => say!(out, "the policy allows"),
+        }
     }
 }
 

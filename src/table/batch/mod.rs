@@ -136,11 +136,6 @@ impl Batch {
     }
 
     #[inline]
-    pub fn name(&self, at: usize, fact: Fact) -> Option<&Name> {
-        self.names.get(usize::from(self.rows[at].names[fact.slot()?]))
-    }
-
-    #[inline]
     pub fn second(&self, at: usize) -> Option<i64> {
         let label = &self.labels[at];
         (label.nanosecond != NO_TIME).then_some(label.second)

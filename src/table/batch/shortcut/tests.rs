@@ -113,5 +113,5 @@ fn names_that_differ_in_one_byte_are_told_apart_at_any_length() {
     let (names, mut packer): (Vec<String>, _) = (names.collect(), Packer::default());
     assert!(names.iter().all(|name| packer.take_shortcut(1, format!(r#"{{"risk":"{name}"}}"#).as_bytes())));
     let batch = &packer.finish()[0];
-    assert!((0..batch.len()).map(|at| batch.name(at, Fact::Risk).unwrap().as_str()).eq(&names));
+    assert!((0..batch.len()).map(|at| batch.facts(at).name(Fact::Risk).unwrap().as_str()).eq(&names));
 }
