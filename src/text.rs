@@ -3,10 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-/// Whether it is all printable ASCII with no space, as nearly every name is. That takes no branch for each byte.
+/// Whether it is all printable ASCII with no space, as nearly every name is. It is tested eight bytes at a time.
 #[inline]
 pub fn is_plain(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| plain & byte.is_ascii_graphic())
+    let are_plain = |bytes: &[u8; 8]| bytes.iter().fold(true, |plain, byte| plain & byte.is_ascii_graphic());
+    match text.as_bytes().last_chunk() {
+        Some(last) => are_plain(last) && text.as_bytes().as_chunks().0.iter().all(are_plain),
+        None => text.bytes().all(|byte| byte.is_ascii_graphic()),
+    }
 }
 
 /// Escapes what a terminal would act on, or what would hide or reorder the text around it.

@@ -1,8 +1,7 @@
 //! Every place where a policy names something.
 
 use crate::engine::{
-    AgentKey, Condition, EnvironmentGateKey, EnvironmentKey, Fact, NameList, Policy, Setting, TestKind, TrustKey,
-    Values,
+    AgentKey, Condition, EnvironmentGateKey, EnvironmentKey, Fact, NameList, Policy, Setting, TrustKey,
 };
 
 /// Names that a fact is compared with.
@@ -58,12 +57,4 @@ pub fn conditions(policy: &Policy) -> impl Iterator<Item = (&Condition, Setting)
         .zip(policy.rules.iter())
         .flat_map(|(at, rule)| [&rule.when, &rule.unless].map(|c| (c, Setting::Rule(at))));
     trust.chain(environment).chain(rules).filter_map(|(condition, setting)| Some((condition.as_ref()?, setting)))
-}
-
-/// The names that a test compares with.
-pub fn names(kind: &TestKind) -> Option<&NameList> {
-    match kind {
-        TestKind::Is(Values::Names(names)) | TestKind::Not(Values::Names(names)) => Some(names),
-        _ => None,
-    }
 }

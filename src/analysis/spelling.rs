@@ -40,7 +40,7 @@ impl<'a> Use<'a> {
 
     pub fn of_condition(condition: &'a Condition, role: Role) -> impl Iterator<Item = Self> {
         let lists = condition.tests().filter_map(move |test| match test.subject {
-            Subject::Fact(fact) => Some(Self::of_list(fact, role, mentions::names(&test.kind)?)),
+            Subject::Fact(fact) => Some(Self::of_list(fact, role, test.kind.names()?)),
             Subject::Attribute(_) => None,
         });
         lists.flatten()

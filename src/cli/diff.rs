@@ -100,7 +100,7 @@ fn compare(mut workspace: Workspace, args: &Args) -> Result<Compared, Diagnostic
 
 fn count(sheets: &[Arc<Sheet>], lens: &Lens, filter: &Filter) -> Rows {
     let as_written = Table::new(lens.clone(), sheets, None);
-    let enforced = lens.enforced().map(|lens| Table::new(lens, sheets, None));
+    let enforced = lens.enforced().map(|lens| Table::new(lens, sheets, Some(&as_written)));
     let mut rows = Rows::default();
     rows.ignored_keys.extend(sheets.iter().flat_map(|sheet| sheet.ignored_keys.iter().cloned()));
     for id in as_written.select(filter, Sort::File).iter() {

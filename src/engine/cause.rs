@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::verdict::{EVERY_RULE, evaluate};
+use super::evaluator::{EVERY_RULE, evaluate};
 use super::{
     AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting, Stage,
     Status, Subject, Test, Trust, Value, Verdict, Word,
@@ -61,9 +61,7 @@ fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>
             facts.classification.map_or(Seen::Missing, |level| Seen::Word(level.text()))
         }
         (Subject::Attribute(_), Some(Value::Text(_))) => Seen::Text(None),
-        (Subject::Fact(fact), Some(Value::Text(name))) => {
-            Seen::Name(if fact.is_caseless() { name.folded() } else { name })
-        }
+        (Subject::Fact(fact), Some(Value::Text(name))) => Seen::Name(fact.compared(name)),
         (_, Some(Value::Number(number))) => Seen::Number(number, limit),
         (_, Some(Value::Flag(flag))) => Seen::Word(if flag { "true" } else { "false" }),
     }

@@ -213,6 +213,11 @@ impl Test {
 }
 
 impl TestKind {
+    /// The names that it compares with.
+    pub(crate) fn names(&self) -> Option<&NameList> {
+        if let Self::Is(Values::Names(names)) | Self::Not(Values::Names(names)) = self { Some(names) } else { None }
+    }
+
     /// The numbers that it compares with.
     pub(crate) fn numbers(&self) -> &[Number] {
         match self {
@@ -257,6 +262,12 @@ impl Subject {
             Some((head, name)) => (Fact::parse(head) == Some(Fact::Attributes) && !name.is_empty())
                 .then(|| Self::Attribute(Name::new(name))),
         }
+    }
+
+    /// Whether its names are compared after case folding.
+    #[inline]
+    pub(crate) fn is_caseless(&self) -> bool {
+        matches!(self, Self::Fact(fact) if fact.is_caseless())
     }
 
     /// As it is parsed. Displaying it shortens a long name.

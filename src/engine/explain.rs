@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::evaluator::{EVERY_RULE, evaluate};
 use super::pipeline::in_force;
-use super::verdict::{EVERY_RULE, evaluate};
 use super::{
     Case, Check, Code, Decision, Facts, Gate, Mode, Need, Outcome, Policy, Rule, Setting, Stage, Status, Truth,
     Verdict, Word, reason,
@@ -54,9 +54,9 @@ impl Policy {
     /// Decides a request as [`Policy::judge`] does, and keeps the checks.
     pub fn explain<'a>(&'a self, facts: Facts<'a>, as_if: Option<Mode>) -> Explanation<'a> {
         let (case, mut checks) = (Case::new(self, facts), Vec::with_capacity(24));
-        let verdict =
+        let found =
             evaluate(self, &case, as_if, Stage::EVERY, EVERY_RULE, |check, status| checks.push((check, status)));
-        Explanation { verdict, policy: self, case, as_if, checks }
+        Explanation { verdict: found.verdict(self, as_if), policy: self, case, as_if, checks }
     }
 
     /// Adds the reason for a verdict that [`Policy::judge`] gave on these facts, quicker than explaining them again.

@@ -69,6 +69,12 @@ impl Fact {
         matches!(self, Self::Intent | Self::Risk)
     }
 
+    /// A name of this fact, as it is compared.
+    #[inline(always)]
+    pub(super) fn compared(self, name: &Name) -> &Name {
+        if self.is_caseless() { name.folded() } else { name }
+    }
+
     /// Whether a condition can test the fact.
     pub fn is_testable(self) -> bool {
         !matches!(self, Self::Id | Self::TraceId | Self::Time | Self::SchemaVersion | Self::Attributes)

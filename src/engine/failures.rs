@@ -1,10 +1,13 @@
 //! What a request fails, summed up as it is decided, so that grouping it later takes no second run of the pipeline.
 
-use super::verdict::{EVERY_RULE, evaluate};
-use super::{Answer, Case, Code, Facts, Key, Mode, Policy, Sign, Stage, Status, Trust, Verdict, cause};
+use super::evaluator::{EVERY_RULE, evaluate};
+use super::{
+    Answer, Case, Cause, Code, Fact, Facts, Key, Mode, Objections, Policy, Seen, Sign, Stage, Status, Subject, Trust,
+    Word, cause,
+};
 
 /// A request that leaves out a fact may fire thousands of rules. Once so many have, deciding it may stop.
-pub(crate) const MANY_RULES: usize = 3;
+const MANY_RULES: usize = 3;
 
 /// They are the same in Enforce and in DryRun.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,43 +18,83 @@ pub(crate) struct Failures {
     pub enforced: Answer,
 }
 
-impl Failures {
-    /// These, which are of the gates, together with those of the rules.
-    pub(super) fn then(self, rules: Self) -> Self {
-        let enforced = if rules.enforced.status > self.enforced.status { rules.enforced } else { self.enforced };
-        Self { key: self.key.beside(rules.key), enforced }
+/// A signature's key in two parts, since an edit to the gates leaves that of the rules alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Keys {
+    pub of_gates: Key,
+    /// It means nothing if the rules were cut short.
+    pub of_rules: Key,
+}
+
+impl Keys {
+    #[inline(always)]
+    pub fn whole(self) -> Key {
+        Key(self.of_gates.0 ^ self.of_rules.0)
+    }
+}
+
+/// The key of the rules that a request fires, but for the names in its facts, so that many requests can share it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Nameless {
+    key: Key,
+    /// A bit for each fact whose name is left out.
+    facts: u32,
+}
+
+impl Nameless {
+    #[inline(always)]
+    fn add(&mut self, cause: Cause) {
+        match cause {
+            Cause::Fact(Subject::Fact(fact), Seen::Name(_)) => {
+                self.facts |= 1 << fact.index();
+                self.key.bits(fact.index() as u64);
+            }
+            _ => self.key.add(cause),
+        }
+    }
+
+    /// The key for a request whose gaps have been filled.
+    #[inline(always)]
+    pub fn named(self, facts: &Facts) -> Key {
+        let Self { mut key, facts: mut left } = self;
+        while let Some(&fact) = Fact::ALL.get(left.trailing_zeros() as usize) {
+            facts.name(fact).into_iter().for_each(|name| key.name(fact.compared(name)));
+            left &= left - 1;
+        }
+        key
     }
 }
 
 impl Policy {
     /// All of a request's failures.
     pub(crate) fn failures(&self, facts: Facts, as_if: Option<Mode>) -> Failures {
-        self.failures_in(Stage::EVERY, facts, as_if)
+        let case = Case::new(self, facts);
+        let (found, of_gates, of_rules) = sum_up(self, &case, facts.trust, as_if, Stage::EVERY, EVERY_RULE);
+        let keys = Keys { of_gates, of_rules: of_rules.named(&case.facts) };
+        Failures { key: keys.whole(), enforced: found.enforced(self) }
     }
 
-    /// Those of some stages, given by their bits.
-    pub(super) fn failures_in(&self, stages: u16, facts: Facts, as_if: Option<Mode>) -> Failures {
-        sum_up(self, &Case::for_stages(self, facts, stages), facts.trust, as_if, stages, EVERY_RULE).1
+    /// The key of all the rules that it fires.
+    pub(super) fn fired(&self, facts: Facts) -> Nameless {
+        sum_up(self, &Case::for_stages(self, facts, 0), facts.trust, None, Stage::Rules.bit(), EVERY_RULE).2
     }
 
-    /// Decides a request as [`Policy::judge`] does, and gives its failures too, unless it fires `many` rules. A stage
-    /// with no bit in `suspects` passes untested. `target` is the place of that profile, if it has been found.
+    /// What the stages with a bit in `suspects` hold against a request. `target` is the place of that profile, if it
+    /// has been found.
     #[inline(always)]
-    pub(crate) fn judge_and_sum_up(
+    pub(crate) fn objections(
         &self,
         facts: Facts,
         target: Option<u32>,
         as_if: Option<Mode>,
         suspects: u16,
-        many: usize,
-    ) -> (Verdict, Option<Failures>) {
+    ) -> (Objections, Keys) {
         let case = Case::with_target(target, self, facts, suspects);
-        let (verdict, failures, fired) = sum_up(self, &case, facts.trust, as_if, suspects, many);
-        (verdict, (fired < many).then_some(failures))
+        let (found, of_gates, of_rules) = sum_up(self, &case, facts.trust, as_if, suspects, MANY_RULES);
+        (found, Keys { of_gates, of_rules: of_rules.named(&case.facts) })
     }
 }
 
-/// Also counts the rules that fired.
 #[inline(always)]
 fn sum_up(
     policy: &Policy,
@@ -60,9 +103,9 @@ fn sum_up(
     as_if: Option<Mode>,
     suspects: u16,
     rules: usize,
-) -> (Verdict, Failures, usize) {
-    let (mut of_gates, mut of_rules, mut enforced, mut fired) = (Key::default(), Key::default(), None::<Answer>, 0);
-    let verdict = evaluate(
+) -> (Objections, Key, Nameless) {
+    let (mut of_gates, mut of_rules) = (Key::default(), Nameless::default());
+    let found = evaluate(
         policy,
         case,
         as_if,
@@ -70,23 +113,17 @@ fn sum_up(
         rules,
         #[inline(always)]
         |check, status| {
-            if status == Status::Allowed {
-                return;
+            if status != Status::Allowed {
+                cause::each(
+                    &check,
+                    case,
+                    stated_trust,
+                    &policy.rules,
+                    #[inline(always)]
+                    |cause| if check.code == Code::Rule { of_rules.add(cause) } else { of_gates.add(cause) },
+                );
             }
-            fired += usize::from(check.code == Code::Rule);
-            if enforced.is_none_or(|gravest| status.enforced() > gravest.status) {
-                enforced = Some(Answer::new(status.enforced(), check.code, Some(check.setting)));
-            }
-            let key = if check.code == Code::Rule { &mut of_rules } else { &mut of_gates };
-            cause::each(
-                &check,
-                case,
-                stated_trust,
-                &policy.rules,
-                #[inline(always)]
-                |cause| key.add(cause),
-            );
         },
     );
-    (verdict, Failures { key: of_gates.beside(of_rules), enforced: enforced.unwrap_or(verdict.answer()) }, fired)
+    (found, of_gates, of_rules)
 }

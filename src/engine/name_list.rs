@@ -116,6 +116,15 @@ impl NameList {
         exact.map(|(_, at)| *at).or_else(|| self.index.patterns.find(name.as_str(), counts))
     }
 
+    /// Visits the places of all the entries that match `name`, some perhaps twice.
+    #[inline]
+    pub(super) fn each_match(&self, name: &Name, mut visit: impl FnMut(u32)) {
+        self.position(name).into_iter().for_each(&mut visit);
+        if self.has_patterns() {
+            self.index.patterns.each(if self.caseless { name.folded() } else { name }.as_str(), visit);
+        }
+    }
+
     /// The entry that matches `name`.
     #[inline]
     pub fn find(&self, name: &Name) -> Option<&Name> {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
+use super::alike::Classes;
 use super::cause::Tested;
 use super::shortlist::Shortlist;
 use super::{Condition, Facts, Mode, Name, Status, Test, Truth, words};
@@ -42,11 +43,18 @@ pub struct Rules {
     shortlist: Shortlist,
     /// For each, worked out when first asked for.
     tested: Vec<OnceLock<Tested>>,
-    /// Among the rules that are on: the gravest status as written, and the gravest action.
-    gravest: Option<(Status, Action)>,
+    classes: OnceLock<Classes>,
+    /// Of the [`Rule::statuses`] of those that are on.
+    gravest: Option<[Status; 2]>,
 }
 
 impl Rule {
+    /// The status that it calls for in its own mode, and if enforced.
+    #[inline(always)]
+    pub(super) fn statuses(&self) -> [Status; 2] {
+        [Status::of(self.then, self.mode), Status::of(self.then, Mode::Enforce)]
+    }
+
     /// Those of its `when`, and then those of its `unless`.
     pub(crate) fn tests(&self) -> impl Iterator<Item = &Test> {
         self.when.iter().chain(&self.unless).flat_map(Condition::tests)
@@ -64,10 +72,9 @@ impl Rules {
     pub fn new(all: Vec<Rule>) -> Self {
         let on = (0..).zip(&all).filter(|(_, rule)| rule.mode != Mode::Disabled);
         let clauses = on.clone().flat_map(|(at, rule)| rule.clauses().iter().map(move |it| (at, &it[..])));
-        let status = on.clone().map(|(_, rule)| Status::of(rule.then, rule.mode)).max();
-        let action = on.map(|(_, rule)| rule.then).max_by_key(|then| *then == Action::Block);
         Self {
-            gravest: status.zip(action),
+            gravest: on.map(|(_, rule)| rule.statuses()).reduce(|a, b| [a[0].max(b[0]), a[1].max(b[1])]),
+            classes: OnceLock::new(),
             shortlist: Shortlist::new(clauses.collect()),
             tested: vec![OnceLock::new(); all.len()],
             all,
@@ -79,10 +86,10 @@ impl Rules {
         Self::new(places.iter().map(|at| self.all[*at as usize].clone()).collect())
     }
 
-    /// The gravest status that one can give, but for one that is being changed. `None` if all are Disabled.
+    /// The gravest statuses that one can give, but for one that is being changed. `None` if all are Disabled.
     #[inline]
-    pub(super) fn gravest(&self, as_if: Option<Mode>) -> Option<Status> {
-        self.gravest.map(|(written, action)| as_if.map_or(written, |mode| Status::of(action, mode)))
+    pub(super) fn gravest(&self) -> Option<[Status; 2]> {
+        self.gravest
     }
 
     /// Visits in order the rules that could fire on a request whose gaps have been filled, until `visit` returns true,
@@ -96,10 +103,15 @@ impl Rules {
         self.tested[at as usize].get_or_init(|| Tested::by(&self.all[at as usize]))
     }
 
+    pub(super) fn classes(&self) -> &Classes {
+        self.classes.get_or_init(|| Classes::of(self))
+    }
+
     /// A rule that is on, to change or, the second time, to change back. One can be changed at a time.
     pub(crate) fn edit(&mut self, at: u32) -> &mut Rule {
         self.shortlist.toggle(at);
         self.tested[at as usize].take();
+        self.classes.take();
         &mut self.all[at as usize]
     }
 }

@@ -35,17 +35,20 @@ impl Block {
         batch: &Arc<Batch>,
         earlier: Option<(&Lens, &Self, Option<&Edit>)>,
     ) -> Self {
-        let verdicts = |policy: &Arc<PolicyFile>| match earlier {
-            Some((then, block, _)) if then.enforce == lens.enforce && Arc::ptr_eq(&then.policy, policy) => {
-                Arc::clone(&block.now)
-            }
-            Some((then, block, _)) if then.enforce == lens.enforce && Arc::ptr_eq(&then.baseline, policy) => {
-                Arc::clone(&block.before)
-            }
-            Some((_, block, Some(edit))) if Arc::ptr_eq(&lens.policy, policy) => {
-                Arc::new(batch.judge_after(edit, &block.now))
-            }
-            _ => Arc::new(batch.judge(&policy.policy, lens.as_if())),
+        let verdicts = |file: &Arc<PolicyFile>| {
+            let mut known = earlier
+                .iter()
+                .flat_map(|(then, block, _)| [(&then.policy, &block.now), (&then.baseline, &block.before)]);
+            let found = match (known.find(|(known, _)| Arc::ptr_eq(known, file)), earlier) {
+                (Some((_, verdicts)), Some((then, ..))) if then.enforce == lens.enforce => return Arc::clone(verdicts),
+                (Some((_, verdicts)), _) => Arc::clone(&verdicts.found),
+                (None, Some((_, block, Some(edit)))) if Arc::ptr_eq(&lens.policy, file) => match &block.now.found {
+                    found if edit.reaches_none() => Arc::clone(found),
+                    found => Arc::new(batch.examine_after(edit, found)),
+                },
+                _ => Arc::new(batch.examine(&file.policy)),
+            };
+            Arc::new(Verdicts::new(found, &file.policy, lens.as_if()))
         };
         let now = verdicts(&lens.policy);
         let before =

@@ -206,15 +206,20 @@ impl Filter {
     }
 
     /// The same for each of many rows, which is quicker.
-    pub fn matches_each<'t>(&self, rows: impl Iterator<Item = Row<'t>> + Clone) -> Vec<bool> {
-        let mut answers: Vec<_> = rows.clone().map(|row| self.terms_hold(&row)).collect();
+    pub fn matches_each<'t>(&self, mut rows: impl ExactSizeIterator<Item = Row<'t>> + Clone) -> Vec<bool> {
+        let mut answers = vec![true; rows.len()];
+        if !self.terms.is_empty() {
+            answers.iter_mut().zip(rows.clone()).for_each(|(matches, row)| *matches = self.terms_hold(&row));
+        }
         if !self.words.is_empty() {
-            let (left, mut open): (Vec<_>, Vec<_>) = rows.zip(&mut answers).filter(|(_, matches)| **matches).unzip();
-            for (wording, open) in left.chunks(SEARCHED).map(Wording::of).zip(open.chunks_mut(SEARCHED)) {
+            let mut wording = Wording::default();
+            for answers in answers.chunks_mut(SEARCHED) {
+                wording.set(answers.iter().zip(&mut rows).map(|(is_open, row)| is_open.then_some(row)));
                 for (wanted, words) in &self.words {
-                    open.iter_mut()
+                    answers
+                        .iter_mut()
                         .zip(wording.holds(words))
-                        .for_each(|(matches, holds)| **matches &= holds == *wanted);
+                        .for_each(|(matches, holds)| *matches &= holds == *wanted);
                 }
             }
         }

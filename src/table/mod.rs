@@ -80,10 +80,8 @@ pub struct Table {
 impl Table {
     /// Decides every row, except those that `earlier` already decided by the same policy.
     pub fn new(lens: Lens, sheets: &[Arc<Sheet>], earlier: Option<&Self>) -> Self {
-        let is_other = |then: &&Lens| then.enforce != lens.enforce || !Arc::ptr_eq(&then.policy, &lens.policy);
-        let then = earlier.map(|table| &table.lens).filter(is_other);
-        let edit =
-            then.map(|then| Edit::between((&then.policy.policy, then.as_if()), (&lens.policy.policy, lens.as_if())));
+        let old = earlier.map(|table| &table.lens.policy).filter(|old| !Arc::ptr_eq(old, &lens.policy));
+        let edit = old.map(|old| Edit::between(&old.policy, &lens.policy.policy));
         let blocks =
             earlier.iter().flat_map(|table| table.blocks.iter().map(|block| (&table.lens, block, edit.as_ref())));
         let known: HashMap<_, _> = blocks.map(|known| (Arc::as_ptr(&known.1.batch).addr(), known)).collect();

@@ -77,6 +77,8 @@ impl<'t> Iterator for Rows<'t> {
     }
 }
 
+impl ExactSizeIterator for Rows<'_> {}
+
 impl<'t> Rows<'t> {
     pub fn sheet(&self) -> &'t Sheet {
         self.first.sheet()

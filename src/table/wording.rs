@@ -5,34 +5,39 @@ use memchr::memmem::Finder;
 use super::Row;
 
 /// The reason, code and name of each of some rows, in lower case. One long search is far quicker than many short ones.
+#[derive(Default)]
 pub struct Wording {
     text: String,
     ends: Vec<usize>,
 }
 
 impl Wording {
-    pub fn of(rows: &[Row]) -> Self {
-        let mut text = String::with_capacity(128 * rows.len());
-        let write = |row: &Row| {
-            row.write_reason(&mut text);
-            for part in [row.code(), &row.name()] {
+    /// A row that is `None` has no words.
+    #[inline]
+    pub fn set<'t>(&mut self, rows: impl Iterator<Item = Option<Row<'t>>>) {
+        let Self { text, ends } = self;
+        text.clear();
+        ends.clear();
+        for row in rows {
+            if let Some(row) = row {
+                row.write_reason(text);
+                for part in [row.code(), &row.name()] {
+                    text.push('\0');
+                    text.push_str(part);
+                }
                 text.push('\0');
-                text.push_str(part);
             }
-            text.push('\0');
-            text.len()
-        };
-        let mut ends: Vec<_> = rows.iter().map(write).collect();
+            ends.push(text.len());
+        }
         text.make_ascii_lowercase();
         if !text.is_ascii() {
             // Another case may be of another length.
-            let (mixed, mut start) = (std::mem::take(&mut text), 0);
-            for end in &mut ends {
-                text += &mixed[start..*end].to_lowercase();
+            let (mixed, mut start) = (std::mem::take(text), 0);
+            for end in ends {
+                *text += &mixed[start..*end].to_lowercase();
                 start = std::mem::replace(end, text.len());
             }
         }
-        Self { text, ends }
     }
 
     /// For each row, whether it holds `words`, which are in lower case.
@@ -74,7 +79,7 @@ mod tests {
                 };
                 let filter: Filter = format!("{wanted} -{unwanted}").parse().unwrap();
                 let slow = Vec::from_iter(table.rows().map(|row| holds(&row, wanted) && !holds(&row, unwanted)));
-                assert_eq!(filter.matches_each(table.rows()), slow, "{wanted} -{unwanted}");
+                assert_eq!(table.map_blocks(|rows| filter.matches_each(rows)).concat(), slow, "{wanted} -{unwanted}");
                 assert!(table.rows().zip(slow).take(9).all(|(row, matches)| filter.matches(&row) == matches));
             }
         }

@@ -37,7 +37,7 @@ fn comparisons_as_text(found: &mut Found) {
         after_sign.or(after_word).and_then(Number::parse).is_some()
     };
     for (condition, setting) in mentions::conditions(&found.file.policy) {
-        let lists = condition.tests().filter_map(|test| mentions::names(&test.kind));
+        let lists = condition.tests().filter_map(|test| test.kind.names());
         for name in lists.flat_map(|list| list.entries()).filter(compares) {
             let help = "compare as in `{above: 500}`, or with `atLeast`, `atMost` or `below`";
             found.add(LintId::LikelyTypo, setting, format!("“{name}” is text, and compares nothing"), help);

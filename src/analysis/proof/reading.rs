@@ -8,7 +8,6 @@ use hashbrown::HashMap;
 use super::in_place::InPlace;
 use super::space::LIMITED;
 use super::{Bit, Space};
-use crate::analysis::mentions;
 use crate::engine::{
     Action, ApprovalStatus, Attribute, Case, Condition, Fact, Facts, Name, NameList, Need, Number, Policy, Profiles,
     Rule, Side, Subject, Test, TestKind, Trust, Truth, Value, Word,
@@ -98,7 +97,7 @@ impl<'a> Reading<'a> {
     }
 
     fn test(&self, Test { subject, kind }: &Test, floor: Truth) -> Bit {
-        let Some(names) = mentions::names(kind) else {
+        let Some(names) = kind.names() else {
             return self.passing(subject, kind.numbers(), |value| kind.truth(value) >= floor);
         };
         let is_text = self.passing(subject, &[], |value| matches!(value, Some(Value::Text(_))));

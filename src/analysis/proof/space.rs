@@ -80,7 +80,7 @@ impl Space {
                     all.len() - 1
                 }),
             };
-            all[at].1.lists.extend(mentions::names(&test.kind));
+            all[at].1.lists.extend(test.kind.names());
             all[at].1.tested.push(test.kind.numbers());
         }
         all[Fact::CredentialScope.index()].1.lists.extend(&credentials);

@@ -1,7 +1,7 @@
 //! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
-use crate::engine::{Agents, Alike, Condition, Failures, Outcome, Profiles, Rule, Rules, Sign, Signature, Stage};
+use crate::engine::{Agents, Alike, Condition, Failures, Keys, Profiles, Rule, Rules, Sign, Signature, Stage};
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
     let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
@@ -32,6 +32,9 @@ fn rearrange(policy: &mut Policy, random: &mut Rng) {
             let twin = |it: &Rule| Rule { id: Name::new(&format!("{}2", it.id)), ..it.clone() };
             policy.rules = Rules::new(policy.rules.iter().map(twin).chain(policy.rules.iter().cloned()).collect());
         }
+        13 => {
+            policy.environment.iter_mut().for_each(|it| it.boundaries = Profiles::new(shuffled(&it.boundaries, random)))
+        }
         _ => {}
     }
 }
@@ -51,7 +54,7 @@ fn wrong_after(old: Lens, new: Lens, sheets: &[Arc<Sheet>]) -> Option<Request> {
 
 #[test]
 fn deciding_again_after_an_edit_gives_what_deciding_afresh_does() {
-    for world in World::all() {
+    for world in World::all().into_iter().chain([World::mixed()]) {
         let scenario = |(at, request): (usize, &Request)| {
             let mode = ["mode: DryRun,", "mode: Disabled,"].get(at % 23).unwrap_or(&"");
             format!("- {{name: n{at}, {mode} request: {}}}\n", emit::one_line(request))
@@ -70,7 +73,7 @@ fn deciding_again_after_an_edit_gives_what_deciding_afresh_does() {
 
 #[test]
 fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
-    for world in World::all() {
+    for world in World::all().into_iter().chain([World::mixed()]) {
         for mut random in seeded(60) {
             let [text, _] = world.policies_apart(255, &mut random);
             let policy = parse(&text).policy;
@@ -87,10 +90,9 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
                     signature
                 });
                 assert_eq!(quick, slow, "{text}");
-                let failures @ Failures { key, enforced } = policy.failures(facts, None);
-                if verdict.outcome(Stage::Rules) == Outcome::Fail {
-                    assert_eq!(alike.failures(facts, &verdict), failures, "{text}");
-                }
+                let Failures { key, enforced } = policy.failures(facts, None);
+                let (_, parts) = policy.objections(facts, None, None, Stage::EVERY);
+                assert_eq!(Keys { of_rules: alike.key(facts), ..parts }.whole(), key, "{text}");
                 assert_eq!(enforced, policy.judge(facts, Some(Mode::Enforce)).answer(), "{text}");
                 assert_eq!(
                     (*keys.entry(slow.id()).or_insert(key), &*signatures.entry(key).or_insert(quick)),
@@ -99,6 +101,16 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
             }
         }
     }
+}
+
+#[test]
+fn a_rule_that_goes_with_the_assumption_that_fired_it_objects_no_more() {
+    let policies = [
+        "{assume: {risk: high}, rules: [{id: r, when: {risk: high}, then: block}]}",
+        "{assume: {risk: low}, rules: [{id: s, when: {caller: b}, then: block}]}",
+    ];
+    let [old, new] = policies.map(|text| Lens::new(Arc::new(parse(text)), false));
+    assert_eq!(wrong_after(old, new, &sheets("[{name: a, request: {caller: a}}]")), None);
 }
 
 #[test]

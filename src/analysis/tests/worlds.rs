@@ -30,6 +30,30 @@ impl World {
         ]
     }
 
+    /// Both gates, and rules that read what is assumed. It has only some of the requests that it can tell apart.
+    pub fn mixed() -> Self {
+        Self::new(
+            "trustAdmission: {mode: <Enforce|DryRun>, <when: $,|||> allowedTrustLevels: [<Trusted|Verified|>], allowedRiskLevels: [<low|high|>]}
+agents: {a: {<trustLevel: <Trusted|Unverified>|>}, t: {<maxTokensPerRequest: <1|2>|>}}
+environmentAdmission: {mode: <Enforce|DryRun>, <when: $,|||> approvalRequiredEffects: [<w|r|>],
+  requiredBoundaryByEffect: {r: {filesystem: <ro|rw>, network: off}, w: {filesystem: <ro|rw>, network: off}}}
+environments: {p: {allowedEffects: <r|'*'>, targetScopes: s, filesystem: ro, network: off, credentialScopes: <c|d>},
+  q: {allowedEffects: <w|'*'>, targetScopes: s, filesystem: rw, network: off, credentialScopes: c}}
+assume: {<trust: Verified,|> <risk: <low|high>,|> <credentialScope: <c|d>|>}",
+            &["trust: <Trusted|Verified>", "risk: <low|high>", "credentialScope: <c|d>", "caller: <a|b>"],
+            &[
+                "targetScope: s, target: t",
+                "|caller: a",
+                "|trust: Trusted",
+                "|risk: low",
+                "tokens: 1|tokens: 2",
+                "environment: p|environment: q",
+                "effect: r|effect: w",
+                "|credentialScope: c",
+            ],
+        )
+    }
+
     fn patterns() -> Self {
         let mut names = vec![String::new()];
         for at in 0..63 {

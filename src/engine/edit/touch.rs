@@ -17,8 +17,9 @@ const MANY: usize = 10;
 /// overlooked.
 pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     let Policy { name: _, description: _, trust, agents, environment, environments, rules, assume } = new;
-    // The rules' bit also tells `Edit::judge` that a gate's `when` may answer otherwise.
-    let with_rules = |fact, stage: Stage| stage.bit() | Stage::Rules.bit_if(new.conditions().any(|it| it.reads(fact)));
+    // The rules' bit also tells `Edit::objections` that a gate's `when` may answer otherwise.
+    let is_read = |fact| old.conditions().chain(new.conditions()).any(|condition| condition.reads(fact));
+    let with_rules = |fact, stage: Stage| stage.bit() | Stage::Rules.bit_if(is_read(fact));
     let mut all = Vec::new();
     let mut touch =
         |requests: Option<Requests>, stages| all.extend(requests.map(|requests| Touch { requests, stages }));

@@ -104,7 +104,7 @@ impl Conditions {
         Ok(match Mistakes::map(items, |item| self.type_of(subject, item))?.pop() {
             Some(Type::Number) => Values::Numbers(NumberList::new(Mistakes::map(items, |item| number(subject, item))?)),
             Some(Type::Flag) => Values::Flags(Mistakes::map(items, Node::flag)?),
-            _ => Values::Names(node.names(matches!(subject, Subject::Fact(fact) if fact.is_caseless()))?),
+            _ => Values::Names(node.names(subject.is_caseless())?),
         })
     }
 

@@ -1,5 +1,6 @@
 //! Up to a few thousand rows, packed: each name is stored once, and a row is a few dozen bytes.
 
+mod found;
 mod index;
 mod packer;
 mod shortcut;
@@ -9,6 +10,7 @@ use std::hint::black_box;
 
 use jiff::Timestamp;
 
+use self::found::Found;
 use self::index::Index;
 pub use self::packer::Packer;
 pub use self::verdicts::Verdicts;
@@ -34,8 +36,6 @@ pub struct Batch {
     invalid: Vec<Diagnostic>,
     /// Each row's id and then its trace id.
     ids: String,
-    /// Whether a row's scenario asks for a mode.
-    has_modes: bool,
 }
 
 /// What a decision depends on.

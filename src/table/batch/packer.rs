@@ -26,7 +26,6 @@ pub struct Packer {
 
 impl Packer {
     pub fn scenario(&mut self, request: &Request, mode: Option<Mode>, index: usize, row: usize) {
-        self.batch.has_modes |= mode.is_some();
         self.push(request, mode, Place::Scenario { index: index as u32, row: row as u32 });
     }
 
