@@ -2,8 +2,9 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use super::evaluator::EVERY_RULE;
 use super::failures::Nameless;
-use super::{Facts, Key, Name, NameList, Number, Policy, Rule, Sign, Subject, Value};
+use super::{Case, Facts, Key, Name, NameList, Number, Policy, Rule, Sign, Subject, Value};
 
 /// Requests that the rules cannot tell apart are put to them once.
 pub(crate) struct Alike<'a> {
@@ -19,9 +20,9 @@ impl<'a> Alike<'a> {
     /// The key of all the rules that a request fires.
     #[inline]
     pub fn key(&mut self, facts: Facts) -> Key {
-        let filled = &self.policy.fill(facts);
-        let class = self.policy.rules.classes().of_request(filled);
-        self.known.entry(class).or_insert_with(|| self.policy.fired(facts)).named(filled)
+        let (policy, case) = (self.policy, &Case::for_stages(self.policy, facts, 0));
+        let class = policy.rules.classes().of_request(&case.facts);
+        self.known.entry(class).or_insert_with(|| policy.fired(case, None, EVERY_RULE).1).named(&case.facts)
     }
 }
 

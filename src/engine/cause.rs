@@ -34,21 +34,27 @@ pub enum Seen<'a> {
 
 impl Policy {
     /// Tells `found` each cause of each failure of a request, in pipeline order. Knowing its verdict makes that quicker.
-    pub(crate) fn causes(
-        &self,
-        facts: Facts,
-        as_if: Option<Mode>,
-        known: Option<&Verdict>,
-        mut found: impl FnMut(Cause),
-    ) {
+    pub(crate) fn causes(&self, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>, found: impl FnMut(Cause)) {
         // On the same request, a stage that passed does so in any mode.
         let suspects = known.map_or(Stage::EVERY, |known| known.failed);
         let case = Case::refused_by(known.and_then(|known| known.setting), self, facts, suspects);
-        evaluate(self, &case, as_if, suspects, EVERY_RULE, |check, status| {
-            if status != Status::Allowed {
-                each(&check, &case, facts.trust, &self.rules, &mut found);
-            }
-        });
+        evaluate(self, &case, as_if, suspects, EVERY_RULE, watch(&case, facts.trust, &self.rules, found));
+    }
+}
+
+/// Watches an evaluation, and tells `found` each cause of each failure.
+#[inline(always)]
+pub(super) fn watch(
+    case: &Case,
+    stated_trust: Option<Trust>,
+    rules: &Rules,
+    mut found: impl FnMut(Cause),
+) -> impl FnMut(Check, Status) {
+    #[inline(always)]
+    move |check, status| {
+        if status != Status::Allowed {
+            each(&check, case, stated_trust, rules, &mut found);
+        }
     }
 }
 
@@ -69,13 +75,7 @@ fn seen<'a>(subject: &Subject, facts: &Facts<'a>, limit: Option<(Bound, Number)>
 
 /// Tells `found` each cause of one failure.
 #[inline(always)]
-pub(super) fn each(
-    check: &Check,
-    case: &Case,
-    stated_trust: Option<Trust>,
-    rules: &Rules,
-    mut found: impl FnMut(Cause),
-) {
+fn each(check: &Check, case: &Case, stated_trust: Option<Trust>, rules: &Rules, found: &mut impl FnMut(Cause)) {
     let facts = &case.facts;
     found(Cause::Check(check.code, if let Need::Spared(rule) = check.need { Some(&rule.id) } else { None }));
     let owner = match (check.setting, check.need) {

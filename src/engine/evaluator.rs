@@ -2,7 +2,7 @@
 
 use super::pipeline::{self, Judge};
 use super::{
-    Boundary, Case, Check, Condition, Environment, Gate, Mode, NameList, Need, Objections, Policy, Rule, Rules,
+    Boundary, Case, Check, Condition, Environment, Fired, Gate, Mode, NameList, Need, Objections, Policy, Rule, Rules,
     Setting, Stage, Status, TargetLimits, Word,
 };
 
@@ -19,13 +19,38 @@ pub(super) fn evaluate<'a>(
     as_if: Option<Mode>,
     suspects: u16,
     rules: usize,
+    mut watch: impl FnMut(Check<'a>, Status),
+) -> Objections {
+    let of_gates = evaluate_gates(policy, case, as_if, suspects, &mut watch);
+    let is_ruled = suspects & Stage::Rules.bit() != 0;
+    Objections { fired: is_ruled.then(|| evaluate_rules(policy, case, as_if, rules, watch)).flatten(), ..of_gates }
+}
+
+#[inline(always)]
+pub(super) fn evaluate_gates<'a>(
+    policy: &'a Policy,
+    case: &Case<'a>,
+    as_if: Option<Mode>,
+    suspects: u16,
     watch: impl FnMut(Check<'a>, Status),
 ) -> Objections {
-    let (mode, found, gravest) = (Mode::Enforce, Objections::default(), [Status::Allowed; 2]);
-    let mut judge = Evaluator { case, suspects, rules, watch, mode, found, checked: 0, failed: 0, gravest };
-    pipeline::run(policy, as_if, &mut judge);
-    let (checked, failed) = (judge.checked as u16 & !Stage::Rules.bit(), judge.failed as u16);
-    Objections { checked, failed, is_cut_short: judge.rules == 0, ..judge.found }
+    let mut judge = Evaluator::new(case, suspects, 0, watch);
+    pipeline::run_gates(policy, as_if, &mut judge);
+    judge.found
+}
+
+#[inline(always)]
+pub(super) fn evaluate_rules<'a>(
+    policy: &'a Policy,
+    case: &Case<'a>,
+    as_if: Option<Mode>,
+    rules: usize,
+    watch: impl FnMut(Check<'a>, Status),
+) -> Option<Fired> {
+    let mut judge = Evaluator::new(case, Stage::EVERY, rules, watch);
+    pipeline::run_rules(policy, as_if, &mut judge);
+    let [(status, written), (_, enforced)] = judge.gravest;
+    (status != Status::Allowed).then_some(Fired { written, enforced, is_cut_short: judge.rules == 0 })
 }
 
 struct Evaluator<'a, 'c, W> {
@@ -36,12 +61,18 @@ struct Evaluator<'a, 'c, W> {
     rules: usize,
     watch: W,
     mode: Mode,
+    /// By the gates.
     found: Objections,
-    /// Those of `found`. Its own 16 bits would be read as 32 straight after each write, which stalls the processor.
-    checked: u32,
-    failed: u32,
-    /// Of the rules that have fired: each in its own mode, and all enforced.
-    gravest: [Status; 2],
+    /// The gravest of the fired rules' [`Rule::statuses`], each with the place of the first that has it.
+    gravest: [(Status, u32); 2],
+}
+
+impl<'a, 'c, W> Evaluator<'a, 'c, W> {
+    #[inline(always)]
+    fn new(case: &'c Case<'a>, suspects: u16, rules: usize, watch: W) -> Self {
+        let (mode, found, gravest) = (Mode::Enforce, Objections::default(), [(Status::Allowed, 0); 2]);
+        Self { case, suspects, rules, watch, mode, found, gravest }
+    }
 }
 
 impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
@@ -61,35 +92,32 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
     #[inline(always)]
     fn require(&mut self, check: Check<'a>) {
         let Some(stage) = check.code.stage().filter(|stage| self.heeds(stage.bit())) else { return };
-        self.checked |= u32::from(stage.bit());
+        self.found.checked |= stage.bit();
         if check.need.holds(self.case) {
             return (self.watch)(check, Status::Allowed);
         }
-        self.failed |= u32::from(stage.bit());
         if let (Need::Spared(rule), Setting::Rule(at)) = (check.need, check.setting) {
             self.rules = self.rules.saturating_sub(1);
-            for (way, status) in rule.statuses().into_iter().enumerate() {
-                if status > self.gravest[way] {
-                    (self.gravest[way], self.found.of_rules[way]) = (status, at);
+            for (gravest, status) in self.gravest.iter_mut().zip(rule.statuses()) {
+                if status > gravest.0 {
+                    *gravest = (status, at);
                 }
             }
         } else if let Some(gate) = stage.gate() {
-            self.found.of_gates[gate.index()].get_or_insert((check.code, check.setting));
+            self.found.failed |= stage.bit();
+            self.found.firsts[gate.index()].get_or_insert((check.code, check.setting));
         }
         (self.watch)(check, Status::of(check.action(), self.mode));
     }
 
     #[inline(always)]
     fn with_rules(&mut self, rules: &'a Rules, then: impl Fn(&mut Self, u32, &'a Rule)) {
-        if self.heeds(Stage::Rules.bit())
-            && let Some([written, enforced]) = rules.gravest()
-        {
-            rules.shortlisted(&self.case.facts, |at, rule| {
-                then(self, at, rule);
-                // A request that leaves out a fact may fire thousands of rules.
-                self.rules == 0 && self.gravest[0] >= written && self.gravest[1] >= enforced
-            });
-        }
+        let Some([written, enforced]) = rules.gravest() else { return };
+        rules.shortlisted(&self.case.facts, |at, rule| {
+            then(self, at, rule);
+            // A request that leaves out a fact may fire thousands of rules.
+            self.rules == 0 && self.gravest[0].0 >= written && self.gravest[1].0 >= enforced
+        });
     }
 
     #[inline(always)]

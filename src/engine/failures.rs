@@ -1,13 +1,12 @@
 //! What a request fails, summed up as it is decided, so that grouping it later takes no second run of the pipeline.
 
-use super::evaluator::{EVERY_RULE, evaluate};
+use super::evaluator::{EVERY_RULE, evaluate_gates, evaluate_rules};
 use super::{
-    Answer, Case, Cause, Code, Fact, Facts, Key, Mode, Objections, Policy, Seen, Sign, Stage, Status, Subject, Trust,
-    Word, cause,
+    Answer, Case, Cause, Fact, Facts, Fired, Key, Mode, Objections, Policy, Seen, Sign, Stage, Subject, Word, cause,
 };
 
 /// A request that leaves out a fact may fire thousands of rules. Once so many have, deciding it may stop.
-const MANY_RULES: usize = 3;
+pub(super) const MANY_RULES: usize = 3;
 
 /// They are the same in Enforce and in DryRun.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,62 +67,53 @@ impl Nameless {
 impl Policy {
     /// All of a request's failures.
     pub(crate) fn failures(&self, facts: Facts, as_if: Option<Mode>) -> Failures {
-        let case = Case::new(self, facts);
-        let (found, of_gates, of_rules) = sum_up(self, &case, facts.trust, as_if, Stage::EVERY, EVERY_RULE);
-        let keys = Keys { of_gates, of_rules: of_rules.named(&case.facts) };
-        Failures { key: keys.whole(), enforced: found.enforced(self) }
+        let (found, of_gates) = self.put_to_gates(facts, None, as_if, Stage::EVERY);
+        let (fired, of_rules) = self.put_to_rules(facts, as_if, EVERY_RULE);
+        Failures { key: Keys { of_gates, of_rules }.whole(), enforced: Objections { fired, ..found }.enforced(self) }
     }
 
-    /// The key of all the rules that it fires.
-    pub(super) fn fired(&self, facts: Facts) -> Nameless {
-        sum_up(self, &Case::for_stages(self, facts, 0), facts.trust, None, Stage::Rules.bit(), EVERY_RULE).2
-    }
-
-    /// What the stages with a bit in `suspects` hold against a request. `target` is the place of that profile, if it
-    /// has been found.
+    /// What the stages hold against a request. `target` is the place of that profile, if it has been found.
     #[inline(always)]
-    pub(crate) fn objections(
+    pub(crate) fn objections(&self, facts: Facts, target: Option<u32>, as_if: Option<Mode>) -> (Objections, Keys) {
+        let (found, of_gates) = self.put_to_gates(facts, target, as_if, Stage::EVERY);
+        let (fired, of_rules) = self.put_to_rules(facts, as_if, MANY_RULES);
+        (Objections { fired, ..found }, Keys { of_gates, of_rules })
+    }
+
+    /// The same for those of the gates' stages that have a bit in `suspects`.
+    #[inline(always)]
+    pub(super) fn put_to_gates(
         &self,
         facts: Facts,
         target: Option<u32>,
         as_if: Option<Mode>,
         suspects: u16,
-    ) -> (Objections, Keys) {
-        let case = Case::with_target(target, self, facts, suspects);
-        let (found, of_gates, of_rules) = sum_up(self, &case, facts.trust, as_if, suspects, MANY_RULES);
-        (found, Keys { of_gates, of_rules: of_rules.named(&case.facts) })
+    ) -> (Objections, Key) {
+        let (case, mut key) = (&Case::with_target(target, self, facts, suspects), Key::default());
+        let watch = cause::watch(
+            case,
+            facts.trust,
+            &self.rules,
+            #[inline(always)]
+            |cause| key.add(cause),
+        );
+        (evaluate_gates(self, case, as_if, suspects, watch), key)
     }
-}
 
-#[inline(always)]
-fn sum_up(
-    policy: &Policy,
-    case: &Case,
-    stated_trust: Option<Trust>,
-    as_if: Option<Mode>,
-    suspects: u16,
-    rules: usize,
-) -> (Objections, Key, Nameless) {
-    let (mut of_gates, mut of_rules) = (Key::default(), Nameless::default());
-    let found = evaluate(
-        policy,
-        case,
-        as_if,
-        suspects,
-        rules,
-        #[inline(always)]
-        |check, status| {
-            if status != Status::Allowed {
-                cause::each(
-                    &check,
-                    case,
-                    stated_trust,
-                    &policy.rules,
-                    #[inline(always)]
-                    |cause| if check.code == Code::Rule { of_rules.add(cause) } else { of_gates.add(cause) },
-                );
-            }
-        },
-    );
-    (found, of_gates, of_rules)
+    /// The same for the rules, which may be cut short once `many` have fired.
+    #[inline(always)]
+    pub(super) fn put_to_rules(&self, facts: Facts, as_if: Option<Mode>, many: usize) -> (Option<Fired>, Key) {
+        if self.rules.is_empty() {
+            return (None, Key::default());
+        }
+        let case = &Case::for_stages(self, facts, 0);
+        let (fired, nameless) = self.fired(case, as_if, many);
+        (fired, nameless.named(&case.facts))
+    }
+
+    pub(super) fn fired(&self, case: &Case, as_if: Option<Mode>, many: usize) -> (Option<Fired>, Nameless) {
+        let mut nameless = Nameless::default();
+        let watch = cause::watch(case, None, &self.rules, |cause| nameless.add(cause));
+        (evaluate_rules(self, case, as_if, many, watch), nameless)
+    }
 }

@@ -64,7 +64,7 @@ pub use name_list::NameList;
 pub(crate) use need::{Check, Need};
 pub use number::Number;
 pub use number_list::NumberList;
-pub(crate) use objections::Objections;
+pub(crate) use objections::{Fired, Objections};
 pub use pattern::Pattern;
 pub use policy::{
     Agent, Agents, Assumptions, Boundary, Environment, EnvironmentGate, Mode, Policy, TargetLimits, TrustGate,

@@ -8,15 +8,22 @@ use super::{Answer, Code, Gate, Mode, Policy, Setting, Stage, Status, Verdict, W
 /// They are the same whether a gate is in Enforce or in DryRun, so a change of mode puts no request to a stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Objections {
-    /// A bit for each of the gates' stages that ran, and for each of all that failed.
+    /// A bit for each of the gates' stages that ran, and for each that failed.
     pub(super) checked: u16,
     pub(super) failed: u16,
     /// For each gate: whether it ran, and its first failure. Its blocks come first, so that is also its gravest.
     pub(super) ran: [bool; 2],
-    pub(super) of_gates: [Option<(Code, Setting)>; 2],
-    /// If a rule fired, the place of the first of the gravest: each in its own mode, and all in one.
-    pub(super) of_rules: [u32; 2],
-    /// So many rules fired that the rest may have been skipped.
+    pub(super) firsts: [Option<(Code, Setting)>; 2],
+    pub fired: Option<Fired>,
+}
+
+/// The rules that object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Fired {
+    /// The place of the first of the gravest: each in its own mode, and all in one.
+    pub(super) written: u32,
+    pub(super) enforced: u32,
+    /// They are so many that some may have been skipped.
     pub is_cut_short: bool,
 }
 
@@ -24,11 +31,11 @@ pub(crate) struct Objections {
 impl Hash for Objections {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let place = match self.of_gates[Gate::Environment.index()] {
+        let place = match self.firsts[Gate::Environment.index()] {
             Some((_, Setting::Environment(at, _) | Setting::Boundary(at, _))) => at,
             _ => 0,
         };
-        state.write_u64(u64::from(place) << 32 | u64::from(self.of_rules[0] ^ self.of_rules[1] << 16));
+        state.write_u64(u64::from(place) << 32 | u64::from(self.fired.map_or(0, |it| it.written ^ it.enforced << 16)));
         state.write_u32(u32::from(self.checked) << 16 | u32::from(self.failed));
     }
 }
@@ -37,12 +44,7 @@ impl Objections {
     /// The place of the agent whose profile gave the trust gate's first failure.
     #[inline(always)]
     pub fn agent_mut(&mut self) -> Option<&mut u32> {
-        self.of_gates[Gate::Trust.index()].as_mut()?.1.agent_mut()
-    }
-
-    #[inline(always)]
-    pub(super) fn has_rule(&self) -> bool {
-        self.failed & Stage::Rules.bit() != 0
+        self.firsts[Gate::Trust.index()].as_mut()?.1.agent_mut()
     }
 
     /// The answer that they call for when they are enforced.
@@ -62,7 +64,7 @@ impl Objections {
             dry_run: modes.contains(&Some(Mode::DryRun)),
             checked: self.checked
                 | Stage::Rules.bit_if(policy.rules.gravest().is_some() && as_if != Some(Mode::Disabled)),
-            failed: self.failed,
+            failed: self.failed | Stage::Rules.bit_if(self.fired.is_some()),
         };
         // Among failures of one gravity the first stands.
         let mut weigh = |status: Status, code, setting| {
@@ -70,13 +72,13 @@ impl Objections {
                 verdict = Verdict { status, code, setting: Some(setting), dry_run: status.is_dry_run(), ..verdict };
             }
         };
-        for (failure, mode) in self.of_gates.into_iter().zip(modes) {
+        for (failure, mode) in self.firsts.into_iter().zip(modes) {
             if let (Some((code, setting)), Some(mode)) = (failure, mode) {
                 weigh(Status::of(code.action(), mode), code, setting);
             }
         }
-        if self.has_rule() {
-            let at = self.of_rules[usize::from(as_if.is_some())];
+        if let Some(Fired { written, enforced, .. }) = self.fired {
+            let at = if as_if.is_some() { enforced } else { written };
             let rule = &policy.rules[at as usize];
             weigh(Status::of(rule.then, as_if.unwrap_or(rule.mode)), Code::Rule, Setting::Rule(at));
         }

@@ -64,6 +64,12 @@ pub(crate) trait Judge<'a>: Sized {
 /// Runs the whole pipeline. With `as_if`, every gate and rule that is on runs in that mode.
 #[inline(always)]
 pub(crate) fn run<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, judge: &mut J) {
+    run_gates(policy, as_if, judge);
+    run_rules(policy, as_if, judge);
+}
+
+#[inline(always)]
+pub(super) fn run_gates<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, judge: &mut J) {
     if let Some(gate) = &policy.trust
         && let Some(mode) = in_force(gate.effective_mode(), as_if)
     {
@@ -88,6 +94,10 @@ pub(crate) fn run<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, jud
             |judge| environment_stages(gate, judge),
         );
     }
+}
+
+#[inline(always)]
+pub(super) fn run_rules<'a, J: Judge<'a>>(policy: &'a Policy, as_if: Option<Mode>, judge: &mut J) {
     if as_if == Some(Mode::Disabled) {
         return;
     }

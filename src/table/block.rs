@@ -2,8 +2,6 @@
 
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashMap;
-
 use super::batch::Verdicts;
 use super::{Batch, Counts, Lens, Row, Sheet};
 use crate::engine::Edit;
@@ -59,18 +57,32 @@ impl Block {
     }
 }
 
+struct First<'t> {
+    row: Row<'t>,
+    likeness: (u32, Option<bool>),
+    count: usize,
+    needs_a_look: bool,
+}
+
 impl Summary {
     pub fn of<'t>(rows: impl Iterator<Item = Row<'t>>) -> Self {
-        let (mut alike, mut needs_a_look) = (HashMap::new(), Vec::with_capacity(rows.size_hint().0));
-        // One row stands for all that have the same kinds of verdict and the same result.
-        for row in rows {
-            let (count, looks, _) =
-                alike.entry((row.kinds(), row.passed())).or_insert_with(|| (0, row.needs_a_look(), row));
-            *count += 1;
-            needs_a_look.push(*looks);
-        }
-        let mut counts = Counts::default();
-        alike.into_values().for_each(|(count, _, row)| counts.add(&row, count));
-        Self { counts, needs_a_look: needs_a_look.into() }
+        // One row stands for those after it that have the same kinds of verdict and the same result.
+        let (mut firsts, mut latest) = (Vec::<First>::new(), [u16::MAX; 1 << 11]);
+        let count = |row: Row<'t>| {
+            let likeness = (row.kinds(), row.passed());
+            let latest = &mut latest[(likeness.0.wrapping_mul(0x9E37_79B1) >> 21) as usize];
+            let first = match firsts.get_mut(usize::from(*latest)).filter(|first| first.likeness == likeness) {
+                Some(first) => first,
+                None => {
+                    *latest = firsts.len() as u16;
+                    firsts.push_mut(First { row, likeness, count: 0, needs_a_look: row.needs_a_look() })
+                }
+            };
+            first.count += 1;
+            first.needs_a_look
+        };
+        let (needs_a_look, mut counts) = (rows.map(count).collect(), Counts::default());
+        firsts.iter().for_each(|first| counts.add(&first.row, first.count));
+        Self { counts, needs_a_look }
     }
 }

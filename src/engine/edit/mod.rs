@@ -10,10 +10,9 @@ mod touch;
 use self::moves::Moves;
 pub(crate) use self::reach::RequestList;
 use self::reach::{Requests, Touch};
+use super::failures::MANY_RULES;
 use super::pipeline::in_force;
 use super::{Condition, Facts, Gate, Keys, Mode, Objections, Policy, Stage, Word};
-
-const RULES: u16 = Stage::Rules.bit();
 
 pub(crate) struct Edit<'a> {
     pub new: &'a Policy,
@@ -56,16 +55,13 @@ impl<'a> Edit<'a> {
     /// The stages that it also reaches for any request that had these objections.
     #[inline(always)]
     pub fn reach_of(&self, before: &Objections) -> u16 {
-        before.failed & Stage::Rules.bit_if(self.moves.reorders_rules)
+        Stage::Rules.bit_if(self.moves.reorders_rules && before.fired.is_some())
     }
 
     /// The objections of a request that it does not reach. Its agent is left to [`Edit::moved_agent`].
     pub fn carry(&self, mut found: Objections) -> Objections {
-        found.of_gates.iter_mut().flatten().for_each(|(_, setting)| *setting = self.moves.setting(*setting));
-        if found.has_rule() {
-            found.of_rules = self.moves.rules(found.of_rules);
-        }
-        found
+        found.firsts.iter_mut().flatten().for_each(|(_, setting)| *setting = self.moves.setting(*setting));
+        Objections { fired: self.moves.fired(found.fired), ..found }
     }
 
     /// The place that an agent has now.
@@ -85,15 +81,16 @@ impl<'a> Edit<'a> {
         reach: u16,
     ) -> (Objections, Keys) {
         // The rules are reached wherever a fact that some condition reads is filled otherwise.
-        let suspects = reach | before.failed & !RULES | if reach & RULES == 0 { 0 } else { self.conditional };
-        let (mut found, mut keys) = self.new.objections(facts, target, as_if, suspects);
-        found.checked |= before.checked & !suspects;
-        if before.has_rule() && reach & RULES == 0 {
-            found.failed |= RULES;
-            (found.of_rules, found.is_cut_short) = (self.moves.rules(before.of_rules), before.is_cut_short);
-            keys.of_rules = keys_before.of_rules;
-        }
-        (found, keys)
+        let reaches_rules = reach & Stage::Rules.bit() != 0;
+        let suspects = reach | before.failed | if reaches_rules { self.conditional } else { 0 };
+        let (found, of_gates) = self.new.put_to_gates(facts, target, as_if, suspects);
+        let (fired, of_rules) = match reaches_rules {
+            true => self.new.put_to_rules(facts, as_if, MANY_RULES),
+            false => (self.moves.fired(before.fired), keys_before.of_rules),
+        };
+        // Other stages have been passed over, and run as they did.
+        let checked = found.checked | before.checked & !suspects;
+        (Objections { checked, fired, ..found }, Keys { of_gates, of_rules })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use crate::engine::{Name, Policy, Setting};
+use crate::engine::{Fired, Name, Policy, Setting};
 
 pub struct Moves {
     agents: Places,
@@ -41,8 +41,8 @@ impl Moves {
     }
 
     #[inline(always)]
-    pub fn rules(&self, places: [u32; 2]) -> [u32; 2] {
-        places.map(|at| self.rules.of(at))
+    pub fn fired(&self, fired: Option<Fired>) -> Option<Fired> {
+        fired.map(|was| Fired { written: self.rules.of(was.written), enforced: self.rules.of(was.enforced), ..was })
     }
 
     /// One of the environment gate's. Any other stays as it is.

@@ -1,16 +1,17 @@
 //! What a policy's stages hold against a batch's rows. Few rows differ but for an agent, so each kind is stored once.
 
-use std::cell::LazyCell;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::{Batch, Index, NONE, Place};
-use crate::engine::{Alike, Edit, Fact, Key, Keys, Mode, Objections, Policy, RequestList, Stage};
+use crate::engine::{Alike, Edit, Fact, Key, Keys, Mode, Objections, Policy, RequestList};
 
 #[derive(Debug)]
 pub struct Found {
     pub(super) kinds: Box<[Kind]>,
-    pub(super) rows: Box<[Pooled]>,
+    /// For each row. Most passes read only its kind, so that stands apart.
+    pub(super) kind_of: Vec<u16>,
+    pub(super) rows: Vec<Own>,
     /// Every row's key, once one is asked for whose rules were cut short.
     late: OnceLock<Box<[Key]>>,
 }
@@ -30,10 +31,9 @@ impl Hash for Kind {
     }
 }
 
+/// What a row does not share with its kind.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(Rust, packed(2))]
-pub(super) struct Pooled {
-    pub kind: u16,
+pub(super) struct Own {
     /// It means nothing unless an agent's profile objects.
     pub agent: u32,
     keys: Keys,
@@ -44,37 +44,35 @@ impl Batch {
     pub fn examine(&self, policy: &Policy) -> Found {
         let (mut pool, target) = (Pool::default(), self.targets(policy));
         let examine = |at: usize| match (self.labels[at].place, self.mode(at)) {
-            (Place::Invalid(_), mode) => {
-                Pooled { kind: pool.intern(Kind { objections: None, mode }), ..Pooled::default() }
-            }
-            (_, mode) => pool.place(policy.objections(self.facts(at), target(at), mode, Stage::EVERY), mode, NONE),
+            (Place::Invalid(_), mode) => (pool.intern(Kind { objections: None, mode }), Own::default()),
+            (_, mode) => pool.place(policy.objections(self.facts(at), target(at), mode), mode, NONE),
         };
-        let rows = (0..self.len()).map(examine).collect();
-        Found { kinds: pool.kinds.into(), rows, late: OnceLock::new() }
+        let (kind_of, rows) = (0..self.len()).map(examine).unzip();
+        Found { kinds: pool.kinds.into(), kind_of, rows, late: OnceLock::new() }
     }
 
     /// The same, but quicker for knowing what was found before an edit.
     pub fn examine_after(&self, edit: &Edit, before: &Found) -> Found {
         self.warm();
-        let (mut pool, target) = (Pool::default(), LazyCell::new(|| self.targets(edit.new)));
+        let (mut pool, target) = (Pool::default(), self.targets(edit.new));
+        let (mut kind_of, mut rows) = (before.kind_of.clone(), before.rows.clone());
         let mut heirs = vec![Heirs { spared: NONE, latest: NONE }; before.kinds.len()];
-        let examine = |(at, (row, reach)): (usize, (&Pooled, u16))| {
-            let (heirs, kind) = (&mut heirs[usize::from(row.kind)], &before.kinds[usize::from(row.kind)]);
-            if let Some(was) = &kind.objections
-                && let reach @ 1.. = reach | edit.reach_of(was)
+        for (at, ((kind, row), reach)) in kind_of.iter_mut().zip(&mut rows).zip(edit.reaches(self)).enumerate() {
+            let (heirs, was) = (&mut heirs[usize::from(*kind)], &before.kinds[usize::from(*kind)]);
+            if let Some(objections) = &was.objections
+                && let reach @ 1.. = reach | edit.reach_of(objections)
             {
-                let now = edit.objections(self.facts(at), target(at), kind.mode, (was, row.keys), reach);
-                let now = pool.place(now, kind.mode, heirs.latest);
-                heirs.latest = now.kind;
-                return now;
+                let now = edit.objections(self.facts(at), target(at), was.mode, (objections, row.keys), reach);
+                (*kind, *row) = pool.place(now, was.mode, heirs.latest);
+                heirs.latest = *kind;
+            } else {
+                if heirs.spared == NONE {
+                    heirs.spared = pool.intern(Kind { objections: was.objections.map(|it| edit.carry(it)), ..*was });
+                }
+                (*kind, row.agent) = (heirs.spared, edit.moved_agent(row.agent));
             }
-            if heirs.spared == NONE {
-                heirs.spared = pool.intern(Kind { objections: kind.objections.map(|was| edit.carry(was)), ..*kind });
-            }
-            Pooled { kind: heirs.spared, agent: edit.moved_agent(row.agent), ..*row }
-        };
-        let rows = before.rows.iter().zip(edit.reaches(self)).enumerate().map(examine).collect();
-        Found { kinds: pool.kinds.into(), rows, late: OnceLock::new() }
+        }
+        Found { kinds: pool.kinds.into(), kind_of, rows, late: OnceLock::new() }
     }
 
     /// The place of each row's target's profile. Among many profiles, looking one up is mostly a wait for memory.
@@ -101,11 +99,11 @@ struct Pool {
 impl Pool {
     /// Trying the `likely` kind is quicker than looking one up.
     #[inline(always)]
-    fn place(&mut self, (mut objections, keys): (Objections, Keys), mode: Option<Mode>, likely: u16) -> Pooled {
+    fn place(&mut self, (mut objections, keys): (Objections, Keys), mode: Option<Mode>, likely: u16) -> (u16, Own) {
         let agent = objections.agent_mut().map_or(0, std::mem::take);
         let kind = Kind { objections: Some(objections), mode };
         let is_likely = self.kinds.get(usize::from(likely)) == Some(&kind);
-        Pooled { kind: if is_likely { likely } else { self.intern(kind) }, agent, keys }
+        (if is_likely { likely } else { self.intern(kind) }, Own { agent, keys })
     }
 
     #[inline]
@@ -118,20 +116,23 @@ impl Found {
     /// That of a row's failures. This is what `policy` found in `batch`.
     #[inline(always)]
     pub(super) fn key(&self, at: usize, batch: &Batch, policy: &Policy) -> Key {
-        let row = &self.rows[at];
-        if self.is_cut_short(row) { self.late.get_or_init(|| self.keys(batch, policy))[at] } else { row.keys.whole() }
+        match self.is_cut_short(at) {
+            true => self.late.get_or_init(|| self.keys(batch, policy))[at],
+            false => self.rows[at].keys.whole(),
+        }
     }
 
     #[inline(always)]
-    fn is_cut_short(&self, row: &Pooled) -> bool {
-        self.kinds[usize::from(row.kind)].objections.as_ref().is_some_and(|objections| objections.is_cut_short)
+    fn is_cut_short(&self, at: usize) -> bool {
+        let objections = self.kinds[usize::from(self.kind_of[at])].objections.as_ref();
+        objections.and_then(|it| it.fired).is_some_and(|fired| fired.is_cut_short)
     }
 
     fn keys(&self, batch: &Batch, policy: &Policy) -> Box<[Key]> {
         let mut alike = Alike::new(policy);
-        let key = |(at, row): (usize, &Pooled)| {
-            let of_rules = if self.is_cut_short(row) { alike.key(batch.facts(at)) } else { row.keys.of_rules };
-            Keys { of_rules, ..row.keys }.whole()
+        let key = |(at, Own { keys, .. }): (usize, &Own)| {
+            let of_rules = if self.is_cut_short(at) { alike.key(batch.facts(at)) } else { keys.of_rules };
+            Keys { of_rules, ..*keys }.whole()
         };
         self.rows.iter().enumerate().map(key).collect()
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::found::{Kind, Pooled};
+use super::found::Kind;
 use super::{Batch, Found};
 use crate::engine::{AgentKey, Answer, Failures, Mode, Policy, Setting, Verdict, Word};
 
@@ -25,7 +25,7 @@ impl Verdicts {
 
     #[inline(always)]
     pub fn kind_of(&self, at: usize) -> u16 {
-        self.found.rows[at].kind
+        self.found.kind_of[at]
     }
 
     #[inline(always)]
@@ -57,9 +57,9 @@ impl Verdicts {
             (vec![[0; AgentKey::ALL.len()]; policy.agents.keys().entries().len()], Vec::new());
         for Self { kinds, found } in all {
             let mut by_kind = vec![0; kinds.len()];
-            for &Pooled { kind, agent, .. } in &found.rows {
+            for (&kind, row) in found.kind_of.iter().zip(&found.rows) {
                 match kinds[usize::from(kind)].0.setting {
-                    Some(Setting::Agent(_, key)) => by_agent[agent as usize][key.index()] += 1,
+                    Some(Setting::Agent(_, key)) => by_agent[row.agent as usize][key.index()] += 1,
                     _ => by_kind[usize::from(kind)] += 1,
                 }
             }
