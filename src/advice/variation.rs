@@ -45,7 +45,7 @@ impl Variation {
         match (&self.subject, &self.value) {
             (Subject::Fact(Fact::Approval), Some(Attribute::Flag(true))) => "valid".into(),
             (_, None) => "left out".into(),
-            (subject, Some(Attribute::Number(number))) => subject.show(*number).to_string(),
+            (subject, Some(Attribute::Number(number))) => subject.show(*number),
             (_, Some(value)) => brief(&value.to_string()).into(),
         }
     }

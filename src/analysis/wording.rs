@@ -19,7 +19,7 @@ pub fn test(Test { subject, kind }: &Test) -> String {
 pub fn values(subject: &Subject, values: &Values) -> Vec<String> {
     match values {
         Values::Names(names) => names.entries().iter().map(ToString::to_string).collect(),
-        Values::Numbers(numbers) => numbers.entries().iter().map(|number| subject.show(*number).to_string()).collect(),
+        Values::Numbers(numbers) => numbers.entries().iter().map(|number| subject.show(*number)).collect(),
         Values::Flags(flags) => flags.iter().map(ToString::to_string).collect(),
     }
 }

@@ -302,15 +302,6 @@ impl Subject {
             _ => None,
         }
     }
-
-    /// A number as this subject's values are written: a rank becomes its level.
-    pub fn show(&self, number: Number) -> impl fmt::Display + use<> {
-        let level = self.level(number);
-        fmt::from_fn(move |f| match level {
-            Some(level) => f.write_str(level),
-            None => fmt::Display::fmt(&number, f),
-        })
-    }
 }
 
 impl fmt::Display for Subject {

@@ -1,23 +1,16 @@
 //! Many filters, indexed so that a row is put only to those that could match it.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 use smol_str::StrExt;
 
 use super::{Filter, Row};
-use crate::engine::{Subject, Value};
+use crate::engine::{Key, Name, Subject, Value};
 
 /// Filters that each stand for a `T`.
 pub struct Filters<T> {
     all: Vec<(Filter, T)>,
     /// For each set of subjects whose texts some filters spell out, their places by a hash of those texts.
-    indexes: HashMap<Vec<Subject>, HashMap<u64, Vec<usize>>>,
-}
-
-fn with_text(hash: u64, text: &str) -> u64 {
-    FixedState::default().hash_one((hash, text))
+    indexes: HashMap<Vec<Subject>, HashMap<Key, Vec<usize>>>,
 }
 
 impl<T> Filters<T> {
@@ -30,8 +23,8 @@ impl<T> Filters<T> {
     fn search(&self, row: &Row) -> Option<&T> {
         let facts = row.policy().fill(row.facts());
         let first = self.indexes.iter().filter_map(|(subjects, places)| {
-            let hash = subjects.iter().try_fold(0, |hash, subject| match subject.value(&facts)? {
-                Value::Text(name) => Some(with_text(hash, &name.as_str().to_lowercase_smolstr())),
+            let hash = subjects.iter().try_fold(Key::default(), |hash, subject| match subject.value(&facts)? {
+                Value::Text(name) => Some(hash.and(Name::hash_of(&name.as_str().to_lowercase_smolstr()))),
                 _ => None,
             });
             places.get(&hash?)?.iter().find(|at| self.all[**at].0.matches(row))
@@ -45,7 +38,7 @@ impl<T> From<Vec<(Filter, T)>> for Filters<T> {
         let mut indexes = HashMap::<_, HashMap<_, Vec<_>>>::new();
         for (at, (filter, _)) in all.iter().enumerate() {
             let subjects = filter.required_texts().map(|(subject, _)| subject.clone()).collect();
-            let hash = filter.required_texts().fold(0, |hash, (_, text)| with_text(hash, text));
+            let hash = filter.required_texts().fold(Key::default(), |hash, (_, text)| hash.and(Name::hash_of(text)));
             indexes.entry(subjects).or_default().entry(hash).or_default().push(at);
         }
         Self { all, indexes }

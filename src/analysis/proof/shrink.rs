@@ -5,6 +5,9 @@ use hashbrown::HashSet;
 use crate::analysis::Budget;
 use crate::engine::{Fact, Name, Request, TargetLimits, Word};
 
+/// A list that needs something from each of so many runs is thinned no further: that could take the square of its length.
+const MOST_RUNS: usize = 256;
+
 /// The request less every part that `shows` can do without, or as many of them as there is time for.
 pub fn shrink(request: Request, budget: Budget, shows: impl Fn(&Request) -> bool) -> Request {
     smallest(Witness { request, budget, shows, longest: usize::MAX })
@@ -81,11 +84,13 @@ impl<S: Fn(&Request) -> bool> Witness<S> {
     fn thin(&mut self, names: fn(&Request) -> Vec<Name>, keep: impl Fn(&mut Request, &dyn Fn(&Name) -> bool)) {
         let mut size = names(&self.request).len();
         while size > 0 {
-            for run in names(&self.request).chunks(size).rev() {
+            let before = names(&self.request);
+            for run in before.chunks(size).rev() {
                 let run: HashSet<_> = run.iter().collect();
                 self.attempt(|request| keep(request, &|name| !run.contains(name)));
             }
-            size = if size > self.longest { 0 } else { size / 2 };
+            let is_dense = before.len() / size >= MOST_RUNS && names(&self.request).len() == before.len();
+            size = if size > self.longest || is_dense { 0 } else { size / 2 };
         }
     }
 }

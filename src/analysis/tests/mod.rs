@@ -220,6 +220,22 @@ fn shrinking_asks_few_questions_and_none_once_the_budget_is_spent() {
 }
 
 #[test]
+fn shrinking_keeps_just_a_few_hundred_needed_attributes_and_gives_up_early_on_thousands() {
+    let shrunk = |count: usize, step: usize| {
+        let (mut request, asked) = (Request::default(), std::cell::Cell::new(0));
+        let names = Vec::from_iter((0..count).map(|n| Name::new(&format!("k{n:04}"))));
+        request.extras.attributes.extend(names.iter().map(|name| (name.clone(), Attribute::Flag(true))));
+        let shows = |request: &Request| {
+            asked.set(asked.get() + 1);
+            names.iter().step_by(step).all(|name| request.facts().attribute(name).is_some())
+        };
+        (shrink(request, ample(), shows).extras.attributes.len(), asked.get())
+    };
+    assert_eq!(shrunk(1020, 4).0, 255);
+    assert!(matches!(shrunk(2000, 1), (2000, ..700)));
+}
+
+#[test]
 fn a_rule_is_dead_whichever_batch_holds_the_rule_before_it() {
     let rule = |n, caller| format!("- {{id: r{n}, when: {{caller: {{is: c{caller}, present: true}}}}, then: block}}\n");
     let rules: String = (0..).zip((0..BATCH).chain([3, BATCH, BATCH])).map(|(n, caller)| rule(n, caller)).collect();

@@ -100,13 +100,7 @@ fn held(test: &Test, facts: &Facts, out: &mut String) {
     }
 }
 
-impl Test {
-    /// What the test asks of its subject: `above 500`, `not a or b`.
-    pub fn wanted(&self) -> String {
-        self.said()
-    }
-}
-
+/// What the test asks of its subject: `above 500`, `not a or b`.
 impl Phrase for &Test {
     fn say(self, out: &mut String) {
         let Test { subject, kind } = self;

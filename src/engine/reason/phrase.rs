@@ -99,6 +99,13 @@ impl Phrase for Amount<'_> {
     }
 }
 
+impl Subject {
+    /// A number as this subject's values are written: a rank becomes its level.
+    pub fn show(&self, number: Number) -> String {
+        Amount(self, number).said()
+    }
+}
+
 /// `trust is Trusted`. A text attribute may be a command, so its value is left out.
 pub(super) struct Stated<'a>(pub &'a Subject, pub &'a Facts<'a>);
 

@@ -247,7 +247,9 @@ impl App {
         self.effects.extend(self.data.take_job().map(|job| Effect::Work(Lane::Rows, job)));
         self.ask_for_advice();
         self.ask_for_findings();
-        if let Some(table) = self.data.tune_ahead() {
+        if !self.views.review.is_busy()
+            && let Some(table) = self.data.tune_ahead()
+        {
             self.prepare(move || _ = (table.lens.policy.root(), table.decided()));
         }
         self.data.plan_ahead().into_iter().for_each(|plan| self.prepare(move || _ = plan.texts()));

@@ -83,38 +83,43 @@ impl App {
         // While typing, only the keys that are not letters move.
         let moving =
             action.filter(|_| matches!(code, Some(KeyCode::Up | KeyCode::Down | KeyCode::PageUp | KeyCode::PageDown)));
-        let mut overlay = match self.overlay.take() {
-            Some(Overlay::Prompt(prompt)) => return prompt.handle(self, event),
-            Some(other) => other,
-            None => return,
-        };
-        match (&mut overlay, code, moving) {
-            (Overlay::Dialog(_), Some(KeyCode::Esc), _) => return,
-            (Overlay::Dialog(dialog), ..) => match event.as_key_event().and_then(|key| dialog.answer(key)) {
-                Some(deed) => return deed(self),
-                None => action.into_iter().for_each(|action| dialog.go(action, self.area)),
-            },
-            (Overlay::Prompt(_), ..) => {}
-            (Overlay::Help(help), ..) => {
-                if !action.is_some_and(|action| help.go(action, self.area)) {
-                    return;
+        let Some(overlay) = self.overlay.take() else { return };
+        self.overlay = Some(match (overlay, code) {
+            (Overlay::Prompt(prompt), _) => return prompt.handle(self, event),
+            (Overlay::Dialog(_) | Overlay::Picker(_), Some(KeyCode::Esc)) => return,
+            (Overlay::Dialog(mut dialog), _) => {
+                if let Some(deed) = event.as_key_event().and_then(|key| dialog.answer(key)) {
+                    return deed(self);
                 }
+                action.into_iter().for_each(|action| dialog.go(action, self.area));
+                Overlay::Dialog(dialog)
             }
-            (Overlay::Filter(line), Some(KeyCode::Esc), _) => return drop(self.data.set_query(&line.earlier)),
-            (Overlay::Filter(line), Some(KeyCode::Enter), _) if line.error.is_none() => return,
-            (Overlay::Filter(_), _, Some(action)) => self.act(action),
-            (Overlay::Filter(line), ..) => {
-                type_into(&mut line.input, event);
-                line.error = self.data.set_query(line.input.value()).err();
+            (Overlay::Help(mut help), _) => match action.is_some_and(|action| help.go(action, self.area)) {
+                true => Overlay::Help(help),
+                false => return,
+            },
+            (Overlay::Filter(line), Some(KeyCode::Esc)) => return drop(self.data.set_query(&line.earlier)),
+            (Overlay::Filter(line), Some(KeyCode::Enter)) if line.error.is_none() => return,
+            (Overlay::Filter(mut line), _) => {
+                if let Some(action) = moving {
+                    self.act(action);
+                } else {
+                    type_into(&mut line.input, event);
+                    line.error = self.data.set_query(line.input.value()).err();
+                }
+                Overlay::Filter(line)
             }
-            (Overlay::Picker(_), Some(KeyCode::Esc), _) => return,
-            (Overlay::Picker(picker), Some(KeyCode::Enter), _) => {
+            (Overlay::Picker(picker), Some(KeyCode::Enter)) => {
                 return picker.chosen().into_iter().for_each(|it| it(self));
             }
-            (Overlay::Picker(picker), _, Some(action)) => picker.go(action, self.area),
-            (Overlay::Picker(picker), ..) => picker.type_in(event),
-        }
-        self.overlay = Some(overlay);
+            (Overlay::Picker(mut picker), _) => {
+                match moving {
+                    Some(action) => picker.go(action, self.area),
+                    None => picker.type_in(event),
+                }
+                Overlay::Picker(picker)
+            }
+        });
     }
 
     /// A click picks what it lands on, and otherwise closes any overlay that does not wait for an answer.

@@ -95,7 +95,7 @@ pub fn request(entries: &[Entry]) -> Result<Request, String> {
 impl Entry {
     pub fn completions(&self, policy: &Policy, vocabulary: &Vocabulary) -> Vec<String> {
         let show = |subject: &Subject, value: &Attribute| match value {
-            Attribute::Number(number) => subject.show(*number).to_string(),
+            Attribute::Number(number) => subject.show(*number),
             _ => typed(&emit::to_node(value), matches!(subject, Subject::Attribute(_))),
         };
         match &self.subject {
