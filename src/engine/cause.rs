@@ -1,11 +1,9 @@
 //! What made a request fail, in a form that requests can be grouped by.
 
-use hashbrown::HashMap;
-
 use super::evaluator::{EVERY_RULE, evaluate};
 use super::{
-    AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Rule, Rules, Setting, Stage,
-    Status, Subject, Test, Trust, Value, Verdict, Word,
+    AgentKey, Bound, Case, Check, Code, Fact, Facts, Mode, Name, Need, Number, Policy, Rules, Setting, Stage, Status,
+    Subject, Test, Trust, Value, Verdict, Word,
 };
 
 /// A failed check, or one fact behind the check that came last.
@@ -93,7 +91,7 @@ fn each(check: &Check, case: &Case, stated_trust: Option<Trust>, rules: &Rules, 
         Need::TokensAtMost(limit) => Some(limit.into()),
         Need::SecondsAtMost(limit) => Some(limit),
         Need::Spared(_) => {
-            let tested = check.setting.rule().into_iter().flat_map(|at| &rules.tested(at).0);
+            let tested = check.setting.rule().into_iter().flat_map(|at| &rules.digest(at).tested);
             return tested
                 .for_each(|(subject, tests)| found(Cause::Fact(subject, seen_by(subject, tests.iter(), facts))));
         }
@@ -105,24 +103,6 @@ fn each(check: &Check, case: &Case, stated_trust: Option<Trust>, rules: &Rules, 
     // A boundary and an approval are asked of an effect.
     let subject = &Subject::Fact(check.need.fact().unwrap_or(Fact::Effect));
     found(Cause::Fact(subject, seen(subject, facts, limit.map(|limit| (Bound::Above, limit)))));
-}
-
-/// Each subject that a rule tests, once and in the order written, with its tests.
-#[derive(Clone, Debug)]
-pub(super) struct Tested(Vec<(Subject, Vec<Test>)>);
-
-impl Tested {
-    pub fn by(rule: &Rule) -> Self {
-        let (mut all, mut places) = (Vec::new(), HashMap::new());
-        for test in rule.tests() {
-            let at = *places.entry(&test.subject).or_insert_with(|| {
-                all.push((test.subject.clone(), Vec::new()));
-                all.len() - 1
-            });
-            all[at].1.push(test.clone());
-        }
-        Self(all)
-    }
 }
 
 /// A subject as a rule's tests see it.

@@ -1,5 +1,6 @@
 //! The judge that puts one request to the stages.
 
+use super::first::First;
 use super::pipeline::{self, Judge};
 use super::{
     Boundary, Case, Check, Condition, Environment, Fired, Gate, Mode, NameList, Need, Objections, Policy, Rule, Rules,
@@ -105,7 +106,8 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
             }
         } else if let Some(gate) = stage.gate() {
             self.found.failed |= stage.bit();
-            self.found.firsts[gate.index()].get_or_insert((check.code, check.setting));
+            let first = &mut self.found.firsts[gate.index()];
+            *first = first.or(First::new(check.code, check.setting));
         }
         (self.watch)(check, Status::of(check.action(), self.mode));
     }

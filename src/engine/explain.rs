@@ -63,8 +63,8 @@ impl Policy {
     #[inline(always)]
     pub(crate) fn write_reason(&self, facts: Facts, as_if: Option<Mode>, verdict: &Verdict, out: &mut String) {
         let Some(stage) = verdict.stage() else { return out.push_str(why_allowed(verdict)) };
-        if let Some(rule) = verdict.setting.and_then(Setting::rule).and_then(|at| self.rules.get(at as usize)) {
-            return reason::fired(rule, &self.fill(facts), out);
+        if let Some(Setting::Rule(at)) = verdict.setting {
+            return reason::fired(&self.rules, at, &self.fill(facts), out);
         }
         let (case, mut decider) = (Case::refused_by(verdict.setting, self, facts, stage.bit()), None);
         evaluate(self, &case, as_if, stage.bit(), EVERY_RULE, |check, status| {

@@ -17,21 +17,6 @@ pub(crate) struct Failures {
     pub enforced: Answer,
 }
 
-/// A signature's key in two parts, since an edit to the gates leaves that of the rules alone.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Keys {
-    pub of_gates: Key,
-    /// It means nothing if the rules were cut short.
-    pub of_rules: Key,
-}
-
-impl Keys {
-    #[inline(always)]
-    pub fn whole(self) -> Key {
-        Key(self.of_gates.0 ^ self.of_rules.0)
-    }
-}
-
 /// The key of the rules that a request fires, but for the names in its facts, so that many requests can share it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Nameless {
@@ -69,15 +54,16 @@ impl Policy {
     pub(crate) fn failures(&self, facts: Facts, as_if: Option<Mode>) -> Failures {
         let (found, of_gates) = self.put_to_gates(facts, None, as_if, Stage::EVERY);
         let (fired, of_rules) = self.put_to_rules(facts, as_if, EVERY_RULE);
-        Failures { key: Keys { of_gates, of_rules }.whole(), enforced: Objections { fired, ..found }.enforced(self) }
+        Failures { key: of_gates.beside(of_rules), enforced: Objections { fired, ..found }.enforced(self) }
     }
 
-    /// What the stages hold against a request. `target` is the place of that profile, if it has been found.
+    /// What the stages hold against a request, with the keys of its gates' failures and of its rules', unless those are
+    /// cut short. `target` is the place of that profile, if it has been found.
     #[inline(always)]
-    pub(crate) fn objections(&self, facts: Facts, target: Option<u32>, as_if: Option<Mode>) -> (Objections, Keys) {
+    pub(crate) fn objections(&self, facts: Facts, target: Option<u32>, as_if: Option<Mode>) -> (Objections, Key, Key) {
         let (found, of_gates) = self.put_to_gates(facts, target, as_if, Stage::EVERY);
         let (fired, of_rules) = self.put_to_rules(facts, as_if, MANY_RULES);
-        (Objections { fired, ..found }, Keys { of_gates, of_rules })
+        (Objections { fired, ..found }, of_gates, of_rules)
     }
 
     /// The same for those of the gates' stages that have a bit in `suspects`.

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::first::First;
 use super::pipeline::in_force;
 use super::{Answer, Code, Gate, Mode, Policy, Setting, Stage, Status, Verdict, Word};
 
@@ -13,7 +14,7 @@ pub(crate) struct Objections {
     pub(super) failed: u16,
     /// For each gate: whether it ran, and its first failure. Its blocks come first, so that is also its gravest.
     pub(super) ran: [bool; 2],
-    pub(super) firsts: [Option<(Code, Setting)>; 2],
+    pub(super) firsts: [First; 2],
     pub fired: Option<Fired>,
 }
 
@@ -31,20 +32,17 @@ pub(crate) struct Fired {
 impl Hash for Objections {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let place = match self.firsts[Gate::Environment.index()] {
-            Some((_, Setting::Environment(at, _) | Setting::Boundary(at, _))) => at,
-            _ => 0,
-        };
-        state.write_u64(u64::from(place) << 32 | u64::from(self.fired.map_or(0, |it| it.written ^ it.enforced << 16)));
-        state.write_u32(u32::from(self.checked) << 16 | u32::from(self.failed));
+        let rules = self.fired.map_or(0, |it| it.written ^ it.enforced << 16);
+        state.write_u64(u64::from(rules) << 32 | u64::from(self.checked) << 16 | u64::from(self.failed));
+        self.firsts[Gate::Environment.index()].hash(state);
     }
 }
 
 impl Objections {
-    /// The place of the agent whose profile gave the trust gate's first failure.
+    /// Takes out the place of the agent whose profile gave the trust gate's first failure, and leaves 0.
     #[inline(always)]
-    pub fn agent_mut(&mut self) -> Option<&mut u32> {
-        self.firsts[Gate::Trust.index()].as_mut()?.1.agent_mut()
+    pub fn take_agent(&mut self) -> u32 {
+        self.firsts[Gate::Trust.index()].take_agent()
     }
 
     /// The answer that they call for when they are enforced.
@@ -73,7 +71,7 @@ impl Objections {
             }
         };
         for (failure, mode) in self.firsts.into_iter().zip(modes) {
-            if let (Some((code, setting)), Some(mode)) = (failure, mode) {
+            if let (Some((code, setting)), Some(mode)) = (failure.get(), mode) {
                 weigh(Status::of(code.action(), mode), code, setting);
             }
         }

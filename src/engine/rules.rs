@@ -4,10 +4,12 @@ use std::collections::BTreeSet;
 use std::ops::Deref;
 use std::sync::OnceLock;
 
+use hashbrown::HashMap;
+
 use super::alike::Classes;
-use super::cause::Tested;
 use super::shortlist::Shortlist;
-use super::{Condition, Facts, Mode, Name, Status, Test, Truth, words};
+use super::{Condition, Facts, Mode, Name, Status, Subject, Test, Truth, words};
+use crate::text::one_line;
 
 /// A restriction that fires unless its `when` is no or its `unless` is yes.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,10 +44,34 @@ pub struct Rules {
     all: Vec<Rule>,
     shortlist: Shortlist,
     /// For each, worked out when first asked for.
-    tested: Vec<OnceLock<Tested>>,
+    digests: Vec<OnceLock<Digest>>,
     classes: OnceLock<Classes>,
     /// Of the [`Rule::statuses`] of those that are on.
     gravest: Option<[Status; 2]>,
+}
+
+/// What the causes and the reason need of a rule each time that it fires.
+#[derive(Clone, Debug)]
+pub(super) struct Digest {
+    /// Each subject that it tests, once and in the order written, with its tests.
+    pub tested: Vec<(Subject, Vec<Test>)>,
+    /// Its author's words, as the start of a reason.
+    pub lead: String,
+}
+
+impl Digest {
+    fn of(rule: &Rule) -> Self {
+        let (mut tested, mut places) = (Vec::new(), HashMap::new());
+        for test in rule.tests() {
+            let at = *places.entry(&test.subject).or_insert_with(|| {
+                tested.push((test.subject.clone(), Vec::new()));
+                tested.len() - 1
+            });
+            tested[at].1.push(test.clone());
+        }
+        let lead = |reason| format!("{}: ", one_line(reason).trim_end_matches('.'));
+        Self { tested, lead: rule.reason.as_deref().map_or_default(lead) }
+    }
 }
 
 impl Rule {
@@ -76,7 +102,7 @@ impl Rules {
             gravest: on.map(|(_, rule)| rule.statuses()).reduce(|a, b| [a[0].max(b[0]), a[1].max(b[1])]),
             classes: OnceLock::new(),
             shortlist: Shortlist::new(clauses.collect()),
-            tested: vec![OnceLock::new(); all.len()],
+            digests: vec![OnceLock::new(); all.len()],
             all,
         }
     }
@@ -99,8 +125,9 @@ impl Rules {
         self.shortlist.any(Truth::Unknown, facts, |at| visit(at, &self.all[at as usize]))
     }
 
-    pub(super) fn tested(&self, at: u32) -> &Tested {
-        self.tested[at as usize].get_or_init(|| Tested::by(&self.all[at as usize]))
+    #[inline]
+    pub(super) fn digest(&self, at: u32) -> &Digest {
+        self.digests[at as usize].get_or_init(|| Digest::of(&self.all[at as usize]))
     }
 
     pub(super) fn classes(&self) -> &Classes {
@@ -110,7 +137,7 @@ impl Rules {
     /// A rule that is on, to change or, the second time, to change back. One can be changed at a time.
     pub(crate) fn edit(&mut self, at: u32) -> &mut Rule {
         self.shortlist.toggle(at);
-        self.tested[at as usize].take();
+        self.digests[at as usize].take();
         self.classes.take();
         &mut self.all[at as usize]
     }

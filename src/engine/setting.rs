@@ -174,10 +174,4 @@ impl Setting {
     pub(crate) fn rule(self) -> Option<u32> {
         if let Self::Rule(at) = self { Some(at) } else { None }
     }
-
-    /// The place of the agent, if it is a key of one's profile.
-    #[inline(always)]
-    pub(crate) fn agent_mut(&mut self) -> Option<&mut u32> {
-        if let Self::Agent(at, _) = self { Some(at) } else { None }
-    }
 }

@@ -92,6 +92,12 @@ impl Key {
     pub fn and(self, more: u64) -> Self {
         Self(FixedState::default().hash_one((self.0, more)))
     }
+
+    /// The key of two parts that were signed apart. An empty part alters nothing.
+    #[inline(always)]
+    pub fn beside(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
+    }
 }
 
 impl Sign for Key {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::batch::Verdicts;
-use super::{Batch, Counts, Lens, Row, Sheet};
+use super::{Batch, Counts, Lens, Row, Rows, Sheet};
 use crate::engine::Edit;
 use crate::files::PolicyFile;
 
@@ -23,6 +23,14 @@ pub struct Summary {
     pub counts: Counts,
     /// What each row says to [`Row::needs_a_look`].
     pub needs_a_look: Box<[bool]>,
+}
+
+/// A row that stands for so many with the same kinds of verdict and the same result.
+struct Sample<'t> {
+    row: Row<'t>,
+    likeness: (u32, Option<bool>),
+    count: usize,
+    needs_a_look: bool,
 }
 
 impl Block {
@@ -55,34 +63,27 @@ impl Block {
         let summary = same.map_or_default(|(_, block, _)| Arc::clone(&block.summary));
         Self { sheet: Arc::clone(sheet), batch: Arc::clone(batch), now, before, summary }
     }
-}
 
-struct First<'t> {
-    row: Row<'t>,
-    likeness: (u32, Option<bool>),
-    count: usize,
-    needs_a_look: bool,
-}
-
-impl Summary {
-    pub fn of<'t>(rows: impl Iterator<Item = Row<'t>>) -> Self {
-        // One row stands for those after it that have the same kinds of verdict and the same result.
-        let (mut firsts, mut latest) = (Vec::<First>::new(), [u16::MAX; 1 << 11]);
-        let count = |row: Row<'t>| {
-            let likeness = (row.kinds(), row.passed());
-            let latest = &mut latest[(likeness.0.wrapping_mul(0x9E37_79B1) >> 21) as usize];
-            let first = match firsts.get_mut(usize::from(*latest)).filter(|first| first.likeness == likeness) {
-                Some(first) => first,
+    /// These `rows` are its own.
+    pub fn sum_up(&self, rows: Rows) -> Summary {
+        // A sample that loses its slot is only taken again.
+        let (mut samples, mut slots) = (Vec::<Sample>::new(), [u16::MAX; 1 << 11]);
+        let (mut needs_a_look, is_log) = (vec![false; rows.len()], self.sheet.is_log());
+        let kinds = self.now.row_kinds().iter().zip(self.before.row_kinds());
+        for ((row, (&now, &before)), looks) in rows.zip(kinds).zip(&mut needs_a_look) {
+            let likeness = (u32::from(now) << 16 | u32::from(before), if is_log { None } else { row.passed() });
+            let slot = &mut slots[(likeness.0.wrapping_mul(0x9E37_79B1) >> 21) as usize];
+            let sample = match samples.get_mut(usize::from(*slot)).filter(|sample| sample.likeness == likeness) {
+                Some(sample) => sample,
                 None => {
-                    *latest = firsts.len() as u16;
-                    firsts.push_mut(First { row, likeness, count: 0, needs_a_look: row.needs_a_look() })
+                    *slot = samples.len() as u16;
+                    samples.push_mut(Sample { row, likeness, count: 0, needs_a_look: row.needs_a_look() })
                 }
             };
-            first.count += 1;
-            first.needs_a_look
-        };
-        let (needs_a_look, mut counts) = (rows.map(count).collect(), Counts::default());
-        firsts.iter().for_each(|first| counts.add(&first.row, first.count));
-        Self { counts, needs_a_look }
+            (sample.count, *looks) = (sample.count + 1, sample.needs_a_look);
+        }
+        let mut counts = Counts::default();
+        samples.iter().for_each(|sample| counts.add(&sample.row, sample.count));
+        Summary { counts, needs_a_look: needs_a_look.into() }
     }
 }

@@ -252,12 +252,6 @@ impl<'t> Row<'t> {
         self.lens.change(self.block.before.answer(self.at()), self.answer())
     }
 
-    /// The rows of a block that agree in this have the same answer, and had the same under the baseline.
-    #[inline(always)]
-    pub(super) fn kinds(&self) -> u32 {
-        u32::from(self.block.now.kind_of(self.at())) << 16 | u32::from(self.block.before.kind_of(self.at()))
-    }
-
     /// Whether it failed, changed or could not be read.
     pub(super) fn needs_a_look(&self) -> bool {
         self.passed() == Some(false) || self.change().is_some() || self.answer().status == Status::Invalid

@@ -60,7 +60,8 @@ impl Selection {
 
 impl Table {
     fn summary(&self, block: u32) -> &Summary {
-        self.blocks[block as usize].summary.get_or_init(|| Summary::of(self.rows_of(block)))
+        let own = &self.blocks[block as usize];
+        own.summary.get_or_init(|| own.sum_up(self.rows_of(block)))
     }
 
     /// See [`Row::needs_a_look`]. This reads no row.

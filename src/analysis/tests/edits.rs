@@ -1,7 +1,7 @@
 //! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
-use crate::engine::{Agents, Alike, Condition, Failures, Keys, Profiles, Rule, Rules, Sign, Signature};
+use crate::engine::{Agents, Alike, Condition, Failures, Profiles, Rule, Rules, Sign, Signature};
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
     let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
@@ -91,8 +91,8 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
                 });
                 assert_eq!(quick, slow, "{text}");
                 let Failures { key, enforced } = policy.failures(facts, None);
-                let (_, parts) = policy.objections(facts, None, None);
-                assert_eq!(Keys { of_rules: alike.key(facts), ..parts }.whole(), key, "{text}");
+                let (_, of_gates, _) = policy.objections(facts, None, None);
+                assert_eq!(of_gates.beside(alike.key(facts)), key, "{text}");
                 assert_eq!(enforced, policy.judge(facts, Some(Mode::Enforce)).answer(), "{text}");
                 assert_eq!(
                     (*keys.entry(slow.id()).or_insert(key), &*signatures.entry(key).or_insert(quick)),

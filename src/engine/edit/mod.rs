@@ -12,7 +12,7 @@ pub(crate) use self::reach::RequestList;
 use self::reach::{Requests, Touch};
 use super::failures::MANY_RULES;
 use super::pipeline::in_force;
-use super::{Condition, Facts, Gate, Keys, Mode, Objections, Policy, Stage, Word};
+use super::{Condition, Facts, Gate, Key, Mode, Objections, Policy, Stage, Word};
 
 pub(crate) struct Edit<'a> {
     pub new: &'a Policy,
@@ -59,9 +59,12 @@ impl<'a> Edit<'a> {
     }
 
     /// The objections of a request that it does not reach. Its agent is left to [`Edit::moved_agent`].
-    pub fn carry(&self, mut found: Objections) -> Objections {
-        found.firsts.iter_mut().flatten().for_each(|(_, setting)| *setting = self.moves.setting(*setting));
-        Objections { fired: self.moves.fired(found.fired), ..found }
+    pub fn carry(&self, found: Objections) -> Objections {
+        Objections {
+            firsts: found.firsts.map(|it| self.moves.first(it)),
+            fired: self.moves.fired(found.fired),
+            ..found
+        }
     }
 
     /// The place that an agent has now.
@@ -70,27 +73,26 @@ impl<'a> Edit<'a> {
         self.moves.agent(at)
     }
 
-    /// The same as [`Policy::objections`], but quicker for knowing the edit's reach and what there was before.
+    /// The same as [`Policy::objections`], but quicker for knowing the edit's reach and what there was before. The
+    /// rules give no key unless they are reached.
     #[inline(always)]
     pub fn objections(
         &self,
         facts: Facts,
         target: Option<u32>,
         as_if: Option<Mode>,
-        (before, keys_before): (&Objections, Keys),
+        before: &Objections,
         reach: u16,
-    ) -> (Objections, Keys) {
+    ) -> (Objections, Key, Option<Key>) {
         // The rules are reached wherever a fact that some condition reads is filled otherwise.
         let reaches_rules = reach & Stage::Rules.bit() != 0;
         let suspects = reach | before.failed | if reaches_rules { self.conditional } else { 0 };
         let (found, of_gates) = self.new.put_to_gates(facts, target, as_if, suspects);
-        let (fired, of_rules) = match reaches_rules {
-            true => self.new.put_to_rules(facts, as_if, MANY_RULES),
-            false => (self.moves.fired(before.fired), keys_before.of_rules),
-        };
+        let (fired, of_rules) = reaches_rules.then(|| self.new.put_to_rules(facts, as_if, MANY_RULES)).unzip();
+        let fired = fired.unwrap_or_else(|| self.moves.fired(before.fired));
         // Other stages have been passed over, and run as they did.
         let checked = found.checked | before.checked & !suspects;
-        (Objections { checked, fired, ..found }, Keys { of_gates, of_rules })
+        (Objections { checked, fired, ..found }, of_gates, of_rules)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use crate::engine::first::First;
 use crate::engine::{Fired, Name, Policy, Setting};
 
 pub struct Moves {
@@ -45,12 +46,16 @@ impl Moves {
         fired.map(|was| Fired { written: self.rules.of(was.written), enforced: self.rules.of(was.enforced), ..was })
     }
 
-    /// One of the environment gate's. Any other stays as it is.
-    pub fn setting(&self, setting: Setting) -> Setting {
-        match setting {
-            Setting::Environment(at, key) => Setting::Environment(self.environments.of(at), key),
-            Setting::Boundary(at, side) => Setting::Boundary(self.boundaries.of(at), side),
-            other => other,
+    /// Any agent stays as it is.
+    pub fn first(&self, first: First) -> First {
+        match first.get() {
+            Some((code, Setting::Environment(at, key))) => {
+                First::new(code, Setting::Environment(self.environments.of(at), key))
+            }
+            Some((code, Setting::Boundary(at, side))) => {
+                First::new(code, Setting::Boundary(self.boundaries.of(at), side))
+            }
+            _ => first,
         }
     }
 }

@@ -6,15 +6,13 @@ use std::mem::replace;
 use super::approval_scope;
 use super::phrase::{Amount, Phrase, Stated, say};
 use crate::engine::{
-    Action, ApprovalStatus, Bound, Condition, Facts, Rule, Subject, Test, TestKind, Truth, Value, Values,
+    Action, ApprovalStatus, Bound, Condition, Facts, Rules, Subject, Test, TestKind, Truth, Value, Values,
 };
-use crate::text::{either, one_line};
+use crate::text::either;
 
-pub fn fired(rule: &Rule, facts: &Facts, out: &mut String) {
-    if let Some(reason) = &rule.reason {
-        say!(out, one_line(reason).trim_end_matches('.'), ": ");
-    }
-    let mut lead = "";
+pub fn fired(rules: &Rules, at: u32, facts: &Facts, out: &mut String) {
+    out.push_str(&rules.digest(at).lead);
+    let (rule, mut lead) = (&rules[at as usize], "");
     if let Some(when) = &rule.when {
         why_not_no(when, facts, "rule", out);
         lead = "; ";

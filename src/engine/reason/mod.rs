@@ -59,7 +59,7 @@ fn shortfall(check: &Check, policy: &Policy, facts: &Facts, out: &mut String) {
         Need::Approval => say!(out, "approval is missing; ", Task(facts), " needs one"),
         Need::ApprovalNot(status) => say!(out, "approval is ", status, "; needs active"),
         Need::ApprovalInScope => approval_scope(facts, true, out),
-        Need::Spared(rule) => fired(rule, facts, out),
+        Need::Spared(_) => check.setting.rule().into_iter().for_each(|at| fired(&policy.rules, at, facts, out)),
         Need::Missing(_) | Need::Possibly(_) => {}
     }
 }

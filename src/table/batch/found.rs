@@ -3,8 +3,9 @@
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
+use super::rule_keys::RuleKeys;
 use super::{Batch, Index, NONE, Place};
-use crate::engine::{Alike, Edit, Fact, Key, Keys, Mode, Objections, Policy, RequestList};
+use crate::engine::{Alike, Edit, Fact, Key, Mode, Objections, Policy, RequestList};
 
 #[derive(Debug)]
 pub struct Found {
@@ -12,6 +13,7 @@ pub struct Found {
     /// For each row. Most passes read only its kind, so that stands apart.
     pub(super) kind_of: Vec<u16>,
     pub(super) rows: Vec<Own>,
+    rule_keys: RuleKeys,
     /// Every row's key, once one is asked for whose rules were cut short.
     late: OnceLock<Box<[Key]>>,
 }
@@ -36,34 +38,42 @@ impl Hash for Kind {
 pub(super) struct Own {
     /// It means nothing unless an agent's profile objects.
     pub agent: u32,
-    keys: Keys,
+    /// That of its gates' failures.
+    key: Key,
 }
 
 impl Batch {
     /// Puts every row to the stages.
     pub fn examine(&self, policy: &Policy) -> Found {
         let (mut pool, target) = (Pool::default(), self.targets(policy));
+        let mut rule_keys = RuleKeys::default();
         let examine = |at: usize| match (self.labels[at].place, self.mode(at)) {
             (Place::Invalid(_), mode) => (pool.intern(Kind { objections: None, mode }), Own::default()),
-            (_, mode) => pool.place(policy.objections(self.facts(at), target(at), mode), mode, NONE),
+            (_, mode) => {
+                let (objections, key, of_rules) = policy.objections(self.facts(at), target(at), mode);
+                rule_keys.set(at, self.len(), of_rules);
+                pool.place(objections, key, mode, NONE)
+            }
         };
         let (kind_of, rows) = (0..self.len()).map(examine).unzip();
-        Found { kinds: pool.kinds.into(), kind_of, rows, late: OnceLock::new() }
+        Found { kinds: pool.kinds.into(), kind_of, rows, rule_keys, late: OnceLock::new() }
     }
 
     /// The same, but quicker for knowing what was found before an edit.
     pub fn examine_after(&self, edit: &Edit, before: &Found) -> Found {
         self.warm();
         let (mut pool, target) = (Pool::default(), self.targets(edit.new));
-        let (mut kind_of, mut rows) = (before.kind_of.clone(), before.rows.clone());
+        let (mut kind_of, mut rows, mut rule_keys) =
+            (before.kind_of.clone(), before.rows.clone(), before.rule_keys.clone());
         let mut heirs = vec![Heirs { spared: NONE, latest: NONE }; before.kinds.len()];
         for (at, ((kind, row), reach)) in kind_of.iter_mut().zip(&mut rows).zip(edit.reaches(self)).enumerate() {
             let (heirs, was) = (&mut heirs[usize::from(*kind)], &before.kinds[usize::from(*kind)]);
             if let Some(objections) = &was.objections
                 && let reach @ 1.. = reach | edit.reach_of(objections)
             {
-                let now = edit.objections(self.facts(at), target(at), was.mode, (objections, row.keys), reach);
-                (*kind, *row) = pool.place(now, was.mode, heirs.latest);
+                let (now, key, of_rules) = edit.objections(self.facts(at), target(at), was.mode, objections, reach);
+                of_rules.into_iter().for_each(|key| rule_keys.set(at, self.len(), key));
+                (*kind, *row) = pool.place(now, key, was.mode, heirs.latest);
                 heirs.latest = *kind;
             } else {
                 if heirs.spared == NONE {
@@ -72,7 +82,7 @@ impl Batch {
                 (*kind, row.agent) = (heirs.spared, edit.moved_agent(row.agent));
             }
         }
-        Found { kinds: pool.kinds.into(), kind_of, rows, late: OnceLock::new() }
+        Found { kinds: pool.kinds.into(), kind_of, rows, rule_keys, late: OnceLock::new() }
     }
 
     /// The place of each row's target's profile. Among many profiles, looking one up is mostly a wait for memory.
@@ -99,14 +109,14 @@ struct Pool {
 impl Pool {
     /// Trying the `likely` kind is quicker than looking one up.
     #[inline(always)]
-    fn place(&mut self, (mut objections, keys): (Objections, Keys), mode: Option<Mode>, likely: u16) -> (u16, Own) {
-        let agent = objections.agent_mut().map_or(0, std::mem::take);
+    fn place(&mut self, mut objections: Objections, key: Key, mode: Option<Mode>, likely: u16) -> (u16, Own) {
+        let agent = objections.take_agent();
         let kind = Kind { objections: Some(objections), mode };
         let is_likely = self.kinds.get(usize::from(likely)) == Some(&kind);
-        (if is_likely { likely } else { self.intern(kind) }, Own { agent, keys })
+        (if is_likely { likely } else { self.intern(kind) }, Own { agent, key })
     }
 
-    #[inline]
+    #[inline(never)]
     fn intern(&mut self, kind: Kind) -> u16 {
         self.index.intern(&mut self.kinds, Some(&kind))
     }
@@ -118,7 +128,7 @@ impl Found {
     pub(super) fn key(&self, at: usize, batch: &Batch, policy: &Policy) -> Key {
         match self.is_cut_short(at) {
             true => self.late.get_or_init(|| self.keys(batch, policy))[at],
-            false => self.rows[at].keys.whole(),
+            false => self.rows[at].key.beside(self.rule_keys.get(at)),
         }
     }
 
@@ -130,9 +140,8 @@ impl Found {
 
     fn keys(&self, batch: &Batch, policy: &Policy) -> Box<[Key]> {
         let mut alike = Alike::new(policy);
-        let key = |(at, Own { keys, .. }): (usize, &Own)| {
-            let of_rules = if self.is_cut_short(at) { alike.key(batch.facts(at)) } else { keys.of_rules };
-            Keys { of_rules, ..*keys }.whole()
+        let key = |(at, row): (usize, &Own)| {
+            row.key.beside(if self.is_cut_short(at) { alike.key(batch.facts(at)) } else { self.rule_keys.get(at) })
         };
         self.rows.iter().enumerate().map(key).collect()
     }

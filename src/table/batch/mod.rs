@@ -3,6 +3,7 @@
 mod found;
 mod index;
 mod packer;
+mod rule_keys;
 mod shortcut;
 mod verdicts;
 

@@ -23,20 +23,22 @@ impl Verdicts {
         Self { kinds: found.kinds.iter().map(judge).collect(), found }
     }
 
-    #[inline(always)]
-    pub fn kind_of(&self, at: usize) -> u16 {
-        self.found.kind_of[at]
+    /// Each row's. Rows of one kind have one verdict, but for its agent.
+    pub fn row_kinds(&self) -> &[u16] {
+        &self.found.kind_of
     }
 
     #[inline(always)]
     fn kind(&self, at: usize) -> &(Verdict, Answer) {
-        &self.kinds[usize::from(self.kind_of(at))]
+        &self.kinds[usize::from(self.found.kind_of[at])]
     }
 
     #[inline(always)]
     pub fn get(&self, at: usize) -> Verdict {
         let mut verdict = self.kind(at).0;
-        verdict.setting.iter_mut().filter_map(Setting::agent_mut).for_each(|own| *own = self.found.rows[at].agent);
+        if let Some(Setting::Agent(agent, _)) = &mut verdict.setting {
+            *agent = self.found.rows[at].agent;
+        }
         verdict
     }
 
