@@ -8,6 +8,8 @@ use crate::support::{Folder, Terminal};
 use crate::workload::{Mesh, all_different_log};
 use crate::{median, peak_memory, timed};
 
+const NO_GROUP: &str = "group:000000000000";
+
 pub fn open(folder: &Folder, arguments: &str) -> Terminal {
     Terminal::open(folder.command(arguments), (160, 50))
 }
@@ -154,7 +156,7 @@ pub fn large_log() {
         for (edit, edited) in &wide {
             time_saves(&format!("  saved to screen: {edit}"), edited, "newly refused", &folder, &mut screen);
         }
-        for query in ["caller:stranger", "limit", "group:0"] {
+        for query in ["caller:stranger", "limit", NO_GROUP] {
             time_to_filter(query, &mut screen);
         }
         for sort in ["problems first", "decision", "stage", "name"] {
@@ -207,19 +209,30 @@ fn time_a_refused_log(by: &str, sign: &str, folder: &Folder) {
     let (mut screen, dry_run) = (open(folder, ""), folder.read("policy.json").replace("Enforce", "DryRun"));
     time_saves("  saved to screen: a mode", &dry_run, sign, folder, screen.sees(&["1,000,000 unchecked"]));
     time_to_filter("unverified", &mut screen);
+    time_to_filter(NO_GROUP, &mut screen);
     screen.press("3").sees(&["Enforcing would refuse"]);
     slowest_key("Review", &mut screen, &["l", "\x1b[6~", "\x1b[6~", "G", "g", "h"]);
 }
 
-/// With no intent and no tokens, each request fires every rule.
+/// With no intent and no tokens, each request fires every rule. Then each also has a caller of its own, which a rule tests.
 pub fn facts_left_out() {
-    let folder = Mesh::LARGE.workspace(0, "json");
-    let line = |(mut request, _): (Value, _)| {
-        request.as_object_mut().unwrap().retain(|fact, _| !["intent", "tokens"].contains(&&**fact));
-        format!("{request}\n")
+    let (folder, mut policy) = (Mesh::LARGE.workspace(0, "json"), Mesh::LARGE.policy());
+    let write_log = |caller: fn(usize) -> Option<String>| {
+        let line = |(n, (mut request, _)): (usize, (Value, _))| {
+            request.as_object_mut().unwrap().retain(|fact, _| !["intent", "tokens"].contains(&&**fact));
+            caller(n).into_iter().for_each(|caller| request["caller"] = caller.into());
+            format!("{request}\n")
+        };
+        folder.write("traffic.jsonl", String::from_iter(Mesh::LARGE.traffic().take(1_000_000).enumerate().map(line)));
     };
-    folder.write("traffic.jsonl", String::from_iter(Mesh::LARGE.traffic().take(1_000_000).map(line)));
+    write_log(|_| None);
     time_a_refused_log("200 rules each", "changed", &folder);
+
+    policy["rules"][0]["when"]["caller"] = json!("caller-*");
+    folder.write("policy.json", policy.to_string());
+    write_log(|n| Some(format!("caller-{n}")));
+    median("the same from 1,000,000 callers", 1, |_| start_to(&folder, "1,000,000 unchecked"));
+    time_to_group(&folder);
 }
 
 pub fn tune() {

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use sha2::{Digest, Sha256};
 
-use super::{Cause, Name, Seen, Status, Subject, Word};
+use super::{Cause, Facts, Mode, Name, Policy, Seen, Status, Subject, Verdict, Word};
 
 // These bytes are never part of UTF-8, so no two lists of causes give the same signature.
 const CODE: u8 = 0xFC;
@@ -53,14 +53,26 @@ pub(crate) trait Sign {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Signature(Vec<u8>);
 
+impl Policy {
+    /// That of a request's failures. Knowing its verdict makes that quicker.
+    pub(crate) fn signature(&self, facts: Facts, as_if: Option<Mode>, known: Option<&Verdict>) -> Signature {
+        let mut signature = Signature::default();
+        self.causes(facts, as_if, known, |cause| signature.add(cause));
+        signature
+    }
+}
+
 impl Signature {
+    /// The length of the id of any but the empty one.
+    pub const DIGITS: usize = 12;
+
     /// A short name for it, the same in every run.
     pub fn id(&self) -> String {
         if self.0.is_empty() {
             return Status::Allowed.text().into();
         }
         let hash = Sha256::digest(&self.0);
-        let digits = hash[..6].iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        let digits = hash[..Self::DIGITS / 2].iter().flat_map(|byte| [byte >> 4, byte & 15]);
         digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
     }
 }

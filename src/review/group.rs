@@ -1,7 +1,7 @@
 //! Requests that would get the same decision for the same reasons.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashSet;
 use smol_str::SmolStr;
@@ -9,6 +9,7 @@ use smol_str::SmolStr;
 use super::Timeline;
 use super::callers::{Callers, Roster};
 use super::member::Member;
+use super::ranges::Ranges;
 use super::traffic;
 use super::traits::{End, Trait};
 use super::verdicts::{Judgement, Ruling};
@@ -56,8 +57,7 @@ pub struct Group {
     pub count: usize,
     /// That of its first request.
     pub place: Place,
-    /// The least and the most of each number that had a part.
-    ranges: Box<[(Subject, (Number, Number))]>,
+    ranges: Ranges,
     /// The lowest that any of its requests states.
     pub least_trust: Option<Trust>,
     pub timeline: Timeline,
@@ -67,7 +67,6 @@ pub struct Group {
     pub(super) section: Key,
     /// See [`Member::within`].
     within: Option<(Key, Key)>,
-    pub signature: Signature,
     /// As if enforced.
     pub status: Status,
     pub stage: Option<Stage>,
@@ -79,8 +78,10 @@ pub struct Group {
     /// For admitted requests that a verdict sets apart: the query that finds them.
     pub query: Option<String>,
     pub judgements: Vec<Arc<Judgement>>,
-    /// The policy whose checks the group fails, and the mode that shows them.
+    /// The policy whose checks the group fails, and the mode that shows them on its first request.
     pub(super) failing: (Arc<PolicyFile>, Option<Mode>),
+    /// The traits that are ranges, once a verdict is held against them.
+    ranged: OnceLock<Vec<Trait>>,
 }
 
 impl Group {
@@ -89,20 +90,10 @@ impl Group {
         let in_words = |(change, status, code): (Change, Status, &str)| {
             (change, if code.is_empty() { status.to_string() } else { emit::expectation(status, &brief(code)) })
         };
-        let (mut signature, mut ranges) = (Signature::default(), Vec::new());
-        let known = Arc::ptr_eq(failing, &row.lens().policy).then(|| row.verdict());
-        failing.policy.causes(row.facts(), row.enforced(), known.as_ref(), |cause| {
-            signature.add(cause);
-            if let Cause::Fact(subject, Seen::Number(number, _)) = cause {
-                ranges.push((subject.clone(), (number, number)));
-            }
-        });
-        member.query.into_iter().for_each(|query| signature.text(query));
         Self {
             key: member.key,
             section: member.section,
             within: member.within,
-            signature,
             status: enforced.status,
             stage: enforced.code.stage(),
             code: enforced.code_text(row.policy()).into(),
@@ -110,7 +101,8 @@ impl Group {
             count: 0,
             example: row.request(),
             place: Place::of(row, file),
-            ranges: ranges.into(),
+            ranges: Ranges::of(row.facts(), failing),
+            ranged: OnceLock::new(),
             least_trust: None,
             callers: Callers::default(),
             timeline: Timeline::default(),
@@ -126,13 +118,9 @@ impl Group {
         let place = Place::of(row, file);
         if place < self.place {
             std::hint::cold_path();
-            (self.example, self.place) = (row.request(), place);
+            (self.example, self.failing.1, self.place) = (row.request(), row.enforced(), place);
         }
-        for (subject, range) in &mut self.ranges {
-            if let Some(Value::Number(number)) = subject.value(&row.facts()) {
-                *range = (range.0.min(number), range.1.max(number));
-            }
-        }
+        self.ranges.add(row.facts());
         self.least_trust = self.least_trust.into_iter().chain(row.facts().trust).min();
         row.name_of(Fact::Caller).into_iter().for_each(|caller| self.callers.add(roster.number(caller)));
         row.second().into_iter().for_each(|second| self.timeline.add(second));
@@ -146,15 +134,12 @@ impl Group {
     /// `callers` are the numbers that those of `other` have here.
     pub(super) fn merge(&mut self, other: Self, callers: &[u32]) {
         self.count += other.count;
-        self.ranges
-            .iter_mut()
-            .zip(&other.ranges)
-            .for_each(|((_, range), (_, more))| *range = (range.0.min(more.0), range.1.max(more.1)));
+        self.ranges.merge(&other.ranges);
         self.least_trust = self.least_trust.into_iter().chain(other.least_trust).min();
         self.timeline.merge(&other.timeline);
         self.callers.merge(other.callers, callers);
         if other.place < self.place {
-            (self.example, self.place) = (other.example, other.place);
+            (self.example, self.failing, self.place) = (other.example, other.failing, other.place);
         }
     }
 
@@ -166,8 +151,14 @@ impl Group {
         Handle { section: self.section, key: self.key, rank: self.rank() }
     }
 
+    pub fn signature(&self) -> Signature {
+        let mut signature = self.policy().signature(self.example.facts(), self.failing.1, None);
+        self.query.iter().for_each(|query| signature.text(query));
+        signature
+    }
+
     pub fn id(&self) -> String {
-        self.signature.id()
+        self.signature().id()
     }
 
     /// Tells a filter that asks for this group how to know its rows.
@@ -196,13 +187,12 @@ impl Group {
         &self,
         make: impl Fn(&Subject, Seen, Option<(Number, Number)>) -> T,
     ) -> (Vec<Stage>, Vec<T>) {
-        let (mut stages, mut traits, mut ranges) = (Vec::new(), Vec::new(), self.ranges.iter());
-        let mut known = HashSet::new();
+        let (mut stages, mut traits, mut known) = (Vec::new(), Vec::new(), HashSet::new());
         self.policy().causes(self.example.facts(), self.failing.1, None, |cause| match cause {
             Cause::Check(code, _) => stages.extend(code.stage().filter(|stage| !stages.contains(stage))),
             Cause::Fact(subject, seen) => {
-                let range = matches!(seen, Seen::Number(..)).then(|| ranges.next().map(|(_, range)| *range)).flatten();
-                traits.extend(known.insert(subject.clone()).then(|| make(subject, seen, range)));
+                let range = || self.ranges.get(subject).filter(|_| matches!(seen, Seen::Number(..)));
+                traits.extend(known.insert(subject.clone()).then(|| make(subject, seen, range())));
             }
         });
         (stages, traits)
@@ -259,13 +249,13 @@ impl Group {
 
     /// A verdict that does not stand for all of its numbers, as one given under a filter or on a shorter log may not.
     pub fn partial_verdict(&self) -> Option<&Judgement> {
-        self.ranges.first()?;
         let (judgement, should_admit) = self.judgements.iter().find_map(|it| Some((it, it.should_admit?)))?;
         let falls_short = |found: &Trait| match found.subject.value(&judgement.request.facts()) {
             Some(Value::Number(judged)) => !found.stands_for_all(judged, End::standing_for(should_admit)),
             _ => false,
         };
-        self.causes().1.iter().any(falls_short).then_some(judgement)
+        let ranged = || self.causes().1.into_iter().filter(|found| found.range.is_some()).collect();
+        self.ranged.get_or_init(ranged).iter().any(falls_short).then_some(judgement)
     }
 
     /// `wrong` or `partly wrong`. Empty if it has no verdict.

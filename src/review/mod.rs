@@ -10,6 +10,7 @@ mod group;
 mod groups;
 mod member;
 mod pile;
+mod ranges;
 mod reviewer;
 mod section;
 mod sieve;

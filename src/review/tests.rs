@@ -130,3 +130,19 @@ fn the_filter_for_a_group_finds_just_its_rows() {
         }
     }
 }
+
+#[test]
+fn a_group_is_described_in_the_mode_of_its_first_request() {
+    let policy = Arc::new(PolicyFile::parse(Source::new("policy.yaml", POLICY)).unwrap());
+    let sheet = |name, text| Arc::new(Sheet::of_suite(Path::new(name), suite(text)));
+    let later = sheet("bb", "[{name: a, request: {caller: c1, intent: i1, tokens: 1}}]");
+    let first = sheet("a", "[{name: b, mode: Disabled, request: {caller: stranger}}]");
+    let (filter, lens) = (Filter::default(), Lens::new(Arc::clone(&policy), false));
+    let reviewer = Reviewer::new(&policy.policy, &filter, Vec::new());
+    for sheet in [later, first] {
+        reviewer.add(&Arc::new(Table::new(lens.clone(), &[sheet], None)), |it| Some(it.path.as_os_str().len()));
+    }
+    let review = reviewer.finish();
+    let group = review.sections[0].only_group().unwrap();
+    assert_eq!((group.count, &*group.id(), &*group.label()), (2, "allowed", "no stage fails"));
+}

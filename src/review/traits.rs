@@ -19,6 +19,7 @@ impl End {
 }
 
 /// One fact behind a group's failures.
+#[derive(Clone)]
 pub struct Trait {
     pub subject: Subject,
     /// In words.

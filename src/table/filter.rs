@@ -1,12 +1,13 @@
 //! The query language of `/` and `--filter`.
 
 use std::str::FromStr;
-use std::sync::OnceLock;
+use std::sync::Arc;
 
 use jiff::tz::Offset;
 use jiff::{Timestamp, civil};
 use smol_str::StrExt;
 
+use super::group_id::GroupId;
 use super::wording::Wording;
 use super::{Row, query};
 use crate::engine::{self, Bound, Fact, Number, Pattern, Stage, Status, Subject, Value, Word, same_word, words};
@@ -26,8 +27,7 @@ pub struct Filter {
 #[derive(Clone, Debug)]
 enum Term {
     Is(State),
-    /// The id of a group in a review and, once one of its rows has been found, its key.
-    Group(String, OnceLock<engine::Key>),
+    Group(Arc<GroupId>),
     Status(Vec<Status>),
     Stage(Vec<Stage>),
     Text(Field, Needle),
@@ -142,7 +142,7 @@ fn term(key: &str, operator: &str, value: &str) -> Result<Option<Term>, String> 
             (Some(Key::Status), _) => Term::Status(chosen(key, value)?),
             (Some(Key::Stage), _) => Term::Stage(chosen(key, value)?),
             (Some(Key::Code), _) => Term::Text(Field::Code, needle),
-            (Some(Key::Group), _) => Term::Group(value.to_lowercase(), OnceLock::new()),
+            (Some(Key::Group), _) => Term::Group(GroupId::new(value.to_lowercase()).into()),
             (Some(Key::Enforced), _) => Term::Text(Field::EnforcedCode, needle),
             (Some(Key::Tag), _) => Term::Text(Field::Tag, needle),
             (Some(Key::File), _) => Term::Text(Field::File, needle),
@@ -188,10 +188,8 @@ impl Filter {
     /// Saves it a search for the first row of the group with this id.
     pub fn know_group(&self, id: &str, key: engine::Key) {
         for (_, term) in &self.terms {
-            if let Term::Group(own, known) = term
-                && own == id
-            {
-                known.get_or_init(|| key);
+            if let Term::Group(group) = term {
+                group.learn(id, key);
             }
         }
     }
@@ -266,13 +264,7 @@ impl Term {
                 Subject::Fact(Fact::Approval) => row.facts().extras.approval.is_some(),
                 _ => subject.value(&row.facts()).is_some(),
             },
-            Self::Group(id, _) if answer.status == Status::Invalid => id == answer.status.text(),
-            Self::Group(id, key) => {
-                if key.get().is_none() && row.signature().id() == *id {
-                    key.get_or_init(|| row.failures().key);
-                }
-                key.get().is_some_and(|key| row.failures().key == *key)
-            }
+            Self::Group(group) => group.has(row),
             Self::Status(statuses) => statuses.contains(&answer.status),
             Self::Stage(stages) => answer.code.stage().is_some_and(|stage| stages.contains(&stage)),
             Self::Time(bound, limit) => row.time().is_some_and(|time| bound.holds(time, *limit)),

@@ -7,6 +7,7 @@ mod block;
 mod counts;
 mod filter;
 mod filters;
+mod group_id;
 mod load;
 pub mod query;
 mod row;

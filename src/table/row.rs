@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::batch::Origin;
 use super::{Block, Lens, Sheet, Table};
 use crate::engine::{
-    Answer, Decision, Explanation, Fact, Facts, Failures, Mode, Name, Policy, Request, Sign, Signature, Status, Verdict,
+    Answer, Decision, Explanation, Fact, Facts, Failures, Mode, Name, Policy, Request, Signature, Status, Verdict,
 };
 use crate::files::Diagnostic;
 use crate::files::read::expectation::Expectation;
@@ -237,11 +237,7 @@ impl<'t> Row<'t> {
 
     /// That of its failures.
     pub fn signature(&self) -> Signature {
-        let (mut signature, verdict) = (Signature::default(), self.verdict());
-        if verdict.status != Status::Allowed {
-            self.policy().causes(self.facts(), self.enforced(), Some(&verdict), |cause| signature.add(cause));
-        }
-        signature
+        self.policy().signature(self.facts(), self.enforced(), Some(&self.verdict()))
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! What is worked out from an earlier verdict, against what is worked out afresh.
 
 use super::*;
-use crate::engine::{Agents, Alike, Condition, Failures, Profiles, Rule, Rules, Sign, Signature};
+use crate::engine::{Agents, Alike, Condition, Failures, Profiles, Rule, Rules};
 
 fn shuffled<P: Clone>(table: &Profiles<P>, random: &mut Rng) -> Vec<(Name, P)> {
     let mut entries: Vec<_> = table.iter().map(|(_, key, profile)| (key.clone(), profile.clone())).collect();
@@ -84,11 +84,8 @@ fn knowing_a_verdict_alters_neither_its_reason_nor_its_group() {
                 let mut reason = String::new();
                 policy.write_reason(facts, None, &verdict, &mut reason);
                 assert_eq!(reason, policy.explain(facts, None).reason(), "{text}");
-                let [quick, slow] = [Some(&verdict), None].map(|known| {
-                    let mut signature = Signature::default();
-                    policy.causes(facts, Some(Mode::Enforce), known, |cause| signature.add(cause));
-                    signature
-                });
+                let [quick, slow] =
+                    [Some(&verdict), None].map(|known| policy.signature(facts, Some(Mode::Enforce), known));
                 assert_eq!(quick, slow, "{text}");
                 let Failures { key, enforced } = policy.failures(facts, None);
                 let (_, of_gates, _) = policy.objections(facts, None, None);

@@ -62,7 +62,7 @@ impl App {
             .find(is_dropped)
             .map(|stage| format!("It switches the {stage} check off for every request like these, from any caller."));
         let (path, own, size) =
-            (path_of(setting, &draft.file().policy).unwrap_or_default(), group.signature.clone(), group.count);
+            (path_of(setting, &draft.file().policy).unwrap_or_default(), group.signature(), group.count);
         let (sheets, label) = (shown.sheets.clone(), group.label());
         self.tell("Working out what that edit admits…");
         self.views.review.is_fixing = true;
@@ -151,7 +151,7 @@ fn effects(review: &Review, own: &Signature, size: usize) -> impl Fn(usize) -> L
     };
     let (mut mine, mut more, mut others, mut listed) = (0, 0, 0, Vec::new());
     for group in admitted.flat_map(|section| section.groups.iter()) {
-        if group.signature == *own {
+        if group.signature() == *own {
             mine += group.count;
             continue;
         }
