@@ -34,11 +34,13 @@ fn escape_each(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
+/// How many characters are brief.
+pub const BRIEF: usize = 100;
+
 /// Text escaped and cut to a length that can stand inside a sentence.
 #[inline]
 pub fn brief(text: &str) -> Cow<'_, str> {
-    const MOST: usize = 100;
-    match (text.len() > MOST).then(|| text.char_indices().nth(MOST)).flatten() {
+    match (text.len() > BRIEF).then(|| text.char_indices().nth(BRIEF)).flatten() {
         Some((cut, _)) => format!("{}…", escape(&text[..cut])).into(),
         None => escape(text),
     }

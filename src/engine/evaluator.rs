@@ -86,14 +86,14 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
     fn enter(&mut self, gate: Option<Gate>, mode: Mode) {
         self.mode = mode;
         if let Some(gate) = gate {
-            self.found.ran[gate.index()] = true;
+            self.found.marks.run(gate);
         }
     }
 
     #[inline(always)]
     fn require(&mut self, check: Check<'a>) {
         let Some(stage) = check.code.stage().filter(|stage| self.heeds(stage.bit())) else { return };
-        self.found.checked |= stage.bit();
+        self.found.marks.check(stage.bit());
         if check.need.holds(self.case) {
             return (self.watch)(check, Status::Allowed);
         }
@@ -105,7 +105,7 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
                 }
             }
         } else if let Some(gate) = stage.gate() {
-            self.found.failed |= stage.bit();
+            self.found.marks.fail(stage);
             let first = &mut self.found.firsts[gate.index()];
             *first = first.or(First::new(check.code, check.setting));
         }

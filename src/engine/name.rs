@@ -56,12 +56,12 @@ impl Name {
     }
 
     /// The name as it stands in a reason: in quotes if it has spaces, which would pass for the sentence's own.
+    #[inline]
     pub(crate) fn set_off(&self) -> Cow<'_, str> {
-        let shown = text::brief(&self.text);
-        if text::is_plain(&self.text) || !self.text.contains(char::is_whitespace) {
-            shown
-        } else {
-            format!("“{shown}”").into()
+        match self.as_str() {
+            name if name.len() <= text::BRIEF && text::is_plain(name) => name.into(),
+            name if name.contains(char::is_whitespace) => format!("“{}”", text::brief(name)).into(),
+            name => text::brief(name),
         }
     }
 

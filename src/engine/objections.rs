@@ -9,13 +9,47 @@ use super::{Answer, Code, Gate, Mode, Policy, Setting, Stage, Status, Verdict, W
 /// They are the same whether a gate is in Enforce or in DryRun, so a change of mode puts no request to a stage.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Objections {
-    /// A bit for each of the gates' stages that ran, and for each that failed.
-    pub(super) checked: u16,
-    pub(super) failed: u16,
-    /// For each gate: whether it ran, and its first failure. Its blocks come first, so that is also its gravest.
-    pub(super) ran: [bool; 2],
+    pub(super) marks: Marks,
+    /// For each gate. Its blocks come before its approvals, so its first failure is also its gravest.
     pub(super) firsts: [First; 2],
     pub fired: Option<Fired>,
+}
+
+/// A bit for each of the gates' stages that was checked, for each that failed, and for each gate that ran. Were they
+/// three fields, reading them together straight after each write would stall the processor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Marks(u64);
+
+impl Marks {
+    #[inline(always)]
+    pub fn check(&mut self, stages: u16) {
+        self.0 |= u64::from(stages);
+    }
+
+    #[inline(always)]
+    pub fn fail(&mut self, stage: Stage) {
+        self.0 |= u64::from(stage.bit()) << 16;
+    }
+
+    #[inline(always)]
+    pub fn run(&mut self, gate: Gate) {
+        self.0 |= 1 << (32 + gate.index());
+    }
+
+    #[inline(always)]
+    pub fn checked(self) -> u16 {
+        self.0 as u16
+    }
+
+    #[inline(always)]
+    pub fn failed(self) -> u16 {
+        (self.0 >> 16) as u16
+    }
+
+    #[inline(always)]
+    fn ran(self, gate: Gate) -> bool {
+        self.0 >> (32 + gate.index()) & 1 != 0
+    }
 }
 
 /// The rules that object.
@@ -33,7 +67,7 @@ impl Hash for Objections {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         let rules = self.fired.map_or(0, |it| it.written ^ it.enforced << 16);
-        state.write_u64(u64::from(rules) << 32 | u64::from(self.checked) << 16 | u64::from(self.failed));
+        state.write_u64(u64::from(rules) << 32 ^ self.marks.0);
         self.firsts[Gate::Environment.index()].hash(state);
     }
 }
@@ -53,16 +87,16 @@ impl Objections {
     /// They are those of `policy`. With `as_if`, every gate and rule that is on runs in that mode.
     #[inline(always)]
     pub fn verdict(&self, policy: &Policy, as_if: Option<Mode>) -> Verdict {
-        let mode_of = |gate: Gate| in_force(policy.gate(gate).filter(|_| self.ran[gate.index()])?.0, as_if);
+        let mode_of = |gate: Gate| in_force(policy.gate(gate).filter(|_| self.marks.ran(gate))?.0, as_if);
         let modes = [Gate::Trust, Gate::Environment].map(mode_of);
         let mut verdict = Verdict {
             status: Status::Allowed,
-            code: if self.ran[Gate::Environment.index()] { Code::EnvironmentAllowed } else { Code::Allowed },
+            code: if self.marks.ran(Gate::Environment) { Code::EnvironmentAllowed } else { Code::Allowed },
             setting: None,
             dry_run: modes.contains(&Some(Mode::DryRun)),
-            checked: self.checked
+            checked: self.marks.checked()
                 | Stage::Rules.bit_if(policy.rules.gravest().is_some() && as_if != Some(Mode::Disabled)),
-            failed: self.failed | Stage::Rules.bit_if(self.fired.is_some()),
+            failed: self.marks.failed() | Stage::Rules.bit_if(self.fired.is_some()),
         };
         // Among failures of one gravity the first stands.
         let mut weigh = |status: Status, code, setting| {

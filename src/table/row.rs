@@ -111,6 +111,7 @@ impl<'t> Row<'t> {
     /// Readies its block for a pass over many of the rows.
     pub fn warm_block(&self) {
         self.block.batch.warm();
+        self.block.now.warm();
     }
 
     pub fn lens(&self) -> &'t Lens {
@@ -214,6 +215,7 @@ impl<'t> Row<'t> {
         self.block.now.answer(self.at())
     }
 
+    #[inline]
     pub fn code(&self) -> &'t str {
         self.answer().code_text(self.policy())
     }

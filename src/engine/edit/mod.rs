@@ -86,13 +86,13 @@ impl<'a> Edit<'a> {
     ) -> (Objections, Key, Option<Key>) {
         // The rules are reached wherever a fact that some condition reads is filled otherwise.
         let reaches_rules = reach & Stage::Rules.bit() != 0;
-        let suspects = reach | before.failed | if reaches_rules { self.conditional } else { 0 };
-        let (found, of_gates) = self.new.put_to_gates(facts, target, as_if, suspects);
+        let suspects = reach | before.marks.failed() | if reaches_rules { self.conditional } else { 0 };
+        let (mut found, of_gates) = self.new.put_to_gates(facts, target, as_if, suspects);
         let (fired, of_rules) = reaches_rules.then(|| self.new.put_to_rules(facts, as_if, MANY_RULES)).unzip();
         let fired = fired.unwrap_or_else(|| self.moves.fired(before.fired));
         // Other stages have been passed over, and run as they did.
-        let checked = found.checked | before.checked & !suspects;
-        (Objections { checked, fired, ..found }, of_gates, of_rules)
+        found.marks.check(before.marks.checked() & !suspects);
+        (Objections { fired, ..found }, of_gates, of_rules)
     }
 }
 

@@ -26,6 +26,13 @@ pub(super) struct Kind {
     pub mode: Option<Mode>,
 }
 
+impl Kind {
+    #[inline]
+    pub fn is_cut_short(&self) -> bool {
+        self.objections.and_then(|objections| objections.fired).is_some_and(|fired| fired.is_cut_short)
+    }
+}
+
 impl Hash for Kind {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -123,26 +130,22 @@ impl Pool {
 }
 
 impl Found {
-    /// That of a row's failures. This is what `policy` found in `batch`.
+    /// That of a row's failures, unless its rules were cut short.
     #[inline(always)]
-    pub(super) fn key(&self, at: usize, batch: &Batch, policy: &Policy) -> Key {
-        match self.is_cut_short(at) {
-            true => self.late.get_or_init(|| self.keys(batch, policy))[at],
-            false => self.rows[at].key.beside(self.rule_keys.get(at)),
-        }
+    pub(super) fn key(&self, at: usize) -> Key {
+        self.rows[at].key.beside(self.rule_keys.get(at))
     }
 
-    #[inline(always)]
-    fn is_cut_short(&self, at: usize) -> bool {
-        let objections = self.kinds[usize::from(self.kind_of[at])].objections.as_ref();
-        objections.and_then(|it| it.fired).is_some_and(|fired| fired.is_cut_short)
-    }
-
-    fn keys(&self, batch: &Batch, policy: &Policy) -> Box<[Key]> {
-        let mut alike = Alike::new(policy);
-        let key = |(at, row): (usize, &Own)| {
-            row.key.beside(if self.is_cut_short(at) { alike.key(batch.facts(at)) } else { self.rule_keys.get(at) })
-        };
-        self.rows.iter().enumerate().map(key).collect()
+    /// Those of all the rows. This is what `policy` found in `batch`.
+    #[inline]
+    pub(super) fn late_keys(&self, batch: &Batch, policy: &Policy) -> &[Key] {
+        self.late.get_or_init(|| {
+            let mut alike = Alike::new(policy);
+            let key = |at: usize| match self.kinds[usize::from(self.kind_of[at])].is_cut_short() {
+                true => self.rows[at].key.beside(alike.key(batch.facts(at))),
+                false => self.key(at),
+            };
+            (0..self.rows.len()).map(key).collect()
+        })
     }
 }

@@ -130,6 +130,7 @@ impl Batch {
     }
 
     /// The request's id and trace id.
+    #[inline]
     pub fn ids(&self, at: usize) -> [Option<&str>; 2] {
         let start = at.checked_sub(1).map_or(0, |previous| self.labels[previous].id_ends[1]);
         let [middle, end] = self.labels[at].id_ends;
