@@ -58,7 +58,8 @@ impl<'a> Edit<'a> {
         Stage::Rules.bit_if(self.moves.reorders_rules && before.fired.is_some())
     }
 
-    /// The objections of a request that it does not reach. Its agent is left to [`Edit::moved_agent`].
+    /// Objections from before, in the new policy's places. They stand as far as it does not reach their request. The
+    /// agent is left to [`Edit::moved_agent`].
     pub fn carry(&self, found: Objections) -> Objections {
         Objections {
             firsts: found.firsts.map(|it| self.moves.first(it)),
@@ -73,26 +74,34 @@ impl<'a> Edit<'a> {
         self.moves.agent(at)
     }
 
-    /// The same as [`Policy::objections`], but quicker for knowing the edit's reach and what there was before. The
-    /// rules give no key unless they are reached.
+    /// If it reaches a request's gates, renews their part of its carried objections, and gives the key of that part.
     #[inline(always)]
-    pub fn objections(
+    pub fn renew_gates(
         &self,
-        facts: Facts,
-        target: Option<u32>,
-        as_if: Option<Mode>,
-        before: &Objections,
+        found: &mut Objections,
+        (facts, target, as_if): (Facts, Option<u32>, Option<Mode>),
         reach: u16,
-    ) -> (Objections, Key, Option<Key>) {
-        // The rules are reached wherever a fact that some condition reads is filled otherwise.
-        let reaches_rules = reach & Stage::Rules.bit() != 0;
-        let suspects = reach | before.marks.failed() | if reaches_rules { self.conditional } else { 0 };
-        let (mut found, of_gates) = self.new.put_to_gates(facts, target, as_if, suspects);
-        let (fired, of_rules) = reaches_rules.then(|| self.new.put_to_rules(facts, as_if, MANY_RULES)).unzip();
-        let fired = fired.unwrap_or_else(|| self.moves.fired(before.fired));
+    ) -> Option<Key> {
+        if reach & !Stage::Rules.bit() == 0 {
+            return None;
+        }
+        // The rules are reached too wherever a fact that some condition reads is filled otherwise.
+        let reopened = if reach & Stage::Rules.bit() == 0 { 0 } else { self.conditional };
+        let suspects = reach | found.marks.failed() | reopened;
+        let (Objections { mut marks, firsts, .. }, key) = self.new.put_to_gates(facts, target, as_if, suspects);
         // Other stages have been passed over, and run as they did.
-        found.marks.check(before.marks.checked() & !suspects);
-        (Objections { fired, ..found }, of_gates, of_rules)
+        marks.check(found.marks.checked() & !suspects);
+        (found.marks, found.firsts) = (marks, firsts);
+        Some(key)
+    }
+
+    /// The same for its rules.
+    #[inline(always)]
+    pub fn renew_rules(&self, found: &mut Objections, facts: Facts, as_if: Option<Mode>, reach: u16) -> Option<Key> {
+        let (fired, key) =
+            (reach & Stage::Rules.bit() != 0).then(|| self.new.put_to_rules(facts, as_if, MANY_RULES))?;
+        found.fired = fired;
+        Some(key)
     }
 }
 

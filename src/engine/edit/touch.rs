@@ -9,8 +9,10 @@ use crate::engine::{
     Stage, TargetLimits, TrustGate,
 };
 
-/// Up to so many edited profiles are always looked up by name.
-const MANY: usize = 10;
+/// Whether so many of a table's entries are edited that to look for their requests would cost more than it saves.
+fn is_most(edited: usize, all: usize) -> bool {
+    edited > (all / 2).max(10)
+}
 
 /// Modes, switches and a gate's `when` are left out: they decide whether a stage runs and what comes of a finding, and
 /// not what it finds, and [`super::Edit::between`] compares them. Every field is named, so that a new one cannot be
@@ -66,7 +68,12 @@ pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     }
 
     let edited: Vec<_> = not_in(&old.rules, rules).chain(not_in(rules, &old.rules)).cloned().collect();
-    touch((!edited.is_empty()).then(|| Requests::Firing(Rules::new(edited).into())), Stage::Rules.bit());
+    let firing = match edited.len() {
+        0 => None,
+        count if is_most(count, rules.len()) => Some(Requests::All),
+        _ => Some(Requests::Firing(Rules::new(edited).into())),
+    };
+    touch(firing, Stage::Rules.bit());
     all
 }
 
@@ -163,8 +170,7 @@ fn selecting<P>(fact: Fact, tables: [&Profiles<P>; 2], same: impl Fn(&P, &P) -> 
     let patterns = keys.map(|keys| Vec::from_iter(keys.patterns().map(|(_, at)| &keys.entries()[*at as usize])));
     let moved = patterns.iter().flatten().filter(|_| patterns[0] != patterns[1]);
     let entries: Vec<_> = edited.chain(added).map(|(key, _)| *key).chain(moved.copied()).collect();
-    // Looking a name up to spare a few requests would cost more than it saves.
-    if entries.len() > MANY.max(new.len() / 2) { Some(Requests::All) } else { naming(fact, keys, entries.into_iter()) }
+    if is_most(entries.len(), new.len()) { Some(Requests::All) } else { naming(fact, keys, entries.into_iter()) }
 }
 
 /// The rules that are on, and that do not stand among the `others` as they are.

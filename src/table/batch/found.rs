@@ -57,9 +57,10 @@ impl Batch {
         let examine = |at: usize| match (self.labels[at].place, self.mode(at)) {
             (Place::Invalid(_), mode) => (pool.intern(Kind { objections: None, mode }), Own::default()),
             (_, mode) => {
-                let (objections, key, of_rules) = policy.objections(self.facts(at), target(at), mode);
+                let (mut objections, key, of_rules) = policy.objections(self.facts(at), target(at), mode);
                 rule_keys.set(at, self.len(), of_rules);
-                pool.place(objections, key, mode, NONE)
+                let own = Own { agent: objections.take_agent(), key };
+                (pool.intern(Kind { objections: Some(objections), mode }), own)
             }
         };
         let (kind_of, rows) = (0..self.len()).map(examine).unzip();
@@ -72,22 +73,23 @@ impl Batch {
         let (mut pool, target) = (Pool::default(), self.targets(edit.new));
         let (mut kind_of, mut rows, mut rule_keys) =
             (before.kind_of.clone(), before.rows.clone(), before.rule_keys.clone());
-        let mut heirs = vec![Heirs { spared: NONE, latest: NONE }; before.kinds.len()];
+        let mut heirs = Vec::from_iter(before.kinds.iter().map(|kind| Heirs::of(kind, edit)));
         for (at, ((kind, row), reach)) in kind_of.iter_mut().zip(&mut rows).zip(edit.reaches(self)).enumerate() {
-            let (heirs, was) = (&mut heirs[usize::from(*kind)], &before.kinds[usize::from(*kind)]);
-            if let Some(objections) = &was.objections
-                && let reach @ 1.. = reach | edit.reach_of(objections)
-            {
-                let (now, key, of_rules) = edit.objections(self.facts(at), target(at), was.mode, objections, reach);
-                of_rules.into_iter().for_each(|key| rule_keys.set(at, self.len(), key));
-                (*kind, *row) = pool.place(now, key, was.mode, heirs.latest);
-                heirs.latest = *kind;
-            } else {
-                if heirs.spared == NONE {
-                    heirs.spared = pool.intern(Kind { objections: was.objections.map(|it| edit.carry(it)), ..*was });
-                }
-                (*kind, row.agent) = (heirs.spared, edit.moved_agent(row.agent));
+            let Heirs { carried, reach: own_reach, spared, latest } = &mut heirs[usize::from(*kind)];
+            let (reach, mode) = (reach | *own_reach, carried.mode);
+            row.agent = edit.moved_agent(row.agent);
+            let Some(mut now) = carried.objections.filter(|_| reach != 0) else {
+                *kind = *spared.get_or_insert_with(|| pool.intern(*carried));
+                continue;
+            };
+            if let Some(key) = edit.renew_gates(&mut now, (self.facts(at), target(at), mode), reach) {
+                *row = Own { agent: now.take_agent(), key };
             }
+            if let Some(key) = edit.renew_rules(&mut now, self.facts(at), mode, reach) {
+                rule_keys.set(at, self.len(), key);
+            }
+            *latest = pool.place(Kind { objections: Some(now), mode }, *latest);
+            *kind = *latest;
         }
         Found { kinds: pool.kinds.into(), kind_of, rows, rule_keys, late: OnceLock::new() }
     }
@@ -98,13 +100,26 @@ impl Batch {
     }
 }
 
-/// The kinds that the rows of one kind have after an edit.
-#[derive(Clone)]
+/// What becomes of the rows of one kind after an edit.
 struct Heirs {
-    /// That of all the rows which the edit does not reach.
-    spared: u16,
-    /// That of the last row which it did, and so probably of the next.
+    carried: Kind,
+    /// The stages that the edit reaches for them all.
+    reach: u16,
+    /// The kind of those that it does not reach.
+    spared: Option<u16>,
+    /// The kind of the last that it did, and so probably of the next.
     latest: u16,
+}
+
+impl Heirs {
+    fn of(kind: &Kind, edit: &Edit) -> Self {
+        Self {
+            carried: Kind { objections: kind.objections.map(|found| edit.carry(found)), ..*kind },
+            reach: kind.objections.as_ref().map_or(0, |found| edit.reach_of(found)),
+            spared: None,
+            latest: NONE,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -116,11 +131,8 @@ struct Pool {
 impl Pool {
     /// Trying the `likely` kind is quicker than looking one up.
     #[inline(always)]
-    fn place(&mut self, mut objections: Objections, key: Key, mode: Option<Mode>, likely: u16) -> (u16, Own) {
-        let agent = objections.take_agent();
-        let kind = Kind { objections: Some(objections), mode };
-        let is_likely = self.kinds.get(usize::from(likely)) == Some(&kind);
-        (if is_likely { likely } else { self.intern(kind) }, Own { agent, key })
+    fn place(&mut self, kind: Kind, likely: u16) -> u16 {
+        if self.kinds.get(usize::from(likely)) == Some(&kind) { likely } else { self.intern(kind) }
     }
 
     #[inline(never)]
