@@ -23,7 +23,7 @@ fn findings(all: &[Linted]) -> impl Iterator<Item = (&PathBuf, &Finding)> {
 }
 
 pub fn text(all: &[Linted], palette @ Palette { good, bad, bold, .. }: Palette, out: &mut dyn Write) -> io::Result<()> {
-    for (policy, Finding { id, line, message, help, witness }) in findings(all) {
+    for (policy, Finding { id, line, message, help, witness, .. }) in findings(all) {
         writeln!(out, "{}:{line}  {bad}{id}{bad:#}  {bold}{message}{bold:#}", shown(policy))?;
         let example = witness.iter().map(|request| ("example", emit::one_line(request)));
         labelled(example.chain([("help", help.clone())]), palette, out)?;

@@ -1,6 +1,6 @@
 //! The facts behind a group's failures, in words.
 
-use crate::engine::{Bound, Number, Seen, Subject};
+use crate::engine::{Bound, Fact, Number, Seen, Subject};
 
 /// An end of a range of numbers that are past a limit.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,11 +48,13 @@ impl Trait {
         self.is_low == (end == End::Farthest)
     }
 
-    /// Where room is short, a name stands without its fact, and a number without its limit.
+    /// Where room is short, a name stands without its fact, and a number without its limit. A target would then pass
+    /// for a caller.
     pub fn short(&self) -> String {
         match (self.is_missing, self.range) {
             (true, _) => format!("no {}", self.subject),
             (_, Some(range)) => format!("{} {}", self.subject, span(range)),
+            _ if self.subject == Subject::Fact(Fact::Target) => format!("to {}", self.value),
             _ => self.value.clone(),
         }
     }

@@ -209,6 +209,15 @@ fn the_filter_applies_as_you_type_and_escape_takes_it_back() {
 }
 
 #[test]
+fn a_matrixs_rows_can_be_told_apart_where_their_names_are_cut() {
+    let suite = "- {name: Amounts either side, matrix: {attributes.the_amount_in_whole_dollars: [500, 501]}}";
+    Bench::new(&[("policy.yaml", "trustAdmission: {}"), ("a.yaml", suite)], (80, 24))
+        .press("2")
+        .shows("500)")
+        .shows("501)");
+}
+
+#[test]
 fn sorting_by_decision_puts_refusals_first() {
     let screen = Bench::starter((120, 30)).press("ss").screen();
     assert!(

@@ -8,7 +8,10 @@ fn a_whole_quiz_ends_with_the_score_and_the_missed_slides() {
     screen.press(" \r").sees(&["Regular", "The room was right"]).press("\x1b[6~").sees(&["Question 2"]);
     screen.press("2").sees(&["At which stage?"]);
     assert!(!screen.written().contains("Stranger") && !screen.written().contains("outside"));
-    screen.press("\x1b[B\r").sees(&["Stranger", "The room said blocked at intent"]).sees(&["Strangers wait outside"]);
+    screen
+        .press("\x1b[B\x1b[B\r")
+        .sees(&["Stranger", "The room said blocked at intent"])
+        .sees(&["Strangers wait outside"]);
     assert_eq!(
         screen.press(" ").sees(&["Score: 1 of 2"]).sees(&["2 Stranger", "blocked at trust"]).press("q").ends(),
         0
@@ -33,4 +36,14 @@ fn a_handout_has_its_answers_at_the_end_and_keeps_text_as_text() {
     let course = folder.read("course.md");
     let (questions, answers) = course.split_once("## Answers").unwrap();
     assert!(!questions.contains("No one vouches") && answers.contains("No one vouches"));
+}
+
+#[test]
+fn presenting_a_file_leaves_out_the_what_ifs_beside_it() {
+    let folder = Folder::empty();
+    folder.write("policy.yaml", "trustAdmission: {}");
+    folder.write("lesson.yaml", "- {name: Taught, request: {caller: a}}");
+    folder.write("what-if.yaml", "- {name: Scratch, request: {caller: b}}");
+    folder.open("present lesson.yaml").sees(&["1 / 2"]);
+    folder.open("present .").sees(&["1 / 4"]);
 }

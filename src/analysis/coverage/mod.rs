@@ -20,7 +20,7 @@ use self::rows::Rows;
 use self::search::Search;
 use super::proof::Space;
 use super::{Budget, Undecided};
-use crate::engine::{Mode, Policy, Request};
+use crate::engine::{Mode, Policy, Request, Setting};
 use crate::files::PolicyFile;
 use crate::files::emit::{self, NewScenario};
 use crate::table::{Filter, Sort, Table};
@@ -59,6 +59,8 @@ pub struct Missed {
     pub change: String,
     /// Its line in the policy.
     pub line: u64,
+    #[serde(skip)]
+    pub setting: Setting,
     /// A request whose decision it alters, if those are kept.
     pub witness: Option<Request>,
 }
@@ -161,6 +163,7 @@ impl Trial<'_> {
         coverage.missed.push(Missed {
             change: mutation.change.clone(),
             line,
+            setting: mutation.setting,
             witness: self.keep.witnesses.then_some(witness),
         });
     }

@@ -21,6 +21,8 @@ pub struct Lint {
 pub struct Finding {
     pub id: LintId,
     pub line: u64,
+    #[serde(skip)]
+    pub setting: Setting,
     pub message: String,
     /// What to do about it.
     pub help: String,
@@ -51,7 +53,7 @@ impl Found<'_> {
     fn add_with(&mut self, witness: Option<Request>, id: LintId, setting: Setting, message: String, help: &str) {
         if !self.file.allows(id, setting) {
             let line = self.file.line(setting).unwrap_or(1);
-            self.findings.push(Finding { id, line, message, help: help.into(), witness });
+            self.findings.push(Finding { id, line, setting, message, help: help.into(), witness });
         }
     }
 }

@@ -107,8 +107,8 @@ pub(super) fn wanted(check: &Check, policy: &Policy, case: &Case) -> Option<Stri
         }
         Need::Boundary { side, found, required } => {
             let is_listed = case.environment.is_some_and(|(_, profile)| profile.side(side) == found);
-            let whose = if is_listed { "the policy says" } else { "the request says" };
-            format!("{side} {required} ({whose} {})", found.said())
+            let whose = if is_listed { "it is" } else { "the request says it is" };
+            format!("{side} must be {required} ({whose} {})", found.said())
         }
         Need::Approval => format!("an active approval for {}", Task(&case.facts).said()),
         _ => return None,

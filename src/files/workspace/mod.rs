@@ -96,6 +96,11 @@ fn holds_scenarios(path: &Path) -> bool {
 }
 
 impl Workspace {
+    /// Whether a file is among those to read, or in one of those folders.
+    pub fn covers(&self, path: &Path) -> bool {
+        self.targets.iter().any(|target| real(path).starts_with(real(target)))
+    }
+
     pub fn whole(root: PathBuf) -> Self {
         Self { targets: vec![root.clone()], root, chosen_policy: None }
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use ratatui::text::Span;
 
 use crate::analysis::{self, Budget, Comparison};
-use crate::engine::{Mode, Request};
+use crate::engine::{Mode, Request, Setting};
 use crate::table::{Change, Filter, Lens, Sheet, Table};
 use crate::text::{counted, grouped};
 use crate::tui::widgets::style::{self, BAD, DIM, GOOD, WARN};
@@ -43,8 +43,9 @@ pub const ABOUT: [&str; 4] = [
     "Small edits to the policy that would leave every scenario passing. `gatelab coverage --generate FILE` writes scenarios that catch them.",
 ];
 
-fn in_policy(lens: &Lens, line: Option<u64>) -> Option<(PathBuf, u64)> {
-    line.map(|line| (lens.policy.source.path.clone(), line))
+/// What is only in the draft has no place.
+fn in_policy(lens: &Lens, setting: Setting) -> Option<(PathBuf, u64)> {
+    lens.policy.line(setting).map(|line| (lens.policy.source.path.clone(), line))
 }
 
 fn edits(lens: &Lens, _: &[Arc<Sheet>]) -> Part {
@@ -54,7 +55,7 @@ fn edits(lens: &Lens, _: &[Arc<Sheet>]) -> Part {
     let diff = analysis::diff(&lens.baseline.policy, &lens.policy.policy, lens.enforce, Budget::of(TIME));
     let entry = |witness: analysis::Witness| {
         let (change, lead, refusal) = if witness.after.admitted {
-            (Change::Admitted, "; was", &witness.before)
+            (Change::Admitted, "; was refused", &witness.before)
         } else {
             (Change::Refused, "", &witness.after)
         };
@@ -63,7 +64,7 @@ fn edits(lens: &Lens, _: &[Arc<Sheet>]) -> Part {
             mark,
             title: format!("{words}{enforced}{lead}: {}", refusal.reason),
             detail: format!("It was {}, and is now {}.", witness.before.status, witness.after.status),
-            place: in_policy(lens, witness.setting.and_then(|setting| lens.policy.line(setting))),
+            place: witness.setting.and_then(|setting| in_policy(lens, setting)),
             as_if: witness.enforced.then_some(Mode::Enforce),
             witness: Some(witness.request),
             fails: false,
@@ -108,7 +109,7 @@ fn lint(lens: &Lens, _: &[Arc<Sheet>]) -> Part {
         mark: Span::styled("!", WARN.bold()),
         title: finding.message,
         detail: format!("{} ({})", finding.help, finding.id),
-        place: in_policy(lens, Some(finding.line)),
+        place: in_policy(lens, finding.setting),
         witness: finding.witness,
         ..Entry::default()
     };
@@ -132,7 +133,7 @@ fn coverage(lens: &Lens, sheets: &[Arc<Sheet>]) -> Part {
         detail:
             "No scenario would notice this change. One with this request would: Enter opens it, and Ctrl-S saves it."
                 .into(),
-        place: in_policy(lens, Some(missed.line)),
+        place: in_policy(lens, missed.setting),
         witness: missed.witness,
         ..Entry::default()
     };

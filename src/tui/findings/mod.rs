@@ -218,6 +218,12 @@ mod tests {
     }
 
     #[test]
+    fn a_rule_that_is_only_in_the_draft_has_no_line() {
+        let mut bench = Bench::new(&[("policy.yaml", &format!("# Mine\n{POLICY}")), ("suite.yaml", SUITE)], (160, 50));
+        bench.press("2/add a rule\r\rbig\rrisk: {is: high, present: true}\r5").shows("big").lacks("policy.yaml:1");
+    }
+
+    #[test]
     fn the_header_says_in_every_view_that_an_invariant_fails() {
         let mut bench = Bench::new(&[("policy.yaml", POLICY), ("suite.yaml", SUITE)], (80, 24));
         bench.save("policy.yaml", &POLICY.replace("[Trusted]", "[]")).shows("1 pass  1 invariant fails");

@@ -16,7 +16,7 @@ use crate::table::{Row, Sheet, Sort};
 use crate::text::{all_of, grouped};
 use crate::tui::app::{App, Shown};
 use crate::tui::frame;
-use crate::tui::widgets::lines::{clip, fit, spread};
+use crate::tui::widgets::lines::{clip, clip_start, fit, spread};
 use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, PLAIN, SELECTED, WARN};
 use crate::tui::widgets::trace::after_stage;
 
@@ -195,7 +195,11 @@ impl Columns {
 fn name(row: &Row, width: usize) -> String {
     let whole = row.name();
     let (own, values) = whole.split_at(row.scenario().map_or(whole.len(), |(scenario, _)| scenario.name.len()));
-    fit(&(clip(own, width.saturating_sub(values.width()).max(width / 3)) + values), width)
+    let own = clip(own, width.saturating_sub(values.width()).max(width / 3));
+    let room = width.saturating_sub(own.width());
+    // Of the values, the last differs from row to row.
+    let cut = if values.width() > room { own.trim_suffix('…') } else { &own };
+    fit(&[cut, &clip_start(values, width.saturating_sub(cut.width()))].concat(), width)
 }
 
 fn heading(app: &App, sheet: &Sheet, stale: bool, width: usize) -> Line<'static> {

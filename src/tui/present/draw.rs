@@ -6,16 +6,17 @@ use ratatui::layout::{Constraint, Layout, Margin, Offset, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
+use unicode_width::UnicodeWidthStr;
 
 use super::big::large;
 use super::gates::gates;
-use super::{Present, Scene, Show, matrix};
+use super::{Answer, Present, Scene, Show, matrix};
 use crate::engine::{Explanation, Mode, Status, Subject, Word};
 use crate::lesson::{self, Slide};
 use crate::text::counted;
 use crate::tui::app::App;
 use crate::tui::frame;
-use crate::tui::widgets::lines::{Lines, clip, flow, hang, labelled, spread, wrap, wrap_spans};
+use crate::tui::widgets::lines::{Lines, clip, fit, flow, hang, labelled, spread, wrap, wrap_spans};
 use crate::tui::widgets::style::{self, ACCENT, BAD, BOLD, DIM, GOOD, PLAIN, WARN};
 
 const WIDEST: u16 = 132;
@@ -127,7 +128,7 @@ fn closing(present: &Present, width: usize, height: usize) -> Lines {
         &score,
         if missed.is_empty() && skipped.is_none() { GOOD } else { ACCENT },
         width,
-        height.saturating_sub(missed.len() + 2).clamp(4, 8),
+        height.saturating_sub(missed.len() + 3).clamp(4, 8),
     )
     .unwrap_or_default();
     lines.extend(wrap(
@@ -135,21 +136,29 @@ fn closing(present: &Present, width: usize, height: usize) -> Lines {
         BOLD,
         width,
     ));
-    let item = |(number, name, answer): &&(usize, String, &super::Answer), with_truth: bool| {
-        let truth = if with_truth { format!("  {}", answer.truth) } else { String::new() };
-        Line::from(vec![
-            Span::styled(format!("{number} "), BAD.bold()),
-            clip(name, width.saturating_sub(truth.len() + 5)).into(),
-            Span::styled(truth, DIM),
-        ])
-    };
-    let room = height.saturating_sub(lines.len() + 1);
-    let listed = if missed.len() <= room {
-        missed.iter().map(|miss| item(miss, true)).collect()
-    } else {
-        flow(missed.iter().map(|miss| item(miss, false)), "   ", width)
-    };
+    let listed = missed_slides(&missed, width, height.saturating_sub(lines.len() + 1));
     [lines, vec![Line::default()], listed].concat()
+}
+
+/// A table of their numbers, names and right answers or, if that is too tall, just the numbers and names.
+fn missed_slides(missed: &[&(usize, String, &Answer)], width: usize, height: usize) -> Lines {
+    const TRUTH: &str = "Right answer";
+    if missed.is_empty() || missed.len() >= height {
+        let item = |(number, name, _): &&(usize, String, _)| {
+            Line::from(vec![Span::styled(format!("{number} "), BAD.bold()), clip(name, width.saturating_sub(5)).into()])
+        };
+        return flow(missed.iter().map(item), "   ", width);
+    }
+    let digits = missed.last().map_or(0, |(number, ..)| number.to_string().len());
+    let truths = missed.iter().map(|(.., answer)| answer.truth.len()).fold(TRUTH.len(), usize::max);
+    let names = missed.iter().map(|(_, name, _)| name.width()).fold("Missed".len(), usize::max);
+    let names = names.min(width.saturating_sub(digits + truths + 3));
+    let line = |number: String, name: &str, truth: &str, style| {
+        let number = Span::styled(format!("{number:>digits$} "), BAD.bold());
+        Line::from(vec![number, Span::styled(format!("{}  {}", fit(name, names), fit(truth, truths)), style)])
+    };
+    let rows = missed.iter().map(|(number, name, answer)| line(number.to_string(), name, &answer.truth, PLAIN));
+    std::iter::once(line(String::new(), "Missed", TRUTH, DIM.bold())).chain(rows).collect()
 }
 
 fn scenario(app: &App, present: &Present, scene: &Scene, width: usize, height: usize) -> (Lines, usize) {
@@ -157,8 +166,7 @@ fn scenario(app: &App, present: &Present, scene: &Scene, width: usize, height: u
     let has_landed = present.step >= present.last_step(app.area);
     let answer = present.answers.get(&scene.key()).filter(|_| present.changed.is_none());
     let title = if is_asking { format!("Question {}", present.at + 1) } else { scene.slide.name(scene.table) };
-    let name =
-        flow(wrap(&title, ACCENT.bold(), width).into_iter().chain(answer.map(super::Answer::line)), "   ", width);
+    let name = flow(wrap(&title, ACCENT.bold(), width).into_iter().chain(answer.map(Answer::line)), "   ", width);
     let sentence = sentence(scene, is_asking, width);
     let is_as_written = present.changed.is_none() || explanation.verdict == scene.row.verdict();
     let notes = if is_as_written { notes(scene, width) } else { Lines::new() };

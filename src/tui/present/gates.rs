@@ -50,7 +50,12 @@ pub fn gates(explanation: &Explanation, step: Option<usize>, width: usize, boxed
                 );
                 vec![
                     vec![name],
-                    vec![Span::styled(rail.repeat(before), rail_style), lead, edge(format!("┤{mark}├")), after],
+                    vec![
+                        Span::styled(rail.repeat(before), rail_style),
+                        lead,
+                        edge(format!("┤{}├", if is_ahead { " " } else { &mark })),
+                        after,
+                    ],
                 ]
             }
         };

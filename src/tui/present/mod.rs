@@ -20,6 +20,7 @@ use super::action::{Action, Scope};
 use super::app::{App, View};
 use super::overlay::{Dialog, Item, Overlay, Picker, deed};
 use crate::engine::{Explanation, Request};
+use crate::files::workspace::{REVIEWED, WHAT_IFS};
 use crate::lesson::{self, Slide};
 use crate::table::{Row, Table};
 
@@ -256,6 +257,14 @@ impl View for PresentView {
             let (key, had_ended) =
                 (present.scene().map(|scene| scene.key()), present.at > 0 && present.at == present.deck.len());
             present.deck = lesson::deck(&shown.table, &shown.selection, present.show == Show::Quiz);
+            // `gatelab present` shows what it was given, as its handout does, and not the what-ifs beside that.
+            if app.launch.show.is_some() {
+                let others = [REVIEWED, WHAT_IFS].map(|name| app.workspace.file(name));
+                let others = others.map(|path| Some(path).filter(|path| !app.workspace.covers(path)));
+                present
+                    .deck
+                    .retain(|slide| !others.iter().flatten().any(|path| *path == slide.row(&shown.table).sheet().path));
+            }
             present.table = Some(shown.table.clone());
             let is_it = |slide: &Slide| {
                 key.as_ref().is_some_and(|(path, name)| {

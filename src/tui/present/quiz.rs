@@ -70,7 +70,7 @@ impl Present {
         let said = match (question.status, STATUSES.get(picked)) {
             _ if picked >= count => return,
             (None, Some(&status)) if status != Status::Allowed && !stages.is_empty() => {
-                return *question = Question { status: Some(status), highlighted: Some(0) };
+                return *question = Question { status: Some(status), highlighted: None };
             }
             (None, status) => words(status.copied().unwrap_or(Status::Allowed), None),
             (Some(status), _) => words(status, stages.get(picked).copied()),

@@ -152,6 +152,20 @@ assume: {risk: high}";
 }
 
 #[test]
+fn one_click_does_not_name_a_stage_and_the_last_slide_gives_the_right_answers() {
+    let policy = "trustAdmission: {mode: Enforce, allowedPeers: a, allowedRiskLevels: low}";
+    let mut bench =
+        Bench::new(&[("policy.yaml", policy), ("a.yaml", "- {name: Risky, request: {caller: a}}")], (80, 24));
+    bench.press("pz2 ").shows("At which stage?").press(" ").shows("The room said blocked at identity");
+    bench.press(" ").shows("Missed  Right answer").shows("1 Risky   blocked at risk").survives_every_size();
+}
+
+#[test]
+fn a_slide_says_when_it_leaves_out_the_mistake_in_a_what_if() {
+    course((100, 30)).press("nniVerifiedd\x1b").shows("A mistake was left out");
+}
+
+#[test]
 fn slides_follow_the_files_whatever_the_sort_and_leave_out_logs() {
     let suite =
         |name| format!("- {{name: {name}, matrix: {{risk: [a, b, c, d, e]}}}}\n- {{name: one, request: {{id: x}}}}");

@@ -133,12 +133,14 @@ impl App {
         }
     }
 
-    /// Opens a prompt whose text is tried on the rows at each key, and made an edit on Enter.
+    /// Opens a prompt whose text is tried on the rows at each key, and made an edit on Enter. The cursor then goes to
+    /// any setting that it `adds`.
     fn ask(
         &mut self,
         title: &str,
         hint: &str,
         field: Field,
+        adds: Option<Vec<Step>>,
         edit: impl Fn(&Tree, &Tree, &str) -> Result<Tree, String> + 'static,
     ) {
         let listener = move |app: &mut App, typed: Typed| {
@@ -150,7 +152,9 @@ impl App {
                     Typed::Cancelled => Ok(()),
                 }
             });
-            result.unwrap_or(Ok(()))
+            result.unwrap_or(Ok(()))?;
+            adds.iter().filter(|_| matches!(typed, Typed::Entered(_))).for_each(|path| app.views.tune.reveal(path));
+            Ok(())
         };
         self.overlay = Some(Overlay::Prompt(Prompt::new(title, hint, field, listener)));
     }
@@ -170,7 +174,7 @@ impl App {
             (line.path.clone(), line.value.clone(), crate::text::one_line(&line.value).into_owned());
         let field = Field::new(&shown, self.offered(suggest));
         let field = if shown.contains(' ') { field.unselected() } else { field };
-        self.ask(&line.label, hint, field, move |tree, saved, text| {
+        self.ask(&line.label, hint, field, None, move |tree, saved, text| {
             // Text of several lines is shown as one, and stays as it was unless it is changed.
             let text = if text == shown { &written } else { text };
             Ok(set(&path, (!text.is_empty()).then(|| read(text)).transpose()?)(tree, saved))
@@ -184,7 +188,7 @@ impl App {
             let add = move |tree: &Tree, saved: &Tree, name: &str| {
                 Ok(if name.is_empty() { tree.clone() } else { tree.with_name(&path, name, true, saved) })
             };
-            return self.ask(&title, "A name, or a pattern with * at its start or end.", field, add);
+            return self.ask(&title, "A name, or a pattern with * at its start or end.", field, None, add);
         }
         let listener = move |app: &mut App, typed: Typed| match typed {
             Typed::Entered(name) if !name.is_empty() && addition == Addition::Rule => {
@@ -214,11 +218,20 @@ impl App {
         let count = self.data.policy().map_or(0, |file| file.policy.rules.len());
         let (path, id) = ([rules, &[Step::Index(count)]].concat(), id.to_owned());
         self.views.tune.open.insert(super::form::id(&path));
-        self.ask(&format!("{id} blocks when"), CONDITION_HINT, Field::default(), move |tree, _, text| {
-            let when = condition(text)?;
-            let rule =
-                [(RuleKey::Id, Tree::of_text(&id)), (RuleKey::When, when), (RuleKey::Then, Tree::bare(Then::Block))];
-            Ok(tree.with(&path, Some(Tree::of_map(rule))))
-        });
+        self.ask(
+            &format!("{id} blocks when"),
+            CONDITION_HINT,
+            Field::default(),
+            Some(path.clone()),
+            move |tree, _, text| {
+                let when = condition(text)?;
+                let rule = [
+                    (RuleKey::Id, Tree::of_text(&id)),
+                    (RuleKey::When, when),
+                    (RuleKey::Then, Tree::bare(Then::Block)),
+                ];
+                Ok(tree.with(&path, Some(Tree::of_map(rule))))
+            },
+        );
     }
 }

@@ -230,10 +230,15 @@ fn finder(app: &App) -> Picker {
         _ => app.views.tune.open.contains(id),
     };
     let lines = build(app, &is_open).unwrap_or_default();
+    let rules = app.data.policy().map_or_default(|file| &file.policy.rules[..]);
+    let name = |step: &Step| match step {
+        Step::Index(at) if let Some(rule) = rules.get(*at) => rule.id.to_string(),
+        _ => step.to_string(),
+    };
     let item = |line: Setting| {
         let own_step = usize::from(!matches!(line.kind, Kind::Entry { .. } | Kind::Add(..)));
         let parents = line.path[..line.path.len() - own_step].to_vec();
-        let detail = parents.iter().map(ToString::to_string).collect::<Vec<_>>().join(" › ");
+        let detail = parents.iter().map(name).collect::<Vec<_>>().join(" › ");
         let go = deed(move |app| {
             app.views.tune.reveal(&line.path);
             app.views.tune.sought = Some(line.id.clone());

@@ -48,6 +48,14 @@ fn a_name_that_is_not_ticked_shows_the_pattern_that_covers_it() {
 }
 
 #[test]
+fn the_cursor_goes_to_a_new_rule_and_the_finder_knows_it_by_its_id() {
+    let mut bench = small();
+    bench.find("add a rule").press("\rbig\rrisk: high\r");
+    assert_eq!(bench.app.views.tune.line().unwrap().label, "big");
+    bench.press("/unless").shows("rules › big");
+}
+
+#[test]
 fn profiles_rules_boundaries_and_assumptions_can_be_added() {
     let mut bench = small();
     bench.find("add one agents").press("\rb\t\r").find("maxTokens").press("\r40\r→");

@@ -133,6 +133,9 @@ impl View for WhatIfView {
         let (name, mode, original) = (what_if.name.clone(), what_if.mode, what_if.original.clone());
         match action {
             Action::Back => {
+                if let Some(error) = what_if.error.clone().filter(|_| app.views.present.is_some()) {
+                    app.warn(format!("A mistake was left out: {error}"));
+                }
                 // On a slide, the change stays until it is reset.
                 let changed =
                     app.views.what_if.take().map(|what_if| what_if.request).filter(|request| *request != original);

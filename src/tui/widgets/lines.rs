@@ -34,6 +34,21 @@ pub fn clip(text: &str, width: usize) -> String {
     text.graphemes(true).take_while(fits).chain((width > 0).then_some("…")).collect()
 }
 
+/// The same, but it loses its start.
+pub fn clip_start(text: &str, width: usize) -> String {
+    let text = escape(bounded(text));
+    if text.width() <= width {
+        return text.into_owned();
+    }
+    let mut used = 0;
+    let fits = |(_, grapheme): &(usize, &str)| {
+        used += grapheme.width();
+        used < width
+    };
+    let start = text.grapheme_indices(true).rev().take_while(fits).last().map_or(text.len(), |(at, _)| at);
+    [if width > 0 { "…" } else { "" }, &text[start..]].concat()
+}
+
 /// The text cut or padded to exactly `width` columns.
 pub fn fit(text: &str, width: usize) -> String {
     let text = clip(text, width);
