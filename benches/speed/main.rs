@@ -29,6 +29,7 @@ const GROUPS: &[(&str, fn())] = &[
     ("writes", writes::run),
     ("grid", workbench::grid),
     ("large log", workbench::large_log),
+    ("sweeping edits", workbench::sweeping_edits),
     ("all different", workbench::all_different),
     ("all refused", workbench::all_refused),
     ("facts left out", workbench::facts_left_out),

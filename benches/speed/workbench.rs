@@ -172,6 +172,42 @@ pub fn large_log() {
     }
 }
 
+/// Edits that put every row to a whole gate, to the rules, or to all of the pipeline.
+pub fn sweeping_edits() {
+    fn gate(policy: &mut Value) {
+        policy["trustAdmission"]["when"] = json!({"risk": "low"});
+    }
+    fn rules(policy: &mut Value) {
+        let rules = policy["rules"].as_array_mut().unwrap();
+        rules.iter_mut().for_each(|rule| rule["when"]["tokens"]["above"] = json!(2000));
+        rules.push(json!({"id": "new", "when": {"tokens": {"above": 3900}}, "then": "block"}));
+    }
+    fn all(policy: &mut Value) {
+        policy["environmentAdmission"]["when"] = json!({"risk": "low"});
+        gate(policy);
+        rules(policy);
+    }
+    for (size, mesh) in [("", Mesh::USUAL), (", 1,000 agents and 200 rules", Mesh::LARGE)] {
+        let folder = mesh.workspace(0, "json");
+        mesh.write_log(&folder, "traffic.jsonl", 1_000_000);
+        let mut screen = open(&folder, "");
+        screen.sees(&["1,000,000 unchecked"]);
+        for (what, edit) in
+            [("a gate's `when`", gate as fn(&mut Value)), ("every rule", rules), ("both gates and every rule", all)]
+        {
+            let mut policy = mesh.policy();
+            edit(&mut policy);
+            time_saves(
+                &format!("saved to screen: {what}{size}"),
+                &format!("{policy:#}"),
+                "newly",
+                &folder,
+                &mut screen,
+            );
+        }
+    }
+}
+
 pub fn all_different() {
     let folder = Mesh::USUAL.workspace(0, "json");
     folder.write("different.jsonl", all_different_log(1_000_000));

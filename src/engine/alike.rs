@@ -4,7 +4,7 @@ use hashbrown::{HashMap, HashSet};
 
 use super::evaluator::EVERY_RULE;
 use super::failures::Nameless;
-use super::{Case, Facts, Key, Name, NameList, Number, Policy, Rule, Sign, Subject, Value};
+use super::{Case, Facts, Key, Mode, Name, NameList, Number, Policy, Rule, Sign, Subject, Value};
 
 /// Requests that the rules cannot tell apart are put to them once.
 pub(crate) struct Alike<'a> {
@@ -43,7 +43,7 @@ struct Compared {
 impl Classes {
     pub fn of(rules: &[Rule]) -> Self {
         let mut tested = HashMap::<_, (HashSet<_>, Vec<_>)>::new();
-        for test in rules.iter().flat_map(Rule::tests) {
+        for test in rules.iter().filter(|rule| rule.mode != Mode::Disabled).flat_map(Rule::tests) {
             let (names, numbers) = tested.entry(&test.subject).or_default();
             names.extend(test.kind.names().into_iter().flat_map(NameList::entries));
             numbers.extend(test.kind.numbers());

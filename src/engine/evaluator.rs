@@ -11,20 +11,20 @@ pub(super) const EVERY_RULE: usize = usize::MAX;
 
 /// Runs the pipeline on one request, showing `watch` each check and the status it calls for.
 ///
-/// A stage with no bit in `suspects` passes untested, and shows as off. Once so many `rules` have fired, those that
-/// cannot alter a verdict are skipped.
+/// A stage with no bit in `suspects` passes untested. Once `many` rules have fired, those that cannot alter a verdict
+/// are skipped.
 #[inline(always)]
 pub(super) fn evaluate<'a>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
     suspects: u16,
-    rules: usize,
+    many: usize,
     mut watch: impl FnMut(Check<'a>, Status),
 ) -> Objections {
     let of_gates = evaluate_gates(policy, case, as_if, suspects, &mut watch);
     let is_ruled = suspects & Stage::Rules.bit() != 0;
-    Objections { fired: is_ruled.then(|| evaluate_rules(policy, case, as_if, rules, watch)).flatten(), ..of_gates }
+    Objections { fired: is_ruled.then(|| evaluate_rules(policy, case, as_if, many, watch)).flatten(), ..of_gates }
 }
 
 #[inline(always)]
@@ -45,13 +45,13 @@ pub(super) fn evaluate_rules<'a>(
     policy: &'a Policy,
     case: &Case<'a>,
     as_if: Option<Mode>,
-    rules: usize,
+    many: usize,
     watch: impl FnMut(Check<'a>, Status),
 ) -> Option<Fired> {
-    let mut judge = Evaluator::new(case, Stage::EVERY, rules, watch);
+    let mut judge = Evaluator::new(case, Stage::EVERY, many, watch);
     pipeline::run_rules(policy, as_if, &mut judge);
     let [(status, written), (_, enforced)] = judge.gravest;
-    (status != Status::Allowed).then_some(Fired { written, enforced, is_cut_short: judge.rules == 0 })
+    (status != Status::Allowed).then_some(Fired { written, enforced, is_cut_short: judge.many == 0 })
 }
 
 struct Evaluator<'a, 'c, W> {
@@ -59,7 +59,7 @@ struct Evaluator<'a, 'c, W> {
     /// A bit for each stage that may fail.
     suspects: u16,
     /// How many more rules to hear of before the rest may be skipped.
-    rules: usize,
+    many: usize,
     watch: W,
     mode: Mode,
     /// By the gates.
@@ -70,9 +70,9 @@ struct Evaluator<'a, 'c, W> {
 
 impl<'a, 'c, W> Evaluator<'a, 'c, W> {
     #[inline(always)]
-    fn new(case: &'c Case<'a>, suspects: u16, rules: usize, watch: W) -> Self {
+    fn new(case: &'c Case<'a>, suspects: u16, many: usize, watch: W) -> Self {
         let (mode, found, gravest) = (Mode::Enforce, Objections::default(), [(Status::Allowed, 0); 2]);
-        Self { case, suspects, rules, watch, mode, found, gravest }
+        Self { case, suspects, many, watch, mode, found, gravest }
     }
 }
 
@@ -98,7 +98,7 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
             return (self.watch)(check, Status::Allowed);
         }
         if let (Need::Spared(rule), Setting::Rule(at)) = (check.need, check.setting) {
-            self.rules = self.rules.saturating_sub(1);
+            self.many = self.many.saturating_sub(1);
             for (gravest, status) in self.gravest.iter_mut().zip(rule.statuses()) {
                 if status > gravest.0 {
                     *gravest = (status, at);
@@ -118,7 +118,7 @@ impl<'a, W: FnMut(Check<'a>, Status)> Judge<'a> for Evaluator<'a, '_, W> {
         rules.shortlisted(&self.case.facts, |at, rule| {
             then(self, at, rule);
             // A request that leaves out a fact may fire thousands of rules.
-            self.rules == 0 && self.gravest[0].0 >= written && self.gravest[1].0 >= enforced
+            self.many == 0 && self.gravest[0].0 >= written && self.gravest[1].0 >= enforced
         });
     }
 

@@ -57,8 +57,8 @@ impl Policy {
         Failures { key: of_gates.beside(of_rules), enforced: Objections { fired, ..found }.enforced(self) }
     }
 
-    /// What the stages hold against a request, with the keys of its gates' failures and of its rules', unless those are
-    /// cut short. `target` is the place of that profile, if it has been found.
+    /// What the stages hold against a request, with the keys of its gates' failures and of its rules', which is empty if
+    /// they are cut short. `target` is the place of that profile, if it has been found.
     #[inline(always)]
     pub(crate) fn objections(&self, facts: Facts, target: Option<u32>, as_if: Option<Mode>) -> (Objections, Key, Key) {
         let (found, of_gates) = self.put_to_gates(facts, target, as_if, Stage::EVERY);
@@ -94,7 +94,8 @@ impl Policy {
         }
         let case = &Case::for_stages(self, facts, 0);
         let (fired, nameless) = self.fired(case, as_if, many);
-        (fired, nameless.named(&case.facts))
+        let is_whole = fired.is_some_and(|fired| !fired.is_cut_short);
+        (fired, if is_whole { nameless.named(&case.facts) } else { Key::default() })
     }
 
     pub(super) fn fired(&self, case: &Case, as_if: Option<Mode>, many: usize) -> (Option<Fired>, Nameless) {

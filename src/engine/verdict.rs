@@ -3,7 +3,7 @@
 use super::evaluator::evaluate;
 use super::{Answer, Case, Code, Facts, Mode, Outcome, Policy, Setting, Side, Stage, Status, Word};
 
-/// A decision without its words: small enough to keep one for each of millions of rows.
+/// A decision without its words: 16 bytes, and no allocation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Verdict {
     /// Whether the request gets in.

@@ -101,7 +101,7 @@ impl Group {
             count: 0,
             example: row.request(),
             place: Place::of(row, file),
-            ranges: Ranges::of(row.facts(), failing),
+            ranges: Ranges::of(row, failing),
             ranged: OnceLock::new(),
             least_trust: None,
             callers: Callers::default(),

@@ -1,9 +1,12 @@
 //! The least and the most of each number in a group's requests.
 
+use std::sync::Arc;
+
 use hashbrown::HashMap;
 
-use crate::engine::{Attribute, Fact, Facts, Name, Number, Subject};
+use crate::engine::{Attribute, Cause, Fact, Facts, Name, Number, Seen, Subject};
 use crate::files::PolicyFile;
+use crate::table::Row;
 
 #[derive(Clone)]
 pub struct Ranges {
@@ -28,14 +31,21 @@ fn number(attribute: &Attribute) -> Option<Number> {
 }
 
 impl Ranges {
-    /// Those of one request. A number that has a part in a group's failures is in all its requests, so no others are kept.
-    pub fn of(facts: Facts, policy: &PolicyFile) -> Self {
-        let numbers = facts.extras.attributes.iter().filter_map(|(name, it)| Some((name, number(it)?)));
-        let tested = numbers.filter(|(name, _)| policy.tests_attribute(name));
+    /// Those of one row. Of its attributes, only those that have a part in what it is `failing` are kept.
+    pub fn of(row: &Row, failing: &Arc<PolicyFile>) -> Self {
+        let (facts, mut attributes) = (row.facts(), HashMap::new());
+        if facts.extras.attributes.iter().any(|(_, attribute)| number(attribute).is_some()) {
+            let known = Arc::ptr_eq(failing, &row.lens().policy).then(|| row.verdict());
+            failing.policy.causes(facts, row.enforced(), known.as_ref(), |cause| {
+                if let Cause::Fact(Subject::Attribute(name), Seen::Number(number, _)) = cause {
+                    attributes.insert(name.clone(), point(number));
+                }
+            });
+        }
         Self {
             tokens: facts.tokens.map(point),
             seconds: facts.seconds.and_then(Number::from_f64).map(point),
-            attributes: tested.map(|(name, number)| (name.clone(), point(number))).collect(),
+            attributes,
         }
     }
 
@@ -44,8 +54,8 @@ impl Ranges {
         widen(self.tokens.as_mut(), facts.tokens.map(point));
         widen(self.seconds.as_mut(), facts.seconds.and_then(Number::from_f64).map(point));
         if !self.attributes.is_empty() {
-            for (name, attribute) in facts.extras.attributes.iter() {
-                widen(self.attributes.get_mut(name), number(attribute).map(point));
+            for (name, range) in &mut self.attributes {
+                widen(Some(range), facts.attribute(name).and_then(number).map(point));
             }
         }
     }

@@ -92,5 +92,5 @@ fn by_name(subject: &Subject, clauses: &Clauses) -> By {
 
 #[inline]
 fn compared<'n>(subject: &Subject, name: &'n Name) -> &'n Name {
-    if subject.is_caseless() { name.folded() } else { name }
+    if let Subject::Fact(fact) = subject { fact.compared(name) } else { name }
 }
