@@ -46,6 +46,12 @@ impl Marks {
         (self.0 >> 16) as u16
     }
 
+    /// The bits of their stages.
+    #[inline(always)]
+    pub fn of_gates_that_ran(self) -> u16 {
+        Gate::ALL.iter().map(|gate| if self.ran(*gate) { gate.stages() } else { 0 }).sum()
+    }
+
     #[inline(always)]
     fn ran(self, gate: Gate) -> bool {
         self.0 >> (32 + gate.index()) & 1 != 0

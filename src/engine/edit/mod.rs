@@ -14,13 +14,14 @@ use super::failures::MANY_RULES;
 use super::pipeline::in_force;
 use super::{Condition, Facts, Gate, Key, Mode, Objections, Policy, Stage, Word};
 
+/// In a reach, beside the stages' bits: a gate may run that did not, or the reverse.
+const SWITCHES: u16 = Stage::Rules.bit() << 1;
+
 pub(crate) struct Edit<'a> {
     pub new: &'a Policy,
     touches: Vec<Touch>,
-    /// A bit for each stage that it may switch on or off.
+    /// A bit for each stage whose waiver it alters, and perhaps that for the gates' switches.
     switched: u16,
-    /// A bit for each stage of a gate that has a `when`.
-    conditional: u16,
     moves: Moves,
 }
 
@@ -30,13 +31,7 @@ impl<'a> Edit<'a> {
         let is_of_all = |touch: &Touch| matches!(touch.requests, Requests::All);
         let everywhere = touches.iter().filter(|touch| is_of_all(touch)).fold(0, |all, touch| all | touch.stages);
         touches.retain(|touch| is_of_all(touch) || touch.stages & !everywhere != 0);
-        Self {
-            new,
-            touches,
-            switched: switched(old, new),
-            conditional: stages_of(|gate| matches!(running(new, gate), Some(Some(_)))),
-            moves: Moves::between(old, new),
-        }
+        Self { new, touches, switched: switched(old, new), moves: Moves::between(old, new) }
     }
 
     /// Whether every request keeps its objections just as they are, as it does if only a gate's mode has changed.
@@ -85,12 +80,11 @@ impl<'a> Edit<'a> {
         if reach & !Stage::Rules.bit() == 0 {
             return None;
         }
-        // The rules are reached too wherever a fact that some condition reads is filled otherwise.
-        let reopened = if reach & Stage::Rules.bit() == 0 { 0 } else { self.conditional };
-        let suspects = reach | found.marks.failed() | reopened;
+        // Nothing is known of a gate that did not run.
+        let suspects = reach | found.marks.failed() | !found.marks.of_gates_that_ran();
         let (Objections { mut marks, firsts, .. }, key) = self.new.put_to_gates(facts, target, as_if, suspects);
-        // Other stages have been passed over, and run as they did.
-        marks.check(found.marks.checked() & !suspects);
+        // Other stages have been passed over, and run as they did if their gate does.
+        marks.check(found.marks.checked() & !suspects & marks.of_gates_that_ran());
         (found.marks, found.firsts) = (marks, firsts);
         Some(key)
     }
@@ -110,16 +104,12 @@ fn running(policy: &Policy, gate: Gate) -> Option<Option<&Condition>> {
     policy.gate(gate).and_then(|(mode, when)| in_force(mode, None).map(|_| when))
 }
 
-fn stages_of(is_chosen: impl Fn(Gate) -> bool) -> u16 {
-    Gate::ALL.iter().filter(|gate| is_chosen(**gate)).map(|gate| gate.stages()).sum()
-}
-
-/// The stages whose gate or waiver differs.
 fn switched(old: &Policy, new: &Policy) -> u16 {
     let waived = |Policy { trust, agents, .. }: &Policy| {
         let gate = trust.as_ref();
         Stage::Schema.bit_if(gate.is_some_and(|gate| gate.allows_schema_mismatch(agents)))
             | Stage::Budget.bit_if(gate.is_some_and(|gate| gate.allows_budget_exceeded(agents)))
     };
-    stages_of(|gate| running(old, gate) != running(new, gate)) | (waived(old) ^ waived(new))
+    let switches_gate = Gate::ALL.iter().any(|gate| running(old, *gate) != running(new, *gate));
+    (waived(old) ^ waived(new)) | if switches_gate { SWITCHES } else { 0 }
 }

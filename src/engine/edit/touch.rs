@@ -19,8 +19,7 @@ fn is_most(edited: usize, all: usize) -> bool {
 /// overlooked.
 pub fn all(old: &Policy, new: &Policy) -> Vec<Touch> {
     let Policy { name: _, description: _, trust, agents, environment, environments, rules, assume } = new;
-    // For a fact that is filled otherwise. Both bits together tell `Edit::renew_gates` that a gate's `when` may answer
-    // otherwise, so each such fact needs a stage.
+    // For a fact that is filled otherwise. Reaching any of the gates' stages also has each gate's `when` asked again.
     let is_read = |fact| old.conditions().chain(new.conditions()).any(|condition| condition.reads(fact));
     let with_rules = |fact, stage: Stage| stage.bit() | Stage::Rules.bit_if(is_read(fact));
     let mut all = Vec::new();

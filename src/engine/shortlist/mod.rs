@@ -77,6 +77,10 @@ impl Shortlist {
             self.gather(facts, &mut strays);
             add(&strays);
         }
+        // Mostly there is nothing to merge.
+        if count < 2 && self.edited.is_none() {
+            return lists[0].iter().any(|at| visit(*at));
+        }
         let (lists, mut is_done) = (&mut lists[..count], false);
         while let Some(at) = lists.iter().filter_map(|list| list.first().copied()).min() {
             is_done |= visit(at);

@@ -196,10 +196,15 @@ fn name(row: &Row, width: usize) -> String {
     let whole = row.name();
     let (own, values) = whole.split_at(row.scenario().map_or(whole.len(), |(scenario, _)| scenario.name.len()));
     let own = clip(own, width.saturating_sub(values.width()).max(width / 3));
-    let room = width.saturating_sub(own.width());
+    if own.width() + values.width() <= width {
+        return fit(&(own + values), width);
+    }
     // Of the values, the last differs from row to row.
-    let cut = if values.width() > room { own.trim_suffix('…') } else { &own };
-    fit(&[cut, &clip_start(values, width.saturating_sub(cut.width()))].concat(), width)
+    let start = own.trim_suffix('…');
+    fit(
+        &[start, &clip_start(&format!("…{}", values.trim_start()), width.saturating_sub(start.width()))].concat(),
+        width,
+    )
 }
 
 fn heading(app: &App, sheet: &Sheet, stale: bool, width: usize) -> Line<'static> {
