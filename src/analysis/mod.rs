@@ -7,6 +7,7 @@ mod diff;
 mod invariants;
 mod lint;
 mod mentions;
+mod nearby;
 mod proof;
 mod spelling;
 #[cfg(test)]

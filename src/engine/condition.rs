@@ -207,8 +207,7 @@ impl Test {
 
     /// The attribute without which it is no.
     pub(crate) fn needed_attribute(&self) -> Option<&Name> {
-        let Subject::Attribute(name) = &self.subject else { return None };
-        self.needs(&self.subject).then_some(name)
+        self.subject.attribute().filter(|_| self.needs(&self.subject))
     }
 }
 
@@ -262,6 +261,11 @@ impl Subject {
             Some((head, name)) => (Fact::parse(head) == Some(Fact::Attributes) && !name.is_empty())
                 .then(|| Self::Attribute(Name::new(name))),
         }
+    }
+
+    /// Its name, if it is an attribute.
+    pub(crate) fn attribute(&self) -> Option<&Name> {
+        if let Self::Attribute(name) = self { Some(name) } else { None }
     }
 
     /// Whether its names are compared after case folding.

@@ -9,9 +9,9 @@ use hashbrown::HashMap;
 use super::Keep;
 use super::excerpt::{Excerpts, Extent, can_join};
 use super::mutation::Mutation;
-use super::nearby::Nearby;
 use super::pair::Pair;
 use super::variants::edited;
+use crate::analysis::nearby::Nearby;
 use crate::analysis::proof::{Bit, Reading, Space, shrink_roughly};
 use crate::analysis::{Budget, Undecided};
 use crate::engine::{Attribute, Fact, Name, NameList, Policy, Request, Rule, Setting, Status, Subject, Word};
@@ -103,7 +103,13 @@ impl Guesser {
 
     fn follow_nearby(&self, mutation: &Mutation, hint: Option<Hint>, pair: Pair) -> Lead {
         let part = self.nearby.as_ref().zip(hint.as_ref()).and_then(|(nearby, hint @ Hint { request, lacks, .. })| {
-            self.allowed(hint).find_map(|allowed| nearby.witness(mutation.setting, allowed, request, lacks, pair))
+            let stated = request.extras.attributes.iter().map(|(name, _)| name);
+            let altered: Vec<_> = stated.chain(lacks.iter().filter_map(Subject::attribute)).collect();
+            self.allowed(hint).find_map(|allowed| {
+                let near = nearby.around(pair.policy, mutation.setting, allowed, &altered, request)?;
+                let [policy, mutant] = &[pair.policy, pair.mutant].map(|whole| near.part_of(whole));
+                Pair { policy, mutant, ..pair }.differ(&near.request).then_some(near.request)
+            })
         });
         part.map_or_else(|| self.follow(hint, pair), Lead::Witness)
     }

@@ -3,7 +3,6 @@
 mod excerpt;
 mod guess;
 mod mutation;
-mod nearby;
 mod pair;
 mod part;
 mod rows;

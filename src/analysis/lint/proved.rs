@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::Found;
+use crate::analysis::nearby::Nearby;
 use crate::analysis::proof::{self, Bit, Formula, Reading, Space, outcome_of};
 use crate::analysis::{BATCH, Budget, Undecided};
 use crate::engine::{
-    Case, Code, EnvironmentGateKey, Gate, Mode, Need, Outcome, Policy, Request, Rule, Setting, Stage, Test, TestKind,
-    TrustKey, Truth, Word,
+    Case, Code, EnvironmentGateKey, Gate, Mode, Need, Outcome, Policy, Request, Rule, Setting, Stage, Subject, Test,
+    TestKind, TrustKey, Truth, Word,
 };
 use crate::files::read::lint::LintId;
 use crate::text::escape;
@@ -20,7 +21,7 @@ pub(super) fn check(found: &mut Found, enforce: bool, budget: Budget) -> Result<
     let (policy, as_written) = (&found.file.policy, enforce.then_some(Mode::Enforce));
     let space = Space::new(&[policy], &[], budget);
     let whole = Proofs::new(&space, policy, (0..policy.rules.len() as u32).collect(), as_written);
-    let allowed = gates(found, &whole.enforced)?.unwrap_or_default();
+    let allowed = Allowed { request: gates(found, &whole.enforced)?.unwrap_or_default(), nearby: Nearby::new(policy) };
 
     // Other rules can only keep a rule from deciding, so the gates and a batch of rules are asked first. A rule that
     // stays open is asked about again, with those that the evaluator has found in its way.
@@ -72,6 +73,33 @@ fn gates(found: &mut Found, enforced: &Formula) -> Result<Option<Request>, Undec
     Ok(None)
 }
 
+/// The places of the rules that decide a request, as written and as if enforced.
+fn deciders(policy: &Policy, request: &Request, as_written: Option<Mode>) -> [Option<u32>; 2] {
+    [as_written, ENFORCED].map(|as_if| policy.judge(request.facts(), as_if).setting?.rule())
+}
+
+/// A request that gets in, and so is past every rule.
+struct Allowed {
+    request: Request,
+    nearby: Nearby,
+}
+
+impl Allowed {
+    /// Whether a rule decides it, once it has all that the rule tests from `source`.
+    fn is_decided_by(&self, policy: &Policy, at: u32, source: &Request, as_written: Option<Mode>) -> bool {
+        let tested = || policy.rules[at as usize].tests().map(|test| &test.subject);
+        if let Some(altered) = tested().map(Subject::attribute).collect::<Option<Vec<_>>>()
+            && let Some(near) = self.nearby.around(policy, Setting::Rule(at), &self.request, &altered, source)
+        {
+            let own = near.rules.range(..at).count() as u32;
+            return deciders(&near.part_of(policy), &near.request, as_written).contains(&Some(own));
+        }
+        let mut request = self.request.clone();
+        tested().for_each(|subject| request.copy(subject, source));
+        deciders(policy, &request, as_written).contains(&Some(at))
+    }
+}
+
 /// What the gates and some of the rules do with every request.
 struct Proofs<'a> {
     space: &'a Space,
@@ -107,7 +135,7 @@ impl<'a> Proofs<'a> {
     }
 
     /// Adds what there is to say of a rule, or else gives the places of other rules that this depends on.
-    fn check_rule(&self, found: &mut Found, at: u32, allowed: &Request) -> Result<Vec<u32>, Undecided> {
+    fn check_rule(&self, found: &mut Found, at: u32, allowed: &Allowed) -> Result<Vec<u32>, Undecided> {
         let (space, whole, setting) = (self.space, &found.file.policy, Setting::Rule(at));
         let (rule, decides) = (&whole.rules[at as usize], self.decides[self.own_place(at)]);
         // A request that leaves out what one rule tests is likely to fire many others.
@@ -119,17 +147,8 @@ impl<'a> Proofs<'a> {
             self.dead_rule(found, at, rule)?;
         } else {
             let request = space.chosen();
-            let deciders = |request: &Request| {
-                [self.as_written, ENFORCED].map(|as_if| whole.judge(request.facts(), as_if).setting?.rule())
-            };
-            let obstacles = deciders(&request);
-            // One that gets in but for what the rule tests is past most of the others.
-            let near_miss = || {
-                let mut near = allowed.clone();
-                rule.tests().for_each(|test| near.copy(&test.subject, &request));
-                near
-            };
-            if !obstacles.contains(&Some(at)) && !deciders(&near_miss()).contains(&Some(at)) {
+            let obstacles = deciders(whole, &request, self.as_written);
+            if !obstacles.contains(&Some(at)) && !allowed.is_decided_by(whole, at, &request, self.as_written) {
                 return Ok(obstacles.into_iter().flatten().collect());
             }
             self.missing_fact(found, setting, rule)?;

@@ -259,3 +259,13 @@ fn a_rule_is_dead_only_if_the_rules_of_an_earlier_batch_leave_it_no_gap() {
     let dead: Vec<_> = findings.iter().map(|finding| (finding.id, finding.line as usize - 2 - BATCH)).collect();
     assert_eq!(dead, [(LintId::DeadRule, 0), (LintId::DeadRule, 2)]);
 }
+
+#[test]
+fn among_rules_that_each_need_an_attribute_only_those_behind_a_wider_one_are_dead() {
+    let rule =
+        |(n, (key, limit))| format!("- {{id: r{n}, when: {{attributes.k{key}: {{above: {limit}}}}}, then: block}}\n");
+    let rules = (0..BATCH + 2).map(|key| (key, 5)).chain([(3, 6), (4, 4), (BATCH, 5)]).enumerate().map(rule);
+    let findings = lint(&parse(&format!("rules:\n{}", String::from_iter(rules))), false, ample()).findings;
+    let dead = findings.iter().filter(|finding| finding.id == LintId::DeadRule);
+    assert_eq!(Vec::from_iter(dead.map(|finding| finding.line as usize - 2 - BATCH)), [2, 4]);
+}
