@@ -28,6 +28,7 @@ mod explain;
 mod fact;
 mod failures;
 mod first;
+mod marks;
 mod name;
 mod name_list;
 mod need;

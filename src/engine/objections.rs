@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::first::First;
+use super::marks::Marks;
 use super::pipeline::in_force;
 use super::{Answer, Code, Gate, Mode, Policy, Setting, Stage, Status, Verdict, Word};
 
@@ -15,49 +16,6 @@ pub(crate) struct Objections {
     pub fired: Option<Fired>,
 }
 
-/// A bit for each of the gates' stages that was checked, for each that failed, and for each gate that ran. Were they
-/// three fields, reading them together straight after each write would stall the processor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Marks(u64);
-
-impl Marks {
-    #[inline(always)]
-    pub fn check(&mut self, stages: u16) {
-        self.0 |= u64::from(stages);
-    }
-
-    #[inline(always)]
-    pub fn fail(&mut self, stage: Stage) {
-        self.0 |= u64::from(stage.bit()) << 16;
-    }
-
-    #[inline(always)]
-    pub fn run(&mut self, gate: Gate) {
-        self.0 |= 1 << (32 + gate.index());
-    }
-
-    #[inline(always)]
-    pub fn checked(self) -> u16 {
-        self.0 as u16
-    }
-
-    #[inline(always)]
-    pub fn failed(self) -> u16 {
-        (self.0 >> 16) as u16
-    }
-
-    /// The bits of their stages.
-    #[inline(always)]
-    pub fn of_gates_that_ran(self) -> u16 {
-        Gate::ALL.iter().map(|gate| if self.ran(*gate) { gate.stages() } else { 0 }).sum()
-    }
-
-    #[inline(always)]
-    fn ran(self, gate: Gate) -> bool {
-        self.0 >> (32 + gate.index()) & 1 != 0
-    }
-}
-
 /// The rules that object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Fired {
@@ -68,13 +26,12 @@ pub(crate) struct Fired {
     pub is_cut_short: bool,
 }
 
-/// Two words tell nearly all apart, and are quicker to hash than each field in turn.
+/// These tell nearly all apart, and are quicker to hash than every field.
 impl Hash for Objections {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         let rules = self.fired.map_or(0, |it| it.written ^ it.enforced << 16);
-        state.write_u64(u64::from(rules) << 32 ^ self.marks.0);
-        self.firsts[Gate::Environment.index()].hash(state);
+        (self.marks, self.firsts[Gate::Environment.index()], rules).hash(state);
     }
 }
 

@@ -14,6 +14,7 @@ mod row;
 mod runs;
 mod selection;
 mod sheet;
+mod summary;
 mod tail;
 mod wording;
 

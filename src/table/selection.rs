@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::block::Summary;
+use super::summary::Summary;
 use super::{Counts, Filter, Row, RowId, Runs, Table, map_in_parallel};
 use crate::engine::words;
 
@@ -61,7 +61,7 @@ impl Selection {
 impl Table {
     fn summary(&self, block: u32) -> &Summary {
         let own = &self.blocks[block as usize];
-        own.summary.get_or_init(|| own.sum_up(self.rows_of(block)))
+        own.summary.get_or_init(|| Summary::of(own, self.rows_of(block)))
     }
 
     /// See [`Row::needs_a_look`]. This reads no row.
