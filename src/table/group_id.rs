@@ -40,11 +40,13 @@ impl GroupId {
         let key = row.failures().key;
         if self.key.get().is_none() && self.id.len() == Signature::DIGITS {
             let others = self.others.get_or_init(|| (0..OTHERS).map(|_| AtomicU64::new(0)).collect());
-            let other = &others[key.0 as usize % OTHERS];
-            if key != Key::default() && other.load(Relaxed) != key.0 {
+            // With one slot each, two large groups that shared it would be signed again and again.
+            let slots = [0, 16, 32, 48].map(|shift| &others[(key.0 >> shift) as usize % OTHERS]);
+            let holding = |value: u64| slots.into_iter().find(|slot| slot.load(Relaxed) == value);
+            if key != Key::default() && holding(key.0).is_none() {
                 match row.signature().id() == self.id {
                     true => _ = self.key.set(key),
-                    false => other.store(key.0, Relaxed),
+                    false => holding(0).unwrap_or(slots[0]).store(key.0, Relaxed),
                 }
             }
         }
