@@ -100,7 +100,7 @@ impl NameList {
     /// The place of the entry that is `name`, else of the longest pattern that matches it.
     #[inline(always)]
     pub fn position(&self, name: &Name) -> Option<u32> {
-        let name = if self.caseless { name.folded() } else { name };
+        let name = self.compared(name);
         // The common answers take so little code that it can stand in each stage.
         match self.index.exact.find(name.hashed(), |(known, _)| known.hashed() == name.hashed()) {
             Some((known, at)) if known == name && self.dropped.is_none() => Some(*at),
@@ -109,20 +109,31 @@ impl NameList {
         }
     }
 
+    #[inline(always)]
+    fn compared<'n>(&self, name: &'n Name) -> &'n Name {
+        if self.caseless { name.folded() } else { name }
+    }
+
+    /// The place of the plain entry that is `name`, as it is compared.
+    #[inline]
+    fn exact(&self, name: &Name) -> Option<u32> {
+        self.index
+            .exact
+            .find(name.hashed(), |(known, at)| known == name && Some(*at) != self.dropped)
+            .map(|(_, at)| *at)
+    }
+
     #[inline(never)]
     fn search(&self, name: &Name) -> Option<u32> {
-        let counts = |at: u32| Some(at) != self.dropped;
-        let exact = self.index.exact.find(name.hashed(), |(known, at)| known == name && counts(*at));
-        exact.map(|(_, at)| *at).or_else(|| self.index.patterns.find(name.as_str(), counts))
+        self.exact(name).or_else(|| self.index.patterns.find(name.as_str(), |at| Some(at) != self.dropped))
     }
 
     /// Visits the places of all the entries that match `name`, some perhaps twice.
     #[inline]
     pub(super) fn each_match(&self, name: &Name, mut visit: impl FnMut(u32)) {
-        self.position(name).into_iter().for_each(&mut visit);
-        if self.has_patterns() {
-            self.index.patterns.each(if self.caseless { name.folded() } else { name }.as_str(), visit);
-        }
+        let name = self.compared(name);
+        self.exact(name).into_iter().for_each(&mut visit);
+        self.index.patterns.each(name.as_str(), visit);
     }
 
     /// The entry that matches `name`.

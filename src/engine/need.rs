@@ -63,9 +63,8 @@ impl Need<'_> {
             Self::Boundary { found, required, .. } => required.admits(found),
             Self::Approval => facts.extras.approval.is_some(),
             Self::ApprovalNot(status) => facts.extras.approval.as_ref().is_none_or(|given| given.status != status),
-            // These take a copy. If the case itself were lent, none of it could stay in registers.
-            Self::ApprovalInScope => { *facts }.approval_is_in_scope(),
-            Self::Possibly(condition) => condition.reaches(Truth::Unknown, &{ *facts }),
+            Self::ApprovalInScope => facts.approval_is_in_scope(),
+            Self::Possibly(condition) => condition.reaches(Truth::Unknown, facts),
             Self::Spared(rule) => {
                 rule.when.as_ref().is_some_and(|when| !when.reaches(Truth::Unknown, facts))
                     || rule.unless.as_ref().is_some_and(|unless| unless.reaches(Truth::Yes, facts))

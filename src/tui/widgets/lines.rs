@@ -23,15 +23,7 @@ fn bounded(text: &str) -> &str {
 /// The text cut to at most `width` columns.
 pub fn clip(text: &str, width: usize) -> String {
     let text = escape(bounded(text));
-    if text.width() <= width {
-        return text.into_owned();
-    }
-    let mut used = 0;
-    let fits = |grapheme: &&str| {
-        used += grapheme.width();
-        used < width
-    };
-    text.graphemes(true).take_while(fits).chain((width > 0).then_some("…")).collect()
+    if text.width() <= width { text.into_owned() } else { cut(text.graphemes(true), width).collect() }
 }
 
 /// The same, but it loses its start.
@@ -40,13 +32,17 @@ pub fn clip_start(text: &str, width: usize) -> String {
     if text.width() <= width {
         return text.into_owned();
     }
+    Vec::from_iter(cut(text.graphemes(true).rev(), width)).into_iter().rev().collect()
+}
+
+/// As many graphemes as leave room for an ellipsis, and then that.
+fn cut<'t>(graphemes: impl Iterator<Item = &'t str>, width: usize) -> impl Iterator<Item = &'t str> {
     let mut used = 0;
-    let fits = |(_, grapheme): &(usize, &str)| {
+    let fits = move |grapheme: &&str| {
         used += grapheme.width();
         used < width
     };
-    let start = text.grapheme_indices(true).rev().take_while(fits).last().map_or(text.len(), |(at, _)| at);
-    [if width > 0 { "…" } else { "" }, &text[start..]].concat()
+    graphemes.take_while(fits).chain((width > 0).then_some("…"))
 }
 
 /// The text cut or padded to exactly `width` columns.
